@@ -1,0 +1,1 @@
+"""Namu's data-mining algorithms. No Qt and no files, so a notebook can use them."""

@@ -1,0 +1,1 @@
+"""What every family shares: tables, the contract, reports and kernels."""

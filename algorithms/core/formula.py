@@ -1,0 +1,51 @@
+"""Formulas as small trees, so that each renderer can typeset them and users' text stays text."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from algorithms.core.text import Text
+
+Part: TypeAlias = "str | float | Text | Fraction | Sub | Sup | Root | tuple[Part, ...]"
+
+
+@dataclass(frozen=True)
+class Fraction:
+    top: Part
+    bottom: Part
+
+
+@dataclass(frozen=True)
+class Sub:
+    base: Part
+    index: Part
+
+
+@dataclass(frozen=True)
+class Sup:
+    base: Part
+    power: Part
+
+
+@dataclass(frozen=True)
+class Root:
+    inside: Part
+
+
+class Formula:
+    """Parts set side by side: `Formula(Text("gain"), " = ", 0.94, " − ", Fraction(5, 14))`.
+
+    Give numbers unrounded and words as `Text`. A long formula wraps between its parts.
+    """
+
+    __slots__ = ("parts",)
+
+    def __init__(self, *parts: Part) -> None:
+        self.parts = parts
+
+
+def joined(separator: Part, terms: list[Part], at_most: int = 8) -> tuple[Part, ...]:
+    """Terms with a sign between them, the middle of a long sum left out."""
+    shown = terms if len(terms) <= at_most else [*terms[: at_most - 1], "…", terms[-1]]
+    return tuple(part for term in shown for part in (separator, term))[1:]

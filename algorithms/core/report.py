@@ -1,0 +1,174 @@
+"""What algorithms show: reports made of a closed set of blocks, and named views of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from algorithms.core.chart import Chart
+from algorithms.core.formula import Formula
+from algorithms.core.hierarchy import Hierarchy
+from algorithms.core.record import Bools, Floats, Ints
+from algorithms.core.text import Label, Text
+
+if TYPE_CHECKING:
+    from algorithms.core.contract import Algorithm, Filter, Step
+
+Cell: TypeAlias = "Label | float | None"
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: Label
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something the reader should not miss."""
+
+    text: Text
+
+
+@dataclass(frozen=True)
+class Verbatim:
+    """Lines in a fixed-width font, never translated."""
+
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """A table of cells, of any size; None and NaN are blank.
+
+    `shade` tints cells from -1 to 1, which makes a heat map. `faded` and `strong` mark cells.
+    `on_cell` gets the row and column of a click, in a worker thread.
+    """
+
+    title: Label
+    columns: Sequence[Label]
+    cells: Sequence[Sequence[Cell]] | Floats | Ints
+    rows: Sequence[Label] | None = None
+    digits: int = 3
+    shade: Floats | None = None
+    faded: Bools | None = None
+    strong: Bools | None = None
+    on_cell: Callable[[int, int], Reply] | None = None
+    caption: Label | None = None
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A button. Outside the window it is left out."""
+
+    title: Text
+    on_press: Callable[[], Reply]
+
+
+@dataclass(frozen=True)
+class Beside:
+    """Blocks set side by side. More than three wrap into rows."""
+
+    blocks: Sequence[Block]
+
+
+Block: TypeAlias = (
+    Text | Heading | Notice | Verbatim | Formula | Grid | Chart | Hierarchy | Offer | Beside
+)
+Report: TypeAlias = tuple[Block, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Reply:
+    """What a click or a drag asks of the window. Any mix may be given."""
+
+    explain: Report | None = None
+    """Shown in the Explain pane."""
+    rows: Ints | None = None
+    """Row ids that become the selection."""
+    options: Mapping[str, Any] | None = None
+    """The view is built again with these options changed."""
+    settings: Mapping[str, Any] | None = None
+    """The method runs again with these settings changed."""
+    step: Filter | None = None
+    """Added to the dataset's steps."""
+    run: Algorithm | None = None
+    """Run on the same data, in the tab that it belongs to."""
+
+
+@dataclass(frozen=True)
+class Pick:
+    """A drop-down list. The view gets the chosen index."""
+
+    key: str
+    title: Text
+    choices: Sequence[Label]
+    default: int = 0
+
+
+@dataclass(frozen=True)
+class Slider:
+    key: str
+    title: Text
+    low: float
+    high: float
+    default: float
+    whole: bool = False
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A line to type in. The view gets the text, and raises `Problem` if it is no good."""
+
+    key: str
+    title: Text
+    default: str = ""
+
+
+@dataclass(frozen=True)
+class Toggle:
+    key: str
+    title: Text
+    default: bool = False
+
+
+@dataclass(frozen=True)
+class Kept:
+    """An option with no control of its own, set by replies."""
+
+    key: str
+    default: Any = None
+
+
+Option: TypeAlias = Pick | Slider | Entry | Toggle | Kept
+
+
+@dataclass(frozen=True)
+class View:
+    """A named picture. `build` runs in a worker thread with the options as keyword arguments,
+    and may be a generator of steps. Making a view must cost nothing: the work is in `build`.
+
+    A view that is `on_demand` takes long or needs a person, so reports leave it out. `explain`
+    fills the Explain pane until the user clicks something.
+    """
+
+    key: str
+    title: Text
+    build: Callable[..., Report | Generator[Step, None, Report]]
+    options: Sequence[Option] = field(default=())
+    on_demand: bool = False
+    explain: Callable[[], Report] | None = None
+
+    def building(self, chosen: Mapping[str, Any] | None = None) -> Generator[Step, None, Report]:
+        values = {option.key: option.default for option in self.options}
+        built = self.build(**{**values, **(chosen or {})})
+        return (yield from built) if isinstance(built, Generator) else built
+
+
+def flattened(report: Sequence[Block]) -> Iterator[Block]:
+    """Every block in reading order, with `Beside` opened."""
+    for block in report:
+        if isinstance(block, Beside):
+            yield from flattened(block.blocks)
+        else:
+            yield block

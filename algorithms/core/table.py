@@ -1,0 +1,204 @@
+"""The table: read-only float64 columns, with row weights, row ids and a target."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic_core import core_schema
+
+from algorithms.core.record import Bools, Floats, Ints
+from algorithms.core.text import Problem
+
+Kind: TypeAlias = Literal["numeric", "nominal", "date", "text"]
+Rows: TypeAlias = Ints | Bools | slice
+
+_EPOCH = datetime(1970, 1, 1)
+
+
+class _Opaque:
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> core_schema.CoreSchema:
+        return core_schema.is_instance_schema(cls)
+
+
+def _read_only(values: ArrayLike, dtype: type) -> Any:
+    array: Any = np.ascontiguousarray(values, dtype=dtype)
+    if array.flags.writeable:
+        array = array.view()
+        array.flags.writeable = False
+    return array
+
+
+@dataclass(frozen=True, eq=False)
+class Column(_Opaque):
+    """NaN is missing. Nominal and text columns hold codes into `labels`; a date is seconds since
+    1970. A column set `aside` is shown and exported but not learned from."""
+
+    name: str
+    values: Floats
+    kind: Kind = "numeric"
+    labels: tuple[str, ...] = ()
+    ordered: bool = False
+    aside: bool = False
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "values", _read_only(self.values, np.float64))
+
+    @property
+    def labelled(self) -> bool:
+        return self.kind in ("nominal", "text")
+
+    @property
+    def codes(self) -> Ints:
+        """The label of each row as an index, or -1 where it is missing."""
+        return np.fmax(self.values, -1.0).astype(np.int64)
+
+    @cached_property
+    def missing(self) -> int:
+        return int(np.count_nonzero(np.isnan(self.values)))
+
+    @cached_property
+    def span(self) -> tuple[float, float]:
+        """The least and greatest known value; NaN if there is none."""
+        if self.missing == len(self.values):
+            return np.nan, np.nan
+        return float(np.fmin.reduce(self.values)), float(np.fmax.reduce(self.values))
+
+    @property
+    def varies(self) -> bool:
+        return self.span[0] < self.span[1]
+
+    def changed(self, **changes: Any) -> Column:
+        return replace(self, **changes)
+
+    def show(self, value: float) -> str:
+        """A cell as text, with every digit it has."""
+        if np.isnan(value):
+            return "?"
+        if self.labelled:
+            return self.labels[int(value)]
+        if self.kind == "date" and -6.2e10 < value < 2.5e11:
+            return (_EPOCH + timedelta(seconds=value)).isoformat(" ").removesuffix(" 00:00:00")
+        return repr(float(value)).removesuffix(".0")
+
+
+@dataclass(frozen=True, eq=False)
+class Table(_Opaque):
+    """`ids` number the rows from 1 as they stood in the file, and follow them everywhere."""
+
+    columns: tuple[Column, ...]
+    weights: Floats
+    ids: Ints
+    target: str | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "weights", _read_only(self.weights, np.float64))
+        object.__setattr__(self, "ids", _read_only(self.ids, np.int64))
+
+    @staticmethod
+    def of(
+        columns: Iterable[Column], target: str | None = None, weights: Floats | None = None
+    ) -> Table:
+        kept = tuple(columns)
+        rows = len(kept[0].values) if kept else 0
+        return Table(
+            kept, np.ones(rows) if weights is None else weights, np.arange(1, rows + 1), target
+        )
+
+    @property
+    def rows(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self._by_name)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._by_name
+
+    def __getitem__(self, name: str) -> Column:
+        if name not in self._by_name:
+            raise Problem("There is no column {name}. Columns: {all}.", name=name, all=self.names)
+        return self._by_name[name]
+
+    @cached_property
+    def inputs(self) -> tuple[Column, ...]:
+        """The columns to learn from: not the target, not text, not set aside."""
+        return tuple(
+            column
+            for column in self.columns
+            if column.name != self.target and column.kind != "text" and not column.aside
+        )
+
+    @property
+    def y(self) -> Column:
+        if self.target is None:
+            raise Problem("Choose a target column first.")
+        return self[self.target]
+
+    @property
+    def classes(self) -> Column | None:
+        """The target, if there is one and it is nominal."""
+        return self.y if self.target is not None and self.y.kind == "nominal" else None
+
+    def take(self, rows: Rows) -> Table:
+        if not isinstance(rows, slice) and rows.dtype == np.bool_:
+            if rows.all():
+                return self
+            rows = np.flatnonzero(rows)
+        columns = tuple(
+            Column(c.name, c.values[rows], c.kind, c.labels, c.ordered, c.aside)
+            for c in self.columns
+        )
+        return Table(columns, self.weights[rows], self.ids[rows], self.target)
+
+    def schema(self) -> Table:
+        """The same columns with no rows: what a model keeps of its training table."""
+        return self.take(np.empty(0, np.int64))
+
+    def labelled_rows(self) -> Table:
+        """The rows that have a target and some weight: those a learner learns from."""
+        return self.take(~np.isnan(self.y.values) & (self.weights > 0))
+
+    def with_target(self, target: str | None) -> Table:
+        if target is not None:
+            self[target]
+        return self if target == self.target else replace(self, target=target)
+
+    def with_columns(self, columns: Iterable[Column]) -> Table:
+        """Other columns over the same rows. The target stays if its column does."""
+        kept = tuple(columns)
+        target = self.target if any(c.name == self.target for c in kept) else None
+        return replace(self, columns=kept, target=target)
+
+    def put(self, *columns: Column) -> Table:
+        """Replace columns of the same name in place, and append the others."""
+        return self.with_columns({**self._by_name, **{c.name: c for c in columns}}.values())
+
+    def free_name(self, wanted: str) -> str:
+        name, number = wanted, 1
+        while name in self:
+            number += 1
+            name = f"{wanted}_{number}"
+        return name
+
+    def matrix(self, names: Sequence[str]) -> Floats:
+        """The named columns side by side, a row of the table in each row."""
+        result = np.empty((self.rows, len(names)))
+        columns = [self[name].values for name in names]
+        block = max(1024, 2**17 // max(len(names), 1))  # a block that stays in the cache
+        for start in range(0, self.rows, block):
+            part = result[start : start + block]
+            for place, values in enumerate(columns):
+                part[:, place] = values[start : start + block]
+        return result

@@ -1,0 +1,1 @@
+"""Filters, and the pipeline that refits them inside each fold."""

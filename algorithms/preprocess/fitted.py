@@ -1,0 +1,101 @@
+"""An algorithm fitted behind its pipeline: the whole of what predicts on raw rows."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+
+from algorithms.core.contract import (
+    Algorithm,
+    Filter,
+    Learner,
+    Model,
+    Scope,
+    Step,
+    Steps,
+    Transform,
+    within,
+)
+from algorithms.core.record import Record, setting
+from algorithms.core.table import Column, Table
+from algorithms.core.text import N_, Text
+from algorithms.preprocess.pipeline import Chain, Pipeline
+
+FEW_WHOLE_NUMBERS = 30
+
+
+class Fitted(Record):
+    """`table` is the prepared table that `model` was fitted on."""
+
+    kind: ClassVar[str] = "fitted"
+    algorithm: Algorithm
+    chain: Chain
+    table: Table
+    model: Model
+
+    @property
+    def used(self) -> tuple[str, ...]:
+        return self.model.used(self.table)
+
+
+def fit_behind(algorithm: Algorithm, pipeline: Pipeline, source: Table) -> Steps[Fitted]:
+    chain, table = yield from within(pipeline.fit(source), 0.0, 0.02, quiet=True)
+    algorithm.check(table)
+    model = yield from within(algorithm.fit(table), 0.02, 1.0)
+    return Fitted(algorithm=algorithm, chain=chain, table=table, model=model)
+
+
+def class_step(algorithm: Algorithm, table: Table) -> NumbersAsClasses | None:
+    """A target of two numbers is a class for any method that can classify, and one of a few
+    whole numbers is a class for methods that only classify."""
+    if not isinstance(algorithm, Learner) or not algorithm.classifies:
+        return None
+    if table.target is None or table.y.kind != "numeric":
+        return None
+    if len(pd.unique(table.y.values[:5000])) > FEW_WHOLE_NUMBERS + 1:
+        return None
+    distinct = pd.unique(table.y.values)
+    distinct = distinct[~np.isnan(distinct)]
+    few = 0 < len(distinct) <= FEW_WHOLE_NUMBERS and bool((distinct == distinct.round()).all())
+    if len(distinct) == 2 or (few and not algorithm.regresses):
+        return NumbersAsClasses(column=table.target, values=tuple(distinct.tolist()))
+    return None
+
+
+class NumbersAsClasses(Filter):
+    kind = "numbers-as-classes"
+    title = N_("Numbers as classes")
+    about = N_("Treats each listed number of a column as a class.")
+    listed = False
+
+    column: str = setting("", N_("Column"), editor="numeric-column")
+    values: tuple[float, ...] = setting((), N_("Values"))
+
+    def scope(self) -> Scope:
+        return "edit"
+
+    def fit(self, table: Table) -> Steps[ClassCodes]:
+        labels = tuple(table[self.column].show(value) for value in self.values)
+        notice = Text(
+            "The numbers in {name} are treated as classes: {labels}.",
+            name=self.column,
+            labels=labels,
+        )
+        yield Step(1.0)
+        return ClassCodes(column=self.column, values=self.values, notices=(notice,))
+
+
+class ClassCodes(Transform):
+    kind = "class-codes"
+    column: str
+    values: tuple[float, ...]
+
+    def apply(self, table: Table) -> Table:
+        numbers = table[self.column]
+        codes = np.full(table.rows, np.nan)
+        for code, value in enumerate(self.values):
+            codes[numbers.values == value] = code
+        labels = tuple(numbers.show(value) for value in self.values)
+        return table.put(Column(self.column, codes, "nominal", labels))

@@ -1,0 +1,1 @@
+"""Opens the window, or runs a command."""

@@ -1,0 +1,5 @@
+"""Samples, lessons, translations and icons."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
