@@ -1,0 +1,24 @@
+"""What a user may choose about reading a file. `None` leaves the choice to Namu."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ".test")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+STATISTICS_SUFFIXES = (".sav", ".zsav", ".dta")
+READ_SUFFIXES = (*TEXT_SUFFIXES, ".arff", ".names", *WORKBOOK_SUFFIXES, *STATISTICS_SUFFIXES)
+WRITE_SUFFIXES = (".csv", ".tsv", ".arff", ".xlsx")
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    """`header_row` is the line that holds the names, counted from 1, or 0 if none does.
+    A `separator` of one space stands for any run of spaces and tabs.
+    The columns in `nominal` are read as categories, with the text that their cells have."""
+
+    encoding: str | None = None
+    separator: str | None = None
+    header_row: int | None = None
+    sheet: str | None = None
+    nominal: tuple[str, ...] = ()
