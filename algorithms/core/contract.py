@@ -20,7 +20,7 @@ from algorithms.core.text import Problem, Text
 T = TypeVar("T")
 
 Role: TypeAlias = Literal["filter", "learner", "clusterer", "reducer"]
-Scope: TypeAlias = Literal["edit", "cells", "rows", "learned", "sampling"]
+Scope: TypeAlias = Literal["edit", "cells", "rows", "reshape", "learned", "sampling"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -197,6 +197,7 @@ class Filter(Algorithm):
     | edit     | rename, computed column    | applied                  | applied    |
     | cells    | edit a cell                | applied, by row id       | skipped    |
     | rows     | drop rows, duplicates      | dropped before splitting | skipped    |
+    | reshape  | a grid to ratings          | done before splitting    | comes so   |
     | learned  | impute, select the best    | fitted on training rows  | applied    |
     | sampling | balance, remove outliers   | skipped                  | skipped    |
 
@@ -272,3 +273,7 @@ class Reducer(Algorithm):
 
     def fit(self, table: Table) -> Steps[Embedding]:
         raise NotImplementedError
+
+    def as_step(self) -> Filter | None:
+        """The same method as a step that is refitted in each fold, if it can be one."""
+        return None

@@ -24,7 +24,9 @@ class Match:
     notices: tuple[Text, ...]
 
 
-def match_columns(table: Table, schema: Table, needed: Collection[str]) -> Match:
+def match_columns(
+    table: Table, schema: Table, needed: Collection[str], identifiers: Collection[str] = ()
+) -> Match:
     """Give `table` the schema's columns, kinds and labels. One not `needed` may be absent."""
     if lacking := [name for name in needed if name not in table]:
         raise Problem("The file lacks columns that the model needs: {names}.", names=lacking)
@@ -35,6 +37,9 @@ def match_columns(table: Table, schema: Table, needed: Collection[str]) -> Match
             columns.append(model.changed(values=np.full(table.rows, np.nan)))
             continue
         column, strangers = _converted(table[model.name], model)
+        if strangers and model.labelled and model.name in identifiers:
+            widened = model.changed(labels=model.labels + strangers)
+            column, strangers = _converted(table[model.name], widened)
         columns.append(column)
         if not strangers:
             continue

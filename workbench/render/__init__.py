@@ -1,0 +1,1 @@
+"""Reports as words: translation, plain text and HTML. No Qt."""

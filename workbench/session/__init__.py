@@ -1,0 +1,1 @@
+"""The open dataset, its history, the runs and the selection. No Qt."""
