@@ -85,7 +85,10 @@ class NumbersAsClasses(Filter):
             labels=labels,
         )
         yield Step(1.0)
-        return ClassCodes(column=self.column, values=self.values, notices=(notice,))
+        return self.codes().changed(notices=(notice,))
+
+    def codes(self) -> ClassCodes:
+        return ClassCodes(column=self.column, values=self.values)
 
 
 class ClassCodes(Transform):

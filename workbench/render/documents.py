@@ -1,0 +1,98 @@
+"""What the command prints and a report holds about a dataset and a run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from algorithms.core.contract import Step, Steps
+from algorithms.core.report import Block, Cell, Grid, Heading, Notice, Report, Verbatim
+from algorithms.core.table import Column, Table
+from algorithms.core.text import N_, Label, Problem, Text, format_number
+from workbench.session.dataset import Dataset
+from workbench.session.runs import Run
+from workbench.session.settings import settings_of
+
+KINDS = {"numeric": N_("numeric"), "nominal": N_("nominal"), "date": N_("date"), "text": N_("text")}
+
+
+def size_line(name: str, table: Table) -> Text:
+    return Text(
+        "{name}: {rows:row|rows}, {columns:column|columns}",
+        name=name,
+        rows=table.rows,
+        columns=len(table.columns),
+    )
+
+
+def columns_grid(table: Table) -> Grid:
+    cells: list[list[Cell]] = [
+        [column.name, Text(KINDS[column.kind]), column.missing, _contents(column)]
+        for column in table.columns
+    ]
+    header = [Text("Column"), Text("Kind"), Text("Missing"), Text("Values")]
+    return Grid("", header, cells)
+
+
+def _contents(column: Column) -> Label:
+    if column.labelled:
+        return Text("{labels}", labels=[label[:30] for label in column.labels])
+    if np.isnan(column.span[0]):
+        return ""
+    show = column.show if column.kind == "date" else format_number
+    return Text("{low} to {high}", low=show(column.span[0]), high=show(column.span[1]))
+
+
+def dataset_summary(dataset: Dataset) -> Report:
+    return (
+        size_line(dataset.name, dataset.source),
+        *map(Notice, dataset.notices),
+        columns_grid(dataset.source),
+    )
+
+
+def run_summary(run: Run) -> Report:
+    """The data, steps and settings behind a run, and its result in a line."""
+    table = run.fitted.table
+    facts: list[tuple[Label, Cell]] = [(Text("Data"), size_line(run.dataset.name, table))]
+    facts.append((Text("Target"), table.target or Text("None")))
+    facts.append((Text("Inputs"), Text("{labels}", labels=run.fitted.used)))
+    facts += [
+        (Text("Step {number}", number=number), step.caption())
+        for number, step in enumerate(run.dataset.steps, 1)
+    ]
+    for name, setting in settings_of(type(run.algorithm)).items():
+        value = getattr(run.algorithm, name)
+        if not setting.hidden and (not setting.advanced or value != setting.default):
+            shown = Text(setting.choices[value]) if value in setting.choices else None
+            facts.append((Text(setting.title), shown or setting.show(value)))
+    facts.append((Text("Seed"), str(run.seed)))
+    if run.protocol is not None:
+        facts.append((Text("Test"), run.protocol.caption()))
+    if headline := run.headline():
+        facts.append((Text("Result"), headline))
+    return (Grid("", ["", ""], [list(fact) for fact in facts]), *map(Notice, run.notices))
+
+
+def run_document(run: Run) -> Steps[Report]:
+    """The summary, then every view that needs no person, with its working."""
+    blocks: list[Block] = [*run_summary(run)]
+    blocks += [Verbatim(run.note)] if run.note else []
+    for view in run.views():
+        if view.on_demand:
+            continue
+        blocks.append(Heading(view.title))
+        try:
+            blocks += yield from view.building()
+            blocks += view.explain() if view.explain else ()
+        except Problem as problem:
+            blocks.append(Notice(problem.text))
+        yield Step()
+    return tuple(blocks)
+
+
+def explanations(run: Run) -> Iterator[Report]:
+    for step in run.replay():
+        if step.explain is not None:
+            yield step.explain()

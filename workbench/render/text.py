@@ -1,0 +1,134 @@
+"""Reports as plain text, for the command and the clipboard."""
+
+from __future__ import annotations
+
+import math
+import numbers
+import unicodedata
+from collections.abc import Sequence
+from typing import assert_never
+
+from algorithms.core.chart import Chart
+from algorithms.core.formula import Formula, Fraction, Part, Root, Sub, Sup
+from algorithms.core.hierarchy import Hierarchy
+from algorithms.core.report import Beside, Block, Cell, Grid, Heading, Notice, Offer, Verbatim
+from algorithms.core.text import Text, format_number
+from workbench.render.hierarchy_text import as_outline
+from workbench.render.language import say, tr
+
+SHOWN_ROWS, SHOWN_COLUMNS = 200, 30
+
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def as_text(report: Sequence[Block], *, trees: bool = True) -> str:
+    return "\n\n".join(filter(None, (_block_text(block, trees) for block in report)))
+
+
+def _block_text(block: Block, trees: bool) -> str:
+    match block:
+        case Text():
+            return say(block)
+        case Heading():
+            return f"== {say(block.text)} =="
+        case Notice():
+            return tr("Note: {text}", text=block.text)
+        case Verbatim():
+            return block.text
+        case Formula():
+            return "    " + formula_text(block.parts)
+        case Grid():
+            return _grid_text(block)
+        case Hierarchy():
+            return as_outline(block) if trees else ""
+        case Beside():
+            return as_text(block.blocks, trees=trees)
+        case Chart() | Offer():
+            return ""
+        case _:
+            assert_never(block)
+
+
+def cell_text(cell: Cell, digits: int = 3) -> str:
+    if cell is None:
+        return ""
+    if isinstance(cell, Text | str):
+        return say(cell)
+    return "" if math.isnan(cell) else format_number(cell, digits)
+
+
+def number_in_formula(value: float) -> str:
+    return format_number(value, 3).replace("-", "−")
+
+
+def formula_text(part: Part) -> str:
+    match part:
+        case str() | Text():
+            return say(part)
+        case tuple():
+            return "".join(map(formula_text, part))
+        case Fraction():
+            return f"{_bracketed(part.top)}/{_bracketed(part.bottom)}"
+        case Sub():
+            return formula_text(part.base) + _script(part.index, "_", _LOWERED)
+        case Sup():
+            return _bracketed(part.base) + _script(part.power, "^", _RAISED)
+        case Root():
+            return "√" + _bracketed(part.inside)
+        case _:
+            return number_in_formula(part)
+
+
+def _script(part: Part, sign: str, digits: dict[int, int]) -> str:
+    text = formula_text(part)
+    return text.translate(digits) if text.isdecimal() else sign + _bracketed(part)
+
+
+def _bracketed(part: Part) -> str:
+    text = formula_text(part)
+    enclosed = text.startswith("(") and text.find(")") == len(text) - 1
+    simple = not any(sign in text for sign in " +−×/")
+    return text if enclosed or simple else f"({text})"
+
+
+def grid_rows(grid: Grid, rows: int | None = None, columns: int | None = None) -> list[list[str]]:
+    """The header, then the rows, as strings; row names come first if there are any."""
+    header = [say(name) for name in grid.columns[:columns]]
+    body = [[cell_text(cell, grid.digits) for cell in row[:columns]] for row in grid.cells[:rows]]
+    if grid.rows is None:
+        return [header, *body]
+    names = (say(name) for name in grid.rows[:rows])
+    return [["", *header], *([name, *row] for name, row in zip(names, body, strict=False))]
+
+
+def grid_cut(grid: Grid) -> Text | None:
+    """What a printed grid says when it shows only its first cells."""
+    if len(grid.cells) <= SHOWN_ROWS and len(grid.columns) <= SHOWN_COLUMNS:
+        return None
+    return Text(
+        "Only the start of this table is shown. It has {rows:row|rows} and "
+        "{columns:column|columns}.",
+        rows=len(grid.cells),
+        columns=len(grid.columns),
+    )
+
+
+def _grid_text(grid: Grid) -> str:
+    rows = grid_rows(grid, SHOWN_ROWS, SHOWN_COLUMNS)
+    widths = [max(map(_width, cells)) for cells in zip(*rows, strict=False)]
+    first = grid.cells[0] if len(grid.cells) else ()
+    right = [False] * (grid.rows is not None) + [isinstance(c, numbers.Real) for c in first]
+    lines = [say(grid.title)]
+    for row in rows:
+        padded = [
+            " " * (width - _width(cell)) + cell if flush else cell + " " * (width - _width(cell))
+            for cell, width, flush in zip(row, widths, right, strict=False)
+        ]
+        lines.append("  ".join(padded).rstrip())
+    lines += [say(note) for note in (grid_cut(grid), grid.caption) if note]
+    return "\n".join(filter(None, lines))
+
+
+def _width(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)

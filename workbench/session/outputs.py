@@ -1,0 +1,104 @@
+"""A run's answers as columns beside the rows that they belong to."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from algorithms.evaluation.prediction import predicted_columns
+
+from algorithms.core.contract import Clustering, Embedding, Predictor, Step, Steps
+from algorithms.core.record import Floats, Ints
+from algorithms.core.table import Column, Table
+from algorithms.core.text import Problem, Text
+from algorithms.preprocess.matching import Match
+from workbench.session.runs import Run
+
+
+@dataclass(frozen=True)
+class Applied:
+    """A model's answers on another file: `table` is that file with `added` at its end, and
+    `prepared` its rows as the model saw them."""
+
+    table: Table
+    added: tuple[Column, ...]
+    prepared: Table
+    match: Match
+
+
+def applying(run: Run, table: Table) -> Steps[Applied]:
+    model = run.fitted.model
+    if isinstance(model, Embedding) and not model.places_new_rows:
+        raise Problem("{method} cannot place new rows.", method=Text(run.algorithm.title))
+    prepared, match = run.fitted.chain.new_rows(table, run.fitted.used)
+    result = _appended(table, (yield from _answers(run, prepared)))
+    return Applied(result, result.columns[len(table.columns) :], prepared, match)
+
+
+def run_output(run: Run) -> Steps[Table]:
+    """The input rows in order, then the run's answers.
+
+    A learner's are those it was scored on, so a cross-validated row is predicted by a model that
+    never saw it. Rows without a target get the final model's; a split's training rows get none.
+    """
+    if run.test is not None:
+        return (yield from applying(run, run.test)).table
+    rows, _, _ = yield from run.pipeline.before_splitting(run.dataset.source)
+    if run.evaluation is None:
+        ids, columns = yield from own_columns(run)
+        places = _places(ids, rows.ids)
+        spread = [c.changed(values=np.append(c.values, np.nan)[places]) for c in columns]
+        return _appended(rows, tuple(spread))
+
+    assert isinstance(run.fitted.model, Predictor)
+    scored = run.evaluation.predictions
+    blank = np.full((1, scored.shape[1]), np.nan)
+    predictions: Floats = np.concatenate([scored, blank])[_places(run.evaluation.ids, rows.ids)]
+    if run.fitted.table.y.missing:
+        prepared = run.fitted.chain.held_out(run.dataset.source)
+        final = yield from run.fitted.model.predicting(prepared)
+        places = _places(prepared.ids, rows.ids)
+        unknown = np.isnan(prepared.y.values[places])
+        predictions[unknown] = final[places[unknown]]
+    return _appended(rows, predicted_columns(run.fitted.table.y, predictions))
+
+
+def own_columns(run: Run) -> Steps[tuple[Ints, tuple[Column, ...]]]:
+    """A clusterer's or reducer's answers on the rows that it was fitted on, with their ids."""
+    model, table = run.fitted.model, run.fitted.table
+    if isinstance(model, Clustering):
+        return table.ids, (_cluster_column(model.assignments, model.count),)
+    return table.ids, (yield from _answers(run, table))
+
+
+def _answers(run: Run, table: Table) -> Steps[tuple[Column, ...]]:
+    model = run.fitted.model
+    yield Step()
+    if isinstance(model, Predictor):
+        return predicted_columns(run.fitted.table.y, (yield from model.predicting(table)))
+    if isinstance(model, Clustering):
+        return (_cluster_column(model.assign(table), model.count),)
+    if isinstance(model, Embedding):
+        coordinates = model.coordinates(table)
+        return tuple(Column(f"dim{n}", values) for n, values in enumerate(coordinates.T, 1))
+    return ()
+
+
+def _cluster_column(assignments: Ints, count: int) -> Column:
+    labels = [str(number) for number in range(1, count + 1)]
+    labels += ["noise"] if (assignments < 0).any() else []
+    codes = np.where(assignments < 0, count, assignments).astype(np.float64)
+    return Column("cluster", codes, "nominal", tuple(labels))
+
+
+def _places(ids: Ints, wanted: Ints) -> Ints:
+    """Where each wanted id first stands among `ids`, or -1."""
+    places = np.full(int(max(ids.max(initial=0), wanted.max(initial=0))) + 1, -1)
+    places[ids[::-1]] = np.arange(len(ids))[::-1]
+    return places[wanted]
+
+
+def _appended(table: Table, columns: tuple[Column, ...]) -> Table:
+    for column in columns:
+        table = table.put(column.changed(name=table.free_name(column.name)))
+    return table

@@ -1,0 +1,138 @@
+"""A run: one request, its model and its evaluation. The window and the command share this."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from algorithms.evaluation.protocols import Protocol
+from algorithms.evaluation.result import Evaluation
+from algorithms.evaluation.validate import evaluate
+from algorithms.evaluation.views import learner_views
+
+from algorithms.core.contract import Algorithm, Learner, Step, Steps, finish, within
+from algorithms.core.record import Record
+from algorithms.core.report import View
+from algorithms.core.table import Table
+from algorithms.core.text import Text
+from algorithms.preprocess.fitted import Fitted, fit_behind
+from algorithms.preprocess.pipeline import Pipeline
+from workbench.session.dataset import Dataset, Prepared
+
+
+@dataclass(frozen=True)
+class Request:
+    """`test` is a test file's table, and `test_origin` its path. Only learners are evaluated."""
+
+    prepared: Prepared
+    algorithm: Algorithm
+    protocol: Protocol = field(default_factory=Protocol)
+    seed: int = 1
+    test: Table | None = None
+    test_origin: str = ""
+
+
+class Run(Record):
+    """It keeps its own dataset, so later edits do not change it."""
+
+    kind: ClassVar[str] = "run"
+    number: int = 0
+    dataset: Dataset
+    pipeline: Pipeline
+    seed: int
+    fitted: Fitted
+    protocol: Protocol | None = None
+    evaluation: Evaluation | None = None
+    test: Table | None = None
+    test_origin: str = ""
+    fit_seconds: float = 0.0
+    test_seconds: float = 0.0
+    stopped_early: bool = False
+    note: str = ""
+
+    @property
+    def algorithm(self) -> Algorithm:
+        return self.fitted.algorithm
+
+    @property
+    def title(self) -> Text:
+        return Text("{number}. {method}", number=self.number, method=Text(self.algorithm.title))
+
+    @property
+    def notices(self) -> tuple[Text, ...]:
+        found = [*self.fitted.chain.notices, *self.fitted.model.notices]
+        found += self.evaluation.notices if self.evaluation else ()
+        if self.stopped_early:
+            found.append(Text("The run was stopped early. This is the result so far."))
+        return tuple(dict.fromkeys(found))
+
+    def headline(self) -> Text | None:
+        return (self.evaluation or self.fitted.model).headline()
+
+    def views(self) -> tuple[View, ...]:
+        if self.evaluation is None:
+            return self.fitted.model.views(self.fitted.table)
+        source = self.dataset.source
+        return learner_views(self.fitted, self.evaluation, self.pipeline, source, self.seed)
+
+    def replay(self) -> Iterator[Step]:
+        """The very loop that made the model, from the same table and seed."""
+        yield from self.algorithm.fit(self.fitted.table)
+
+    def replay_evaluation(self) -> Iterator[Step]:
+        if self.protocol is not None:
+            source = self.dataset.source
+            yield from evaluate(
+                self.fitted, self.pipeline, source, self.protocol, self.seed, self.test
+            )
+
+
+def running(request: Request) -> Steps[Run]:
+    dataset, algorithm = request.prepared.dataset, seeded(request.algorithm, request.seed)
+    pipeline = request.prepared.pipeline_for(algorithm)
+    learner = isinstance(algorithm, Learner)
+    refits = learner and request.protocol.method not in ("training", "file")
+    share = 0.15 if refits else 0.9 if learner else 1.0
+
+    began = time.perf_counter()
+    fitted = yield from within(fit_behind(algorithm, pipeline, dataset.source), 0.0, share)
+    run = Run(
+        dataset=dataset,
+        pipeline=pipeline,
+        seed=request.seed,
+        fitted=fitted,
+        fit_seconds=time.perf_counter() - began,
+    )
+    if not learner:
+        return run
+
+    began = time.perf_counter()
+    test = request.test if request.protocol.method == "file" else None
+    evaluating = evaluate(fitted, pipeline, dataset.source, request.protocol, request.seed, test)
+    evaluation = yield from within(evaluating, share, 1.0, quiet=True)
+    return run.changed(
+        protocol=request.protocol,
+        evaluation=evaluation,
+        test=test,
+        test_origin=request.test_origin if test else "",
+        test_seconds=time.perf_counter() - began,
+    )
+
+
+def kept_on_stop(request: Request, step: Step) -> Run | None:
+    """The run so far, for a method whose unfinished result is worth keeping."""
+    if step.so_far is None or isinstance(request.algorithm, Learner):
+        return None
+    dataset, algorithm = request.prepared.dataset, seeded(request.algorithm, request.seed)
+    pipeline = request.prepared.pipeline_for(algorithm)
+    chain, table = finish(pipeline.fit(dataset.source))
+    fitted = Fitted(algorithm=algorithm, chain=chain, table=table, model=step.so_far())
+    return Run(
+        dataset=dataset, pipeline=pipeline, seed=request.seed, fitted=fitted, stopped_early=True
+    )
+
+
+def seeded(algorithm: Algorithm, seed: int) -> Algorithm:
+    return algorithm.changed(seed=seed) if "seed" in type(algorithm).model_fields else algorithm

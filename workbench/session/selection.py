@@ -1,0 +1,25 @@
+"""One set of row ids, from which each view derives its own mask."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from algorithms.core.record import Bools, Ints
+
+
+class Selection:
+    def __init__(self, ids: Ints | None = None) -> None:
+        given = np.empty(0, np.int64) if ids is None else np.asarray(ids, np.int64)
+        # A flag for each id makes a mask one lookup; the last flag answers for all larger ids.
+        self._flags = np.zeros(int(given.max(initial=0)) + 2, np.bool_)
+        self._flags[given] = True
+        self.ids: Ints = np.flatnonzero(self._flags)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def mask(self, ids: Ints) -> Bools:
+        return self._flags.take(ids, mode="clip")
+
+    def plus(self, ids: Ints) -> Selection:
+        return Selection(np.concatenate([self.ids, ids]))
