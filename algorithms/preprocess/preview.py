@@ -1,0 +1,77 @@
+"""The before-and-after pictures that filters share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from algorithms.core.chart import Layer
+from algorithms.core.contract import Step, Steps, Transform
+from algorithms.core.formula import Formula
+from algorithms.core.record import Ints
+from algorithms.core.report import Beside, Cell, Grid, Option, Report, View
+from algorithms.core.table import Column, Table
+from algorithms.core.text import Label, Text
+from algorithms.preprocess.histogram import histogram, histogram_chart
+
+SHOWN_ROWS = 12
+SHOWN_COLUMNS = 8
+
+
+class Previewed(Transform):
+    """A result whose one view, and whose filter's last step, is `preview`."""
+
+    def preview(self, table: Table) -> Report:
+        """A sentence, a formula, and a picture of `table` before and after."""
+        raise NotImplementedError
+
+    def views(self, table: Table) -> tuple[View, ...]:
+        return (preview_view(partial(self.preview, table)),)
+
+    def shown(self, table: Table) -> Steps[Transform]:
+        """The end of a filter's `fit`: one explained step, then this result."""
+        yield Step(1.0, partial(self.preview, table))
+        return self
+
+
+def preview_view(build: Callable[..., Report], *options: Option) -> View:
+    return View("preview", Text("Before and after"), build, options)
+
+
+def histograms(
+    before: Column,
+    after: Column,
+    table: Table,
+    table_after: Table | None = None,
+    marks: Sequence[Layer] = (),
+) -> Beside:
+    """`marks` are drawn over the first."""
+    return Beside(
+        (
+            histogram_chart(Text("Before"), histogram(before), table, *marks),
+            histogram_chart(Text("After"), histogram(after), table_after or table, legend=False),
+        )
+    )
+
+
+def cells(title: Label, table: Table, columns: Sequence[Column], rows: Ints | None = None) -> Grid:
+    """The first few of `rows`, under their numbers in the file."""
+    shown = (np.arange(table.rows) if rows is None else rows)[:SHOWN_ROWS]
+    columns = columns[:SHOWN_COLUMNS]
+    return Grid(
+        title,
+        [column.name for column in columns],
+        [[_cell(column, column.values[row]) for column in columns] for row in shown],
+        [str(number) for number in table.ids[shown]],
+    )
+
+
+def count_formula(name: Text, before: int, after: int) -> Formula:
+    sign = " + " if after > before else " − "
+    return Formula(name, " = ", before, sign, abs(after - before), " = ", after)
+
+
+def _cell(column: Column, value: float) -> Cell:
+    return float(value) if column.kind == "numeric" and np.isfinite(value) else column.show(value)
