@@ -1,0 +1,197 @@
+"""The figures of an evaluation: beside the baseline, by class, and as a confusion matrix."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import numpy as np
+
+from algorithms.core.formula import Formula, Fraction, Root, Sup
+from algorithms.core.record import Bools
+from algorithms.core.report import Cell, Grid, Heading, Notice, Offer, Reply, Report
+from algorithms.core.text import Text
+from algorithms.evaluation.measures import Scores, ratio, scorable
+from algorithms.evaluation.result import Evaluation
+
+_ROWS_LISTED = 1000
+
+
+def summary(evaluation: Evaluation) -> Report:
+    scores, baseline = evaluation.scores, evaluation.baseline
+    heading = Heading(
+        Text("{result} ({test})", result=evaluation.headline(), test=evaluation.protocol.caption())
+    )
+    if not scores.tested:
+        return (heading,)
+    names = Text("This model"), Text("Baseline")
+    if not evaluation.classifies:
+        titles = Text("Correlation"), Text("MAE"), Text("RMSE"), Text("RAE %"), Text("RRSE %")
+        cells = [
+            [scores.correlation, scores.mae, scores.rmse, evaluation.rae, evaluation.rrse],
+            [baseline.correlation, baseline.mae, baseline.rmse, 100.0, 100.0],
+        ]
+        caption = Text(
+            "Rows tested: {tested}. The baseline always predicts the mean. RAE and RRSE are MAE "
+            "and RMSE as a percentage of the baseline's.",
+            tested=scores.tested,
+        )
+        return heading, Grid("", titles, cells, names, 4, caption=caption)
+
+    overall = Grid(
+        "",
+        [Text("Accuracy"), Text("Kappa"), Text("F1"), Text("AUC"), Text("MAE"), Text("RMSE")],
+        [
+            [percentage(s.accuracy, spread), *class_measures(s), s.mae, s.rmse]
+            for s, spread in zip((scores, baseline), evaluation.spreads, strict=True)
+        ],
+        names,
+        caption=Text(
+            "{correct} of {tested} correct. The baseline always predicts the commonest class.",
+            correct=scores.correct,
+            tested=scores.tested,
+        ),
+    )
+    by_class = Grid(
+        Text("By class"),
+        [Text("Rows"), Text("Precision"), Text("Recall"), Text("F1"), Text("AUC")],
+        np.column_stack([scores.support, scores.precision, scores.recall, scores.f1, scores.auc]),
+        evaluation.rows.y.labels,
+        on_cell=partial(_explain_class, evaluation),
+    )
+    return heading, overall, by_class, *wrong_rows_offer(evaluation)
+
+
+def class_measures(scores: Scores) -> list[float]:
+    """Kappa, then F1 and AUC averaged over the classes by their rows."""
+    return [scores.kappa, scores.averaged(scores.f1), scores.averaged(scores.auc)]
+
+
+def percentage(share: float, spread: float) -> str:
+    return f"{share:.1%}" + (f" ± {100 * spread:.1f}" if np.isfinite(spread) else "")
+
+
+def explain_summary(evaluation: Evaluation) -> Report:
+    scores = evaluation.scores
+    if not scores.tested:
+        return ()
+    if not evaluation.classifies:
+        squares = scores.rmse * scores.rmse * scores.tested
+        mean_square = Fraction(("Σ", Sup("(y − ŷ)", 2)), "n")
+        numbers = Root(Fraction(squares, scores.tested))
+        return (
+            Text("RMSE is the size of a typical error, in the target's units."),
+            Formula("RMSE = ", Root(mean_square), " = ", numbers, " = ", scores.rmse),
+        )
+    share = Fraction(scores.correct, scores.tested)
+    gain = Fraction((scores.accuracy, " − ", scores.chance), ("1 − ", scores.chance))
+    report: Report = (
+        Text("Accuracy is the share of tested rows that get their own class."),
+        Formula(Text("accuracy"), " = ", share, " = ", scores.accuracy),
+        Text("Kappa takes away what chance alone would get right: 0 is guessing, 1 is perfect."),
+        Formula("κ = ", gain, " = ", scores.kappa),
+    )
+    if np.isfinite(evaluation.spreads[0]):
+        report += (Text("The figure after ± is the standard deviation over the folds."),)
+    return report
+
+
+def confusion(evaluation: Evaluation) -> Report:
+    labels, rows = evaluation.rows.y.labels, evaluation.rows
+    known, classes = scorable(rows), len(labels)
+    cells = (rows.y.codes * classes + evaluation.guesses)[known]
+    counts = np.bincount(cells, rows.weights[known], classes**2).reshape(classes, classes)
+    right = np.eye(classes, dtype=bool)
+    shares = np.sqrt(np.nan_to_num(ratio(counts, counts.sum(axis=1, keepdims=True))))
+    grid = Grid(
+        Text("Actual class (down) against predicted class (across)"),
+        labels,
+        counts,
+        labels,
+        shade=np.where(right, shares, -shares),
+        faded=counts == 0,
+        strong=right,
+        on_cell=partial(_confusion_cell, evaluation),
+    )
+    return grid, *first_round_notice(evaluation), *wrong_rows_offer(evaluation)
+
+
+def explain_confusion() -> Report:
+    return (
+        Text(
+            "The diagonal counts the rows predicted correctly, and every other cell one kind of "
+            "mistake. Click a cell to see its rows."
+        ),
+    )
+
+
+def first_round_notice(evaluation: Evaluation) -> Report:
+    rounds = evaluation.protocol.rounds
+    shown = Text("This shows the first of the {rounds} repetitions.", rounds=rounds)
+    return (Notice(shown),) if rounds > 1 else ()
+
+
+def wrong_rows_offer(evaluation: Evaluation) -> Report:
+    wrong = evaluation.wrong
+    if not wrong.any():
+        return ()
+    title = Text("Show the wrong rows ({count})", count=wrong.sum())
+    reason = Text("These rows were given a class other than their own.")
+    return (Offer(title, partial(show_rows, evaluation, wrong, reason)),)
+
+
+def show_rows(evaluation: Evaluation, which: Bools, *reasons: Text | Formula) -> Reply:
+    """List tested rows, and select them if they belong to the dataset."""
+    listed = (row_list(evaluation, which),) if which.any() else ()
+    selected = evaluation.ids[which] if evaluation.of_dataset else None
+    return Reply(explain=(*reasons, *listed), rows=selected)
+
+
+def row_list(evaluation: Evaluation, which: Bools) -> Grid:
+    """Tested rows under their numbers in the file, with what was said of each."""
+    places = np.flatnonzero(which)[:_ROWS_LISTED]
+    target, predictions = evaluation.rows.y, evaluation.predictions[places]
+    cells: list[list[Cell]] = [
+        [target.show(actual), target.labels[int(chances.argmax())], float(chances.max())]
+        for actual, chances in zip(target.values[places], predictions, strict=True)
+    ]
+    cut = Text("The first {shown} of {count} rows.", shown=len(places), count=which.sum())
+    return Grid(
+        "" if evaluation.of_dataset else Text("Rows of the test file"),
+        (Text("Actual"), Text("Predicted"), Text("Probability")),
+        cells,
+        [str(number) for number in evaluation.ids[places]],
+        caption=cut if len(places) < which.sum() else None,
+    )
+
+
+def _confusion_cell(evaluation: Evaluation, actual: int, predicted: int) -> Reply:
+    target = evaluation.rows.y
+    which = (target.values == actual) & (evaluation.guesses == predicted)
+    which &= scorable(evaluation.rows)
+    sentence = Text(
+        "Rows of the class {actual} that were predicted as {predicted}: {count}.",
+        actual=target.labels[actual],
+        predicted=target.labels[predicted],
+        count=which.sum(),
+    )
+    return show_rows(evaluation, which, sentence)
+
+
+def _explain_class(evaluation: Evaluation, code: int, _column: int) -> Reply:
+    scores, target = evaluation.scores, evaluation.rows.y
+    hits, guessed = scores.confusion[code, code], scores.confusion[:, code].sum()
+    actual = scores.support[code]
+    report = (
+        Text(
+            "Precision is how often a prediction of {label} is right. Recall is how many of its "
+            "rows are found. F1 balances the two.",
+            label=target.labels[code],
+        ),
+        Formula(Text("precision"), " = ", Fraction(hits, guessed), " = ", scores.precision[code]),
+        Formula(Text("recall"), " = ", Fraction(hits, actual), " = ", scores.recall[code]),
+        Formula(
+            "F1 = ", Fraction(("2 × ", hits), (guessed, " + ", actual)), " = ", scores.f1[code]
+        ),
+    )
+    rows = evaluation.ids[target.values == code] if evaluation.of_dataset else None
+    return Reply(explain=report, rows=rows)

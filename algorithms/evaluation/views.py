@@ -1,0 +1,91 @@
+"""Every view of a learner's run, in the order that the Classify tab shows them."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from algorithms.core.chart import Chart
+from algorithms.core.contract import Learner, finish
+from algorithms.core.report import Pick, Report, Slider, View, flattened
+from algorithms.core.scatter import axis_picks
+from algorithms.core.table import Table
+from algorithms.core.text import Text
+from algorithms.evaluation import curves, errors, summary
+from algorithms.evaluation.boundary import boundary_view
+from algorithms.evaluation.listing import listing
+from algorithms.evaluation.result import Evaluation
+from algorithms.evaluation.sweep import sweep_view
+from algorithms.evaluation.validate import rows_by_id
+from algorithms.preprocess.fitted import Fitted
+from algorithms.preprocess.pipeline import Pipeline
+
+
+def learner_views(
+    fitted: Fitted, evaluation: Evaluation, pipeline: Pipeline, source: Table, seed: int
+) -> tuple[View, ...]:
+    assert isinstance(fitted.algorithm, Learner)
+    views = (
+        View(
+            "summary",
+            Text("Summary"),
+            partial(summary.summary, evaluation),
+            explain=partial(summary.explain_summary, evaluation),
+        ),
+        *_score_views(fitted, evaluation, source),
+        boundary_view(fitted),
+        *fitted.model.views(fitted.table),
+        sweep_view(fitted.algorithm, pipeline, source, evaluation.protocol, seed),
+        View("text", Text("Text"), partial(listing, fitted, evaluation)),
+    )
+    return tuple(view for view in views if view is not None)
+
+
+def prediction_picture(fitted: Fitted, evaluation: Evaluation) -> Report:
+    """The main picture of a run whose model has none of its own."""
+    if not evaluation.classifies and evaluation.scores.tested:
+        return errors.numeric_errors(evaluation)[:1]
+    if view := boundary_view(fitted):
+        return tuple(b for b in flattened(finish(view.building())) if isinstance(b, Chart))
+    return (summary.confusion if evaluation.classifies else summary.summary)(evaluation)[:1]
+
+
+def _score_views(fitted: Fitted, evaluation: Evaluation, source: Table) -> tuple[View, ...]:
+    if not evaluation.scores.tested:
+        return ()
+    if not evaluation.classifies:
+        build = partial(errors.numeric_errors, evaluation)
+        return (View("errors", Text("Errors"), build, explain=errors.explain_numeric_errors),)
+
+    def class_errors(x: int, y: int) -> Report:
+        rows = evaluation.rows
+        if evaluation.of_dataset:
+            rows = fitted.chain.held_out(rows_by_id(source, evaluation.ids))
+        return errors.class_errors(evaluation, rows, x, y)
+
+    first_present = int((evaluation.scores.support > 0).argmax())
+    curve_options = (
+        Pick("positive", Text("Class"), evaluation.rows.y.labels, first_present),
+        Slider("threshold", Text("Threshold"), 0.0, 1.0, 0.5),
+    )
+    return (
+        View(
+            "confusion",
+            Text("Confusion"),
+            partial(summary.confusion, evaluation),
+            explain=summary.explain_confusion,
+        ),
+        View(
+            "errors",
+            Text("Errors"),
+            class_errors,
+            axis_picks(fitted.table),
+            explain=errors.explain_class_errors,
+        ),
+        View(
+            "roc",
+            Text("ROC"),
+            partial(curves.threshold_curves, evaluation),
+            curve_options,
+            explain=curves.explain_curves,
+        ),
+    )
