@@ -1,0 +1,1 @@
+"""Methods that group rows without a target."""

@@ -1,0 +1,136 @@
+"""Principal axes: the directions along which encoded rows vary most.
+
+They are the eigenvectors of the covariance matrix or, with fewer rows than columns, come from
+those of the rows' own products. Where both matrices would be too large, the leading axes are
+found by subspace iteration (Halko, Martinsson and Tropp, 2011).
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from algorithms.core import pool
+from algorithms.core.contract import Step, Steps, within
+from algorithms.core.encoding import Encoder
+from algorithms.core.euclid import encoded, in_slices
+from algorithms.core.record import Floats
+from algorithms.core.table import Table
+
+EXACT_UP_TO = 1000
+LEADING_AT_MOST = 200
+_PARTS = 8
+_ITERATIONS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Axes:
+    """`vectors` has an axis in each row. Variances divide by the total weight, and `total` is
+    that of all columns together. `covariance` is there if the axes came from it."""
+
+    mean: Floats
+    vectors: Floats
+    variances: Floats
+    total: float
+    covariance: Floats | None = None
+    exact: bool = True
+
+
+def principal_axes(encoder: Encoder, table: Table, wanted: int) -> Steps[Axes]:
+    """Every axis where that is affordable, else about the `wanted` leading ones."""
+    if encoder.width <= EXACT_UP_TO and encoder.width <= max(table.rows, 100):
+        mean, covariance = yield from _moments(encoder, table)
+        variances, vectors = _eigen(covariance, table.rows)
+        return Axes(mean, _signed(vectors), variances, float(np.trace(covariance)), covariance)
+
+    points = yield from within(encoded(encoder, table), 0.0, 0.1)
+    shares = table.weights / table.weights.sum()
+    mean = shares @ points
+
+    def centre(rows: slice) -> float:
+        points[rows] -= mean
+        points[rows] *= np.sqrt(shares[rows, None])
+        return float(np.vdot(points[rows], points[rows]))
+
+    total = sum((yield from within(in_slices(centre, table.rows, 4 * encoder.width), 0.1, 0.15)))
+    exact = table.rows <= EXACT_UP_TO
+    if not exact:
+        points = yield from within(_leading_rows(points, min(wanted, LEADING_AT_MOST)), 0.15, 0.9)
+    products = yield from within(_product(points, points.T), 0.9, 0.95)
+    variances, mixes = _eigen(products, table.rows)
+    real = variances > 1e-12 * variances[0]
+    if not exact:
+        real[min(wanted, LEADING_AT_MOST) :] = False
+    vectors = yield from within(_product(mixes[real], points), 0.95, 1.0)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    return Axes(mean, _signed(vectors), variances[real], total, exact=exact)
+
+
+def projected(encoder: Encoder, table: Table, mean: Floats, vectors: Floats) -> Steps[Floats]:
+    """Each row's position along each of `vectors`, without ever holding all encoded rows."""
+    result = np.empty((table.rows, len(vectors)))
+
+    def project(rows: slice) -> None:
+        result[rows] = (encoder.encode(table.take(rows)) - mean) @ vectors.T
+
+    yield from in_slices(project, table.rows, encoder.width * (30 + len(vectors) // 8))
+    return result
+
+
+def _moments(encoder: Encoder, table: Table) -> Steps[tuple[Floats, Floats]]:
+    # Products are taken about a point among the rows, so that little cancels afterwards.
+    origin = encoder.encode(table.take(slice(0, None, table.rows // 64 + 1))).mean(axis=0)
+    pieces = pool.chunks(table.rows, max(2**19 // encoder.width, 1))
+
+    def gather(part: int) -> Steps[tuple[Floats, Floats]]:
+        sums, products = np.zeros(encoder.width), np.zeros((encoder.width, encoder.width))
+        for place in range(part, len(pieces), _PARTS):
+            rows = table.take(pieces[place])
+            roots = np.sqrt(rows.weights)
+            block = (encoder.encode(rows) - origin).T * roots
+            sums += block @ roots
+            products += block @ block.T
+            yield Step((place + 1) / len(pieces))
+        return sums, products
+
+    parts = yield from pool.together([gather(part) for part in range(min(_PARTS, len(pieces)))])
+    weight = table.weights.sum()
+    offset = np.sum([sums for sums, _ in parts], axis=0) / weight
+    second = np.sum([products for _, products in parts], axis=0) / weight
+    return origin + offset, second - np.outer(offset, offset)
+
+
+def _leading_rows(points: Floats, wanted: int) -> Steps[Floats]:
+    """A few mixtures of the rows that hold nearly all of their `wanted` leading axes."""
+    mixed = np.random.default_rng(0).standard_normal((wanted + 20, points.shape[1]))
+    for done in range(_ITERATIONS):
+        start, middle, end = (np.array([0, 0.5, 1]) + done) / _ITERATIONS
+        basis = yield from within(_product(points, mixed.T), start, middle)
+        # The small matrix of products gives an orthonormal basis in steps that can be stopped.
+        for _ in range(2):
+            basis /= np.linalg.norm(basis, axis=0)
+            sizes, turns = _eigen(basis.T @ basis, len(points))
+            real = sizes > 1e-14 * sizes[0]
+            turn = turns[real].T / np.sqrt(sizes[real])
+            basis = yield from within(_product(basis, turn), middle, middle)
+        mixed = (yield from within(_product(points.T, basis), middle, end)).T
+    return mixed
+
+
+def _product(left: Floats, right: Floats) -> Steps[Floats]:
+    parts = yield from in_slices(lambda rows: left[rows] @ right, len(left), right.size // 16)
+    return np.concatenate(parts)
+
+
+def _eigen(matrix: Floats, at_most: int) -> tuple[Floats, Floats]:
+    values, vectors = np.linalg.eigh(matrix)
+    return np.maximum(values[::-1][:at_most], 0.0), vectors.T[::-1][:at_most]
+
+
+def _signed(vectors: Floats) -> Floats:
+    """Make each axis's largest entry positive; of entries equal but for rounding, the first."""
+    sizes = np.abs(vectors)
+    largest = (sizes >= sizes.max(axis=1, keepdims=True) * (1 - 1e-9)).argmax(axis=1)
+    signs = np.sign(vectors[np.arange(len(vectors)), largest])
+    return np.ascontiguousarray(vectors * signs[:, None])

@@ -1,0 +1,1 @@
+"""Methods that describe many columns by a few."""

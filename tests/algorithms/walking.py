@@ -1,0 +1,48 @@
+"""Builds every picture and replay step of a clusterer or reducer, as a user would see them."""
+
+from algorithms.core.chart import Chart
+from algorithms.core.contract import finish
+from algorithms.core.formula import Formula
+from algorithms.core.report import Grid, flattened
+from algorithms.core.text import Text
+
+
+def fit(method, table):
+    return finish(method.fit(table))
+
+
+def view(model, table, key, **options):
+    return finish({v.key: v for v in model.views(table)}[key].building(options))
+
+
+def blocks(report, kind):
+    return [block for block in flattened(report) if isinstance(block, kind)]
+
+
+def layers(report, kind):
+    return [one for c in blocks(report, Chart) for one in c.layers if isinstance(one, kind)]
+
+
+def replay(method, table):
+    return [step for step in method.fit(table) if step.explain]
+
+
+def sentences(steps):
+    return [str(step.explain()[0]) for step in steps]
+
+
+def walk(method, table):
+    """Gives the model, having checked that each step has a sentence, a formula and a picture."""
+    steps = replay(method, table)
+    assert steps
+    for step in steps[:6] + steps[6:][-3:]:
+        inner = list(step.inside()) if step.inside else []
+        for one in [step, *inner[:1], *inner[1:][-1:]]:
+            report = one.explain()
+            assert isinstance(report[0], Text) and "{" not in str(report[0])
+            assert blocks(report, Formula) and blocks(report, Chart | Grid)
+    model = fit(method, table)
+    for one in model.views(table):
+        assert finish(one.building())
+        assert one.explain is None or one.explain()
+    return model
