@@ -77,7 +77,7 @@ class Hierarchy:
         """Which nodes can be reached from the root."""
         tops = self.parents < 0
         tops[0] = False
-        return self.sum_from_root(tops) == 0
+        return np.logical_not(self.sum_from_root(tops))
 
     def sum_from_root(self, amounts: Floats | Bools) -> Floats:
         """For each node, the sum over its ancestors and itself."""

@@ -1,0 +1,1 @@
+"""The tree viewer: layout, painting and the widget around them."""

@@ -1,0 +1,71 @@
+"""The row of controls above a tree."""
+
+from __future__ import annotations
+
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QLineEdit, QSpinBox, QToolButton, QWidget
+
+from workbench.render.language import tr
+
+
+class Tools(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.outline = _button(tr("Outline"), tr("List the nodes beside the picture"))
+        self.outline.setCheckable(True)
+        self.sideways = _button(tr("Sideways"), tr("Grow from left to right"))
+        self.sideways.setCheckable(True)
+        self.levels = QSpinBox()
+        self.levels.setKeyboardTracking(False)
+        self.levels.setAccessibleName(tr("Depth"))
+        self.levels.setToolTip(tr("Show every node down to this depth"))
+        self.levels_label = QLabel(tr("Depth"))
+        self.levels_label.setBuddy(self.levels)
+        self.unfold = _button(tr("Unfold all"), tr("Show every node"))
+        self.search = QLineEdit()
+        self.search.setPlaceholderText(tr("Find a node"))
+        self.search.setAccessibleName(tr("Find a node"))
+        self.search.setToolTip(
+            tr("Type a column, a value or a class. Enter goes to the next find.")
+        )
+        self.search.setClearButtonEnabled(True)
+        self.search.setMinimumWidth(70)
+        self.finds = QLabel()
+        self.zoom_out = _button("−", tr("Zoom out"))
+        self.zoom_in = _button("+", tr("Zoom in"))
+        self.fit = _button(tr("Fit"), tr("Fit the unfolded nodes in the view"))
+
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 4)
+        row.setSpacing(4)
+        for control in (self.outline, self.sideways, self.levels_label, self.levels, self.unfold):
+            row.addWidget(control)
+        row.insertSpacing(2, 6)
+        row.addWidget(self.search, 1)
+        for control in (self.finds, self.zoom_out, self.zoom_in, self.fit):
+            row.addWidget(control)
+        self._optional = (
+            self.unfold,
+            self.zoom_out,
+            self.zoom_in,
+            self.levels_label,
+            self.outline,
+            self.search,
+        )
+        self.setMinimumWidth(180)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a narrow place, such as beside another tree, the least needed controls give way."""
+        always = (self.sideways, self.levels, self.finds, self.fit)
+        room = self.width() - sum(control.sizeHint().width() + 6 for control in always)
+        for control in reversed(self._optional):
+            room -= 6 + (110 if control is self.search else control.sizeHint().width())
+            control.setVisible(room >= 0)
+
+
+def _button(words: str, tip: str) -> QToolButton:
+    button = QToolButton()
+    button.setText(words)
+    button.setToolTip(tip)
+    button.setAccessibleName(words if len(words) > 1 else tip)
+    return button
