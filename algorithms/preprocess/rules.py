@@ -32,6 +32,21 @@ def absent(table: Table, names: Iterable[str]) -> tuple[Objection, ...]:
     return ()
 
 
+def unsuited(
+    step: Filter, table: Table, names: Sequence[str], kinds: Sequence[Kind]
+) -> tuple[Objection, ...]:
+    """An objection if one of these columns is absent or of another kind."""
+    if objections := absent(table, names):
+        return objections
+    others = [name for name in names if table[name].kind not in kinds]
+    if not others:
+        return ()
+    named = {"step": Text(step.title), "names": others}
+    if "numeric" in kinds:
+        return (Objection(Text("{step} needs numeric columns, unlike {names}.", **named)),)
+    return (Objection(Text("{step} needs nominal columns, unlike {names}.", **named)),)
+
+
 def captioned(title: Text, columns: Sequence[str]) -> Text:
     return Text("{step}: {columns}", step=title, columns=columns) if columns else title
 
@@ -80,7 +95,7 @@ class Rules(Transform):
 
     def views(self, table: Table) -> tuple[View, ...]:
         if not self.rules:
-            return (preview_view(_nothing_to_do),)
+            return (preview_view(nothing_to_do),)
         pick = Pick("column", Text("Column"), [rule.column for rule in self.rules], self.opening)
         return (preview_view(lambda column: self.rules[column].preview(table), pick),)
 
@@ -123,7 +138,7 @@ class ColumnFilter(Filter):
         if not chosen:
             notices.append(Text("{step} found no column to work on.", step=Text(self.title)))
         if not rules:
-            yield Step(1.0, _nothing_to_do)
+            yield Step(1.0, nothing_to_do)
         return Rules(
             rules=tuple(rules),
             fact_name=self.fact_name,
@@ -140,18 +155,11 @@ class ColumnFilter(Filter):
         return 0
 
     def objections(self, table: Table) -> tuple[Objection, ...]:
-        if objections := absent(table, self.columns):
-            return objections
-        if unsuited := [name for name in self.columns if table[name].kind not in self.suits]:
-            named = {"step": Text(self.title), "names": unsuited}
-            if "numeric" in self.suits:
-                return (Objection(Text("{step} needs numeric columns, unlike {names}.", **named)),)
-            return (Objection(Text("{step} needs nominal columns, unlike {names}.", **named)),)
-        return ()
+        return unsuited(self, table, self.columns, self.suits)
 
     def caption(self) -> Text:
         return captioned(Text(self.title), self.columns)
 
 
-def _nothing_to_do() -> Report:
+def nothing_to_do() -> Report:
     return (Text("No column suits this step, so the table stays as it is."),)
