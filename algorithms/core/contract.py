@@ -85,6 +85,10 @@ class Model(Record):
         """A few words for the run history."""
         return None
 
+    def notices_for(self, rows: Table) -> tuple[Text, ...]:
+        """What to say about other rows that it is applied to, such as users it has not met."""
+        return ()
+
     def used(self, table: Table) -> tuple[str, ...]:
         """The names of the columns that it reads."""
         return tuple(column.name for column in table.inputs)

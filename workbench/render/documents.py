@@ -92,6 +92,15 @@ def run_document(run: Run) -> Steps[Report]:
     return tuple(blocks)
 
 
+def printed_document(run: Run) -> Steps[Report]:
+    """What the command prints: the text view if there is one, else the first two views."""
+    views = [view for view in run.views() if not view.on_demand]
+    blocks: list[Block] = [Heading(Text(run.algorithm.title)), *run_summary(run)]
+    for view in [view for view in views if view.key == "text"] or views[:2]:
+        blocks += yield from view.building()
+    return tuple(blocks)
+
+
 def explanations(run: Run) -> Iterator[Report]:
     for step in run.replay():
         if step.explain is not None:

@@ -66,7 +66,7 @@ class Prepared:
 
     def _target_for(self, algorithm: Algorithm) -> str | None:
         table = self.table
-        if self.dataset.target_chosen or algorithm.role in ("learner", "filter"):
+        if self.dataset.target_chosen or algorithm.role == "learner":
             return table.target
         if table.classes is None:
             return None

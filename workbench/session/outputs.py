@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from algorithms.evaluation.prediction import predicted_columns
 
-from algorithms.core.contract import Clustering, Embedding, Predictor, Step, Steps
+from algorithms.core.contract import Clustering, Embedding, Predictor, Step, Steps, Transform
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem, Text
+from algorithms.evaluation.prediction import predicted_columns
 from algorithms.preprocess.matching import Match
 from workbench.session.runs import Run
 
@@ -24,6 +24,7 @@ class Applied:
     added: tuple[Column, ...]
     prepared: Table
     match: Match
+    notices: tuple[Text, ...]
 
 
 def applying(run: Run, table: Table) -> Steps[Applied]:
@@ -32,7 +33,8 @@ def applying(run: Run, table: Table) -> Steps[Applied]:
         raise Problem("{method} cannot place new rows.", method=Text(run.algorithm.title))
     prepared, match = run.fitted.chain.new_rows(table, run.fitted.used)
     result = _appended(table, (yield from _answers(run, prepared)))
-    return Applied(result, result.columns[len(table.columns) :], prepared, match)
+    notices = match.notices + model.notices_for(prepared)
+    return Applied(result, result.columns[len(table.columns) :], prepared, match, notices)
 
 
 def run_output(run: Run) -> Steps[Table]:
@@ -43,6 +45,8 @@ def run_output(run: Run) -> Steps[Table]:
     """
     if run.test is not None:
         return (yield from applying(run, run.test)).table
+    if isinstance(run.fitted.model, Transform):
+        return run.fitted.model.apply(run.fitted.table)
     rows, _, _ = yield from run.pipeline.before_splitting(run.dataset.source)
     if run.evaluation is None:
         ids, columns = yield from own_columns(run)

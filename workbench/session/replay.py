@@ -3,6 +3,7 @@ stepping back, and reruns the loop for any that it has let go."""
 
 from __future__ import annotations
 
+import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 
@@ -14,13 +15,24 @@ _KEPT_CELLS = 20_000_000
 class Replay:
     """`length` is known once the loop has ended. Use one from one thread at a time."""
 
-    def __init__(self, start: Callable[[], Iterator[Step]], rows: int = 0) -> None:
+    def __init__(
+        self, start: Callable[[], Iterator[Step]], rows: int = 0, length: int | None = None
+    ) -> None:
         self._start = start
         self._loop: Iterator[Step] | None = None
         self._pulled = 0
         self._kept: deque[Step] = deque(maxlen=min(max(_KEPT_CELLS // max(rows, 1) // 4, 3), 500))
-        self.length: int | None = None
+        self.length = length
         self.furthest = 0
+
+    def measure(self, seconds: float) -> None:
+        """Learn the length by running the loop once more, if that takes no longer than this."""
+        deadline, count = time.monotonic() + seconds, 0
+        for step in self._start():
+            count += step.explain is not None
+            if time.monotonic() > deadline:
+                return
+        self.length = count
 
     def seeking(self, position: int) -> Steps[tuple[int, Step] | None]:
         """The step at `position`, or the last if there are fewer; None if there are none."""

@@ -4,22 +4,24 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
-from typing import ClassVar
-
-from algorithms.evaluation.protocols import Protocol
-from algorithms.evaluation.result import Evaluation
-from algorithms.evaluation.validate import evaluate
-from algorithms.evaluation.views import learner_views
+from typing import ClassVar, TypeVar
 
 from algorithms.core.contract import Algorithm, Learner, Step, Steps, finish, within
 from algorithms.core.record import Record
 from algorithms.core.report import View
 from algorithms.core.table import Table
 from algorithms.core.text import Text
+from algorithms.evaluation.protocols import Protocol
+from algorithms.evaluation.result import Evaluation
+from algorithms.evaluation.validate import evaluate
+from algorithms.evaluation.views import learner_views
 from algorithms.preprocess.fitted import Fitted, fit_behind
 from algorithms.preprocess.pipeline import Pipeline
 from workbench.session.dataset import Dataset, Prepared
+
+A = TypeVar("A", bound=Algorithm)
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class Run(Record):
     test_origin: str = ""
     fit_seconds: float = 0.0
     test_seconds: float = 0.0
+    step_count: int | None = None
     stopped_early: bool = False
     note: str = ""
 
@@ -97,12 +100,14 @@ def running(request: Request) -> Steps[Run]:
     share = 0.15 if refits else 0.9 if learner else 1.0
 
     began = time.perf_counter()
-    fitted = yield from within(fit_behind(algorithm, pipeline, dataset.source), 0.0, share)
+    fitting = within(fit_behind(algorithm, pipeline, dataset.source), 0.0, share)
+    fitted, step_count = yield from _counted(fitting)
     run = Run(
         dataset=dataset,
         pipeline=pipeline,
         seed=request.seed,
         fitted=fitted,
+        step_count=step_count,
         fit_seconds=time.perf_counter() - began,
     )
     if not learner:
@@ -121,6 +126,19 @@ def running(request: Request) -> Steps[Run]:
     )
 
 
+def _counted(fitting: Steps[Fitted]) -> Steps[tuple[Fitted, int]]:
+    """Also count the steps that a replay will show, for its timeline."""
+    count = 0
+    with closing(fitting):
+        while True:
+            try:
+                step = next(fitting)
+            except StopIteration as end:
+                return end.value, count
+            count += step.explain is not None
+            yield step
+
+
 def kept_on_stop(request: Request, step: Step) -> Run | None:
     """The run so far, for a method whose unfinished result is worth keeping."""
     if step.so_far is None or isinstance(request.algorithm, Learner):
@@ -134,5 +152,5 @@ def kept_on_stop(request: Request, step: Step) -> Run | None:
     )
 
 
-def seeded(algorithm: Algorithm, seed: int) -> Algorithm:
+def seeded(algorithm: A, seed: int) -> A:
     return algorithm.changed(seed=seed) if "seed" in type(algorithm).model_fields else algorithm

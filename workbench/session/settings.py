@@ -69,9 +69,7 @@ class Setting:
             case "bool":
                 return "true" if value else "false"
             case "names":
-                line = io.StringIO()
-                csv.writer(line, lineterminator="").writerow(value)
-                return line.getvalue()
+                return join_names(value)
             case "numbers":
                 return ",".join(map(_number, value))
             case "matrix":
@@ -150,6 +148,12 @@ def split_names(text: str) -> tuple[str, ...]:
     """Names between commas; one that holds a comma goes in double quotes."""
     rows = csv.reader(io.StringIO(text), skipinitialspace=True)
     return tuple(name.strip() for row in rows for name in row if name.strip())
+
+
+def join_names(names: tuple[str, ...]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(names)
+    return line.getvalue().removesuffix("\r\n")
 
 
 def _quoted(text: str) -> str:

@@ -1,0 +1,119 @@
+"""The command's options. Scripts rely on these names: add freely, rename none."""
+
+from __future__ import annotations
+
+import argparse
+from typing import Any, NoReturn
+
+from algorithms.core.text import Problem
+from workbench import VERSION
+from workbench.render.language import LANGUAGES, set_language, system_language, tr
+
+SUBCOMMANDS = ("list", "info", "run", "predict", "convert")
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(add_help=False, allow_abbrev=False, **options)
+        self.group = self.add_argument_group(tr("arguments"))
+        self.option("-h", tr("Show this help."), "--help", action="help")
+        self.option("--language", tr("The language of messages."), choices=list(LANGUAGES))
+
+    def option(self, name: str, explanation: str, *aliases: str, **options: Any) -> None:
+        self.group.add_argument(name, *aliases, help=explanation.replace("%", "%%"), **options)
+
+    def error(self, message: str) -> NoReturn:
+        raise Problem("{detail}. See {command} --help.", detail=message, command=self.prog)
+
+
+def parse(argv: list[str]) -> argparse.Namespace:
+    early = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    early.add_argument("--language", nargs="?")
+    known, rest = early.parse_known_args(argv)
+    set_language(known.language or system_language())
+    command = rest[0] if rest and rest[0] in SUBCOMMANDS else None
+    parser = _window() if command is None else _subcommand(command)
+    if command is not None:
+        argv.remove(command)
+    parser.set_defaults(command=command)
+    return parser.parse_intermixed_args(argv)
+
+
+def _purposes() -> dict[str, str]:
+    return {
+        "list": tr("Show the methods and filters, with their settings."),
+        "info": tr("Show what was read from a file, column by column."),
+        "run": tr("Fit a method, evaluate it and report."),
+        "predict": tr("Apply a project's latest model to a file."),
+        "convert": tr("Read a file, apply any filters, and write it in another format."),
+    }
+
+
+def _window() -> _Parser:
+    parser = _Parser(
+        prog="namu",
+        description=tr("Namu, a data-mining workbench. With no command it opens the window."),
+        epilog="\n".join(f"  namu {name:<8} {text}" for name, text in _purposes().items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.option("file", tr("A data file, a project or sample:NAME."), nargs="?", metavar="FILE")
+    parser.option("--version", tr("Show the version."), action="version", version=f"Namu {VERSION}")
+    return parser
+
+
+def _subcommand(command: str) -> _Parser:
+    parser = _Parser(prog=f"namu {command}", description=_purposes()[command])
+    option = parser.option
+    if command == "run":
+        option("method", tr("A method's id, as namu list shows it."), metavar="ID")
+    if command == "predict":
+        option("project", tr("A project saved by the window or by --save."), metavar="PROJECT")
+    if command != "list":
+        option("file", tr("A data file, a project or sample:NAME."), metavar="FILE")
+        _reading_options(parser)
+    if command == "convert":
+        option("out", tr("The file to write: .csv, .tsv, .arff or .xlsx."), metavar="OUT")
+    else:
+        option("--json", tr("Print JSON."), action="store_true")
+    if command in ("run", "convert"):
+        _preparing_options(parser)
+    if command in ("run", "predict"):
+        option("--out", tr("Write the rows with their results."), metavar="FILE")
+        option("--from-run", tr("Use this run of the project."), type=int, metavar="N")
+    if command == "run":
+        _run_options(parser)
+    return parser
+
+
+def _reading_options(parser: _Parser) -> None:
+    option = parser.option
+    option("--nominal", tr("Read these columns as categories."), metavar="A,B", default="")
+    option("--encoding", tr("The text encoding, such as cp949."), metavar="NAME")
+    option("--separator", tr("The character between cells, or tab or space."), metavar="SIGN")
+    option("--header-row", tr("The line of column names; 0 if none."), type=int, metavar="N")
+    option("--sheet", tr("The sheet of a workbook."), metavar="NAME")
+
+
+def _preparing_options(parser: _Parser) -> None:
+    option = parser.option
+    option("--target", tr("The target column, or none. Default: the last."), metavar="COL")
+    option("--columns", tr("Use only these columns as inputs."), metavar="A,B", default="")
+    option("--ignore", tr("Set these columns aside."), metavar="A,B", default="")
+    option(
+        "--filter",
+        tr("A filter and its settings. Repeatable; refitted inside each fold."),
+        metavar="'ID key=value'",
+        action="append",
+        default=[],
+    )
+    option("--seed", tr("Drives the folds and the method. Default: 1."), type=int, metavar="N")
+
+
+def _run_options(parser: _Parser) -> None:
+    option = parser.option
+    option("--set", tr("A setting. Repeatable."), metavar="key=value", action="append", default=[])
+    option("--test", tr("training, cv:10, cv:10x5, loo, split:66 or a file."), metavar="HOW")
+    option("--plot", tr("Write the main picture: .png, .svg or .pdf."), metavar="FILE")
+    option("--report", tr("Write the whole report: .html or .pdf."), metavar="FILE")
+    option("--save", tr("Write the project: .namu."), metavar="FILE")
+    option("--steps", tr("Also print the replay's explanations."), action="store_true")

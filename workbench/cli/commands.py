@@ -1,0 +1,250 @@
+"""The subcommands. They run the same requests as the window."""
+
+from __future__ import annotations
+
+import json
+import sys
+import time
+from argparse import Namespace
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from algorithms import catalog
+from algorithms.core.contract import Algorithm, Learner
+from algorithms.core.report import Heading, Notice
+from algorithms.core.table import Column
+from algorithms.core.text import N_, Problem, Text
+from algorithms.evaluation.protocols import Protocol
+from workbench.cli.loading import (
+    chosen_run,
+    load_dataset,
+    load_project,
+    refuse_misfit,
+    seed_of,
+    target_notices,
+    watched,
+    with_options,
+)
+from workbench.files.opening import is_project
+from workbench.files.options import WRITE_SUFFIXES
+from workbench.files.reading import reading
+from workbench.files.writing import writing
+from workbench.render.documents import dataset_summary, explanations, printed_document
+from workbench.render.language import say
+from workbench.render.text import as_text
+from workbench.session.dataset import Dataset, Prepared, preparing
+from workbench.session.facts import column_facts, method_facts, run_facts, strict
+from workbench.session.outputs import applying, run_output
+from workbench.session.project import Project
+from workbench.session.runs import Request, Run, running
+from workbench.session.settings import parse_settings, settings_of, split_names
+
+ROLES = {
+    "learner": N_("Learners"),
+    "clusterer": N_("Clusterers"),
+    "reducer": N_("Reducers"),
+    "filter": N_("Filters"),
+}
+
+
+def list_methods(given: Namespace) -> None:
+    methods = [method for method in catalog.methods() if getattr(method, "listed", True)]
+    if given.json:
+        return _print_json([method_facts(method) for method in methods])
+    for role, heading in ROLES.items():
+        print(as_text([Heading(Text(heading))]))
+        for method in (method for method in methods if method.role == role):
+            print(f"{method.kind}: {say(Text(method.title))}")
+            typed = [s for s in settings_of(method).values() if not s.hidden]
+            if typed:
+                print("    " + " ".join(f"{s.name}={s.show(s.default)}" for s in typed))
+        print()
+
+
+def info(given: Namespace) -> None:
+    dataset = load_dataset(given)
+    if not given.json:
+        return print(as_text(dataset_summary(dataset)))
+    _print_json(
+        {
+            "rows": dataset.source.rows,
+            "notices": [say(notice) for notice in dataset.notices],
+            "columns": [column_facts(column) for column in dataset.source.columns],
+        }
+    )
+
+
+def convert(given: Namespace) -> None:
+    _check_output(given.out, WRITE_SUFFIXES, given.file)
+    dataset = with_options(load_dataset(given), given)
+    prepared = _prepare(dataset, given)
+    table = prepared.table
+    if not prepared.dataset.target_chosen and table.classes is None:
+        # A numeric last column is filtered like any other, unless a filter needs a target.
+        needs_target = any(
+            step.objections(dataset.source.with_target(None)) for step in dataset.steps
+        )
+        if not needs_target:
+            table = watched(preparing(dataset.changed(target=None))).table
+    watched(writing(table, Path(given.out)))
+    _print_notices([*dataset.notices, *prepared.notices])
+
+
+def run(given: Namespace) -> None:
+    method = catalog.method(given.method)
+    _check_output(given.out, WRITE_SUFFIXES, given.file, given.test)
+    _check_output(given.plot, (".png", ".svg", ".pdf"))
+    _check_output(given.report, (".html", ".htm", ".pdf"))
+    _check_output(given.save, (".namu",), given.file)
+    settings = _settings(method, given.set)
+    algorithm = method.checked(settings)
+
+    began = time.perf_counter()
+    request, notices = _request(algorithm, settings, given)
+    read_seconds = time.perf_counter() - began
+    refuse_misfit(request.algorithm, request.prepared.table_for(request.algorithm))
+    result = watched(running(request)).changed(number=1)
+    notices += target_notices(result.dataset, result.fitted.table.target)
+    _write_outputs(result, given)
+
+    steps = [as_text(report, trees=False) for report in explanations(result)] if given.steps else []
+    if given.json:
+        seconds = {"read": read_seconds, "fit": result.fit_seconds, "test": result.test_seconds}
+        told = [say(notice) for notice in (*notices, *result.notices)]
+        facts = run_facts(result) | {"notices": told, "seconds": seconds}
+        return _print_json(facts | ({"steps": steps} if given.steps else {}))
+    print(as_text([*map(Notice, notices), *watched(printed_document(result))]))
+    for number, step in enumerate(steps, 1):
+        print(f"\n{as_text([Heading(Text('Step {number}', number=number))])}\n\n{step}")
+
+
+def predict(given: Namespace) -> None:
+    _check_output(given.out, WRITE_SUFFIXES, given.file)
+    model = chosen_run(load_project(given.project), given.from_run)
+    dataset = load_dataset(given)
+    applied = watched(applying(model, dataset.source))
+    notices = [*dataset.notices, *applied.notices]
+    if given.out:
+        watched(writing(applied.table, Path(given.out)))
+    if given.json:
+        columns = {column.name: _cells(column) for column in applied.added}
+        return _print_json(
+            {
+                "algorithm": model.algorithm.kind,
+                "rows": applied.table.rows,
+                "notices": [say(notice) for notice in notices],
+                "predictions": next(iter(columns.values()), []),
+                "columns": columns,
+            }
+        )
+    _print_notices(notices)
+    if not given.out:
+        print("\t".join(["row", *(column.name for column in applied.added)]))
+        for place, row in enumerate(applied.table.ids):
+            print(row, *(column.show(column.values[place]) for column in applied.added), sep="\t")
+
+
+COMMANDS: dict[str, Callable[[Namespace], None]] = {
+    "list": list_methods,
+    "info": info,
+    "run": run,
+    "predict": predict,
+    "convert": convert,
+}
+
+
+def _settings(method: type[Algorithm], pairs: list[str]) -> dict[str, Any]:
+    typed = {}
+    for pair in pairs:
+        name, equals, text = pair.partition("=")
+        if not equals:
+            raise Problem("Write a setting as name=value, not {text}.", text=pair)
+        typed[name.strip()] = text
+    return parse_settings(method, typed)
+
+
+def _request(
+    algorithm: Algorithm, settings: dict[str, Any], given: Namespace
+) -> tuple[Request, list[Text]]:
+    protocol, seed, test, test_origin = Protocol(), getattr(algorithm, "seed", 1), None, ""
+    if given.from_run is None:
+        dataset = load_dataset(given)
+    elif not is_project(given.file):
+        raise Problem("--from-run needs a project, and {path} is not one.", path=given.file)
+    else:
+        earlier = chosen_run(load_project(given.file), given.from_run)
+        dataset, seed = earlier.dataset, earlier.seed
+        protocol, test = earlier.protocol or protocol, earlier.test
+        if earlier.algorithm.kind == algorithm.kind:
+            algorithm = earlier.algorithm.changed(**settings)
+    notices = list(dataset.notices)
+    if given.test is not None:
+        if not isinstance(algorithm, Learner):
+            notices.append(Text("--test is ignored, because only learners are evaluated."))
+        elif (protocol := Protocol.parse(given.test)).method == "file":
+            test_file = watched(reading(given.test))
+            test, test_origin = test_file.table, given.test
+            notices += test_file.notices
+    dataset = with_options(dataset, given)
+    listed = given.target is None and dataset.target in split_names(given.columns)
+    if listed and not isinstance(algorithm, Learner):
+        dataset = dataset.changed(target=None, target_chosen=True)
+    prepared = _prepare(dataset, given)
+    return Request(prepared, algorithm, protocol, seed_of(given, seed), test, test_origin), notices
+
+
+def _prepare(dataset: Dataset, given: Namespace) -> Prepared:
+    prepared = watched(preparing(dataset))
+    if given.target is not None and dataset.target is not None:
+        prepared.table[dataset.target]
+    return prepared
+
+
+def _write_outputs(result: Run, given: Namespace) -> None:
+    project = Project(
+        dataset=result.dataset, runs=(result,), settings=(result.algorithm,), seed=result.seed
+    )
+    if given.save:
+        from workbench.files.project import save_project
+
+        watched(save_project(project, Path(given.save)))
+    if given.out:
+        watched(writing(watched(run_output(result)), Path(given.out)))
+    if given.plot:
+        from workbench.gui.headless import write_plot
+
+        write_plot(result, Path(given.plot))
+    if given.report:
+        from workbench.gui.headless import write_report
+
+        write_report(project, Path(given.report))
+
+
+def _check_output(name: str | None, suffixes: Sequence[str], *inputs: str | None) -> None:
+    """Refuse before the work, not after it."""
+    if name is None:
+        return
+    path = Path(name)
+    if path.suffix.lower() not in suffixes:
+        raise Problem("{path} must end in one of: {suffixes}.", path=name, suffixes=suffixes)
+    if not path.parent.is_dir():
+        raise Problem("There is no folder {path}.", path=str(path.parent))
+    if any(path.resolve() == Path(source).resolve() for source in inputs if source):
+        raise Problem("{path} is also an input. Choose another name to write to.", path=name)
+
+
+def _cells(column: Column) -> list[Any]:
+    if column.labelled:
+        labels = [*column.labels, None]
+        return [labels[code] for code in column.codes.tolist()]
+    return list(column.values.tolist())
+
+
+def _print_json(value: Any) -> None:
+    print(json.dumps(strict(value), ensure_ascii=False, allow_nan=False, indent=1))
+
+
+def _print_notices(notices: Sequence[Text]) -> None:
+    for notice in notices:
+        print(as_text([Notice(notice)]), file=sys.stderr)

@@ -1,0 +1,135 @@
+"""From the command's options to a prepared dataset."""
+
+from __future__ import annotations
+
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from algorithms.core.contract import Algorithm, Filter, Steps, T, finish
+from algorithms.core.table import Table
+from algorithms.core.text import Problem, Text
+from algorithms.preprocess.edits import SetAside
+from workbench.files.opening import dataset_of, is_project
+from workbench.files.options import ImportOptions
+from workbench.files.reading import reading
+from workbench.session.dataset import Dataset, default_target
+from workbench.session.project import Project
+from workbench.session.runs import Run, seeded
+from workbench.session.settings import parse_filter, show_filter, split_names
+
+_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "bar": "|"}
+
+
+def watched(steps: Steps[T]) -> T:
+    """Run a loop to its end, with a percentage on standard error if that is a terminal."""
+    if not sys.stderr.isatty():
+        return finish(steps)
+    shown = None
+    try:
+        while True:
+            try:
+                progress = next(steps).progress
+            except StopIteration as end:
+                result: T = end.value
+                return result
+            if progress is not None and (percent := int(progress * 100)) != shown:
+                print(f"\r{percent:3d}%", end="", file=sys.stderr, flush=True)
+                shown = percent
+    finally:
+        steps.close()
+        print("\r    \r", end="", file=sys.stderr, flush=True)
+
+
+def load_project(path: str) -> Project:
+    from workbench.files.project import open_project
+
+    project: Project = watched(open_project(Path(path)))
+    return project
+
+
+def chosen_run(project: Project, number: int | None) -> Run:
+    runs = [run for run in project.runs if number in (None, run.number)]
+    if runs:
+        return runs[-1]
+    if number is None:
+        raise Problem("The project holds no model. Run a method, then save it.")
+    numbers = [run.number for run in project.runs]
+    raise Problem("There is no run {number}. Runs: {numbers}.", number=number, numbers=numbers)
+
+
+def load_dataset(given: Namespace) -> Dataset:
+    if is_project(given.file):
+        return load_project(given.file).dataset
+    options = ImportOptions(
+        encoding=given.encoding,
+        separator=_SEPARATORS.get(given.separator, given.separator),
+        header_row=given.header_row,
+        sheet=given.sheet,
+        nominal=split_names(given.nominal),
+    )
+    return dataset_of(watched(reading(given.file, options)), given.file, options)
+
+
+def seed_of(given: Namespace, default: int = 1) -> int:
+    seed: int = default if given.seed is None else given.seed
+    if not 0 <= seed < 2**32:
+        raise Problem("The seed must be from 0 to {high}, not {seed}.", high=2**32 - 1, seed=seed)
+    return seed
+
+
+def with_options(dataset: Dataset, given: Namespace) -> Dataset:
+    """Add the steps and the target that the options ask for."""
+    source = dataset.source
+    filters = [_seeded(parse_filter(text), seed_of(given)) for text in given.filter]
+    inputs, ignored = _names(given.columns, source), _names(given.ignore, source)
+    target, chosen = dataset.target, dataset.target_chosen
+    if given.target is not None:
+        none = given.target.lower() == "none" and given.target not in source
+        target, chosen = None if none else given.target, True
+    elif target in ignored:
+        target = default_target(
+            source.with_columns(source[n] for n in source.names if n not in ignored)
+        )
+        chosen = False
+
+    before: list[Filter] = []
+    after: list[Filter] = []
+    if inputs:
+        others = tuple(name for name in source.names if name not in inputs and name != target)
+        # A name that the file lacks may be made by a filter, so it is looked for after them.
+        place = before if all(name in source for name in inputs) else after
+        place += [SetAside(columns=others)] if others else []
+        place.append(SetAside(columns=inputs, aside=False))
+    if ignored:
+        place = before if all(name in source for name in ignored) else after
+        place.append(SetAside(columns=ignored))
+    steps = (*dataset.steps, *before, *filters, *after)
+    return dataset.changed(steps=steps, target=target, target_chosen=chosen)
+
+
+def refuse_misfit(algorithm: Algorithm, table: Table) -> None:
+    """Raise the first objection, with the option that would mend it."""
+    for objection in algorithm.objections(table):
+        mend = show_filter(objection.mend) if objection.mend else None
+        if mend is None:
+            raise Problem(objection.reason)
+        raise Problem("{reason} Add: --filter '{mend}'", reason=objection.reason, mend=mend)
+
+
+def target_notices(dataset: Dataset, target: str | None) -> Sequence[Text]:
+    source = dataset.source
+    if dataset.target_chosen or target not in source.names[:-1]:
+        return ()
+    return (Text("The target is {name}, the last column that can serve.", name=target),)
+
+
+def _names(text: str, table: Table) -> tuple[str, ...]:
+    return (text,) if text in table else split_names(text)
+
+
+def _seeded(step: Filter, seed: int) -> Filter:
+    if "seed" in step.model_fields_set:
+        return step
+    return seeded(step, seed)

@@ -1,0 +1,42 @@
+"""What was read from a file, as a dataset to work on."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from workbench.files.options import ImportOptions
+from workbench.files.reading import Reading
+from workbench.files.samples import PREFIX
+from workbench.session.dataset import Dataset, default_target
+from workbench.session.settings import join_names
+
+
+def is_project(source: str | Path) -> bool:
+    return Path(source).suffix.lower() == ".namu"
+
+
+def dataset_of(read: Reading, source: str | None, asked: ImportOptions | None = None) -> Dataset:
+    """`source` is None for pasted cells, which no command can read again."""
+    return Dataset(
+        name=read.name,
+        source=read.table.with_target(None),
+        origin=() if source is None else _origin(source, asked or ImportOptions()),
+        target=read.table.target if read.target_declared else default_target(read.table),
+        target_chosen=read.target_declared,
+        notices=read.notices,
+        warnings=read.warnings,
+    )
+
+
+def _origin(source: str, asked: ImportOptions) -> tuple[str, ...]:
+    options = {
+        "encoding": asked.encoding,
+        "separator": {"\t": "tab", " ": "space"}.get(asked.separator or "", asked.separator),
+        "header-row": asked.header_row,
+        "sheet": asked.sheet,
+        "nominal": join_names(asked.nominal) or None,
+    }
+    return (
+        source if source.startswith(PREFIX) else str(Path(source).absolute()),
+        *(f"--{name}={value}" for name, value in options.items() if value is not None),
+    )
