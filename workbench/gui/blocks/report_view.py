@@ -1,0 +1,239 @@
+"""Shows a report: one widget for each block, stacked, with the pictures sharing the height."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import assert_never
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import (
+    QFrame,
+    QGridLayout,
+    QLayout,
+    QPlainTextEdit,
+    QScrollArea,
+    QSizePolicy,
+    QWidget,
+)
+
+from algorithms.core.chart import Chart
+from algorithms.core.formula import Formula
+from algorithms.core.hierarchy import Hierarchy
+from algorithms.core.report import (
+    Beside,
+    Block,
+    Grid,
+    Heading,
+    Notice,
+    Offer,
+    Reply,
+    Report,
+    Verbatim,
+)
+from algorithms.core.text import Text
+from workbench.gui import theme
+from workbench.gui.blocks.formula import FormulaWidget
+from workbench.gui.blocks.grid import GridWidget
+from workbench.gui.blocks.tree import TreeBlock
+from workbench.gui.jobs import Lane
+from workbench.gui.plots.chart import ChartWidget
+from workbench.gui.style import fixed_font
+from workbench.gui.widgets import Banner, button, empty, label, row, stack
+from workbench.render.language import say, tr
+from workbench.session.selection import Selection
+
+_LEAST_CHART, _LEAST_TREE = 190, 260
+_MOST_LETTERS = 400_000
+
+
+class _Page(QWidget):
+    """As tall as its blocks need at the least, so that pictures shrink before the page scrolls."""
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, 100)
+
+
+class ReportView(QScrollArea):
+    replied = Signal(object)
+    failed = Signal(object)
+
+    def __init__(self, *, margin: int = 10, tree_tools: bool = True) -> None:
+        super().__init__()
+        self.report: Report = ()
+        self.widgets: list[tuple[Block, QWidget]] = []
+        self._selection = Selection()
+        self._spare: list[QWidget] = []
+        self._tree_tools = tree_tools
+        self._lasso = False
+        self._lane = Lane(self)
+        self.page = _Page()
+        self._layout = stack(margin=margin, gap=8)
+        self.page.setLayout(self._layout)
+        self.setWidget(self.page)
+        self.setWidgetResizable(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.page.setBackgroundRole(QPalette.ColorRole.Base)
+        self.verticalScrollBar().rangeChanged.connect(self._share_the_wheel)
+
+    @property
+    def charts(self) -> list[ChartWidget]:
+        return [widget for _, widget in self.widgets if isinstance(widget, ChartWidget)]
+
+    @property
+    def trees(self) -> list[TreeBlock]:
+        return [widget for _, widget in self.widgets if isinstance(widget, TreeBlock)]
+
+    def show_report(self, report: Sequence[Block], *, fresh: bool = True) -> None:
+        """Pictures are drawn in the widgets already there. Unless `fresh`, they keep their zoom."""
+        self._lane.cancel()
+        self.report = tuple(report)
+        self._spare = [*self.charts, *self.trees]
+        self.widgets = []
+        self.page.setUpdatesEnabled(False)
+        try:
+            empty(self._layout, keep=self._spare)
+            stretches = [self._add(block) for block in self.report]
+            if not any(stretches):
+                self._layout.addStretch(1)
+            for unused in self._spare:
+                unused.hide()
+                unused.deleteLater()
+            for _, widget in self.widgets:
+                widget.show()
+            for chart in self.charts if fresh else ():
+                chart.fit()
+            self.set_lasso(self._lasso)
+            self._share_the_wheel()
+        finally:
+            self.page.setUpdatesEnabled(True)
+        if fresh:
+            self.verticalScrollBar().setValue(0)
+
+    def show_selection(self, selection: Selection) -> None:
+        self._selection = selection
+        for widget in (*self.charts, *self.trees):
+            widget.show_selection(selection)
+
+    def set_lasso(self, lasso: bool) -> None:
+        self._lasso = lasso
+        for chart in self.charts:
+            chart.box.lasso = lasso and chart.has_rows
+
+    def ask(self, question: Callable[[], Reply]) -> None:
+        self._lane.start(question, self.replied.emit, self.failed.emit)
+
+    def _share_the_wheel(self, *_: object) -> None:
+        """On a page that scrolls, the wheel scrolls it and Ctrl with the wheel zooms a chart."""
+        for chart in self.charts:
+            chart.box.zoomable = self.verticalScrollBar().maximum() == 0
+
+    def _add(self, block: Block) -> int:
+        item, stretch = self._built(block)
+        if isinstance(item, QLayout):
+            self._layout.addLayout(item, stretch)
+        else:
+            self._layout.addWidget(item, stretch)
+        return stretch
+
+    def _built(self, block: Block) -> tuple[QWidget | QLayout, int]:
+        """The block's widget or layout, and its share of spare height."""
+        widget: QWidget
+        stretch = 0
+        match block:
+            case Text() | Heading():
+                heading = isinstance(block, Heading)
+                text = say(block.text if isinstance(block, Heading) else block)
+                widget = words = label(text, "heading" if heading else None)
+                words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+            case Notice():
+                widget = banner = Banner()
+                banner.setParent(self.page)
+                banner.tell(say(block.text))
+            case Verbatim():
+                widget, stretch = _verbatim(block.text)
+            case Formula():
+                widget = FormulaWidget(block)
+            case Grid():
+                widget = grid = GridWidget(block)
+                grid.asked.connect(self.ask)
+                stretch = 10 * grid.long
+            case Chart():
+                widget, stretch = self._chart(block), max(int(10 * block.height), 1)
+            case Hierarchy():
+                widget, stretch = self._tree(block), 20
+            case Offer():
+                widget = button(say(block.title), partial(self.ask, block.on_press))
+                widget.setMinimumWidth(60)
+                self.widgets.append((block, widget))
+                return row(widget, None), 0
+            case Beside():
+                return self._beside(block.blocks)
+            case _:
+                assert_never(block)
+        self.widgets.append((block, widget))
+        return widget, stretch
+
+    def _beside(self, blocks: Sequence[Block]) -> tuple[QLayout, int]:
+        count = len(blocks)
+        square = round(count**0.5)
+        across = count if count <= 3 else square if square**2 == count else 3 if count <= 9 else 4
+        layout, stretch = QGridLayout(), 0
+        layout.setSpacing(10)
+        for place, block in enumerate(blocks):
+            item, share = self._built(block)
+            line, column = divmod(place, across)
+            if isinstance(item, QLayout):
+                layout.addLayout(item, line, column)
+            else:
+                layout.addWidget(item, line, column)
+            if isinstance(item, ChartWidget) and count > 3:
+                item.setMinimumHeight(int(item.minimumHeight() * (0.8 if count <= 9 else 0.66)))
+            width = block.width if isinstance(block, Chart) else 1.0
+            layout.setColumnStretch(column, int(10 * width))
+            layout.setRowStretch(line, 1)
+            stretch = max(stretch, share)
+        return layout, stretch
+
+    def _reused(self, kind: type[QWidget]) -> QWidget | None:
+        found = next((widget for widget in self._spare if isinstance(widget, kind)), None)
+        if found is not None:
+            self._spare.remove(found)
+        return found
+
+    def _chart(self, chart: Chart) -> ChartWidget:
+        widget = self._reused(ChartWidget)
+        if not isinstance(widget, ChartWidget):
+            widget = ChartWidget()
+            widget.asked.connect(self.ask)
+        widget.setMinimumHeight(theme.current().px(_LEAST_CHART * min(max(chart.height, 0.6), 1.5)))
+        widget.show_chart(chart, self._selection)
+        return widget
+
+    def _tree(self, hierarchy: Hierarchy) -> TreeBlock:
+        widget = self._reused(TreeBlock)
+        if not isinstance(widget, TreeBlock):
+            widget = TreeBlock(tools=self._tree_tools)
+            widget.asked.connect(self.ask)
+            widget.setMinimumHeight(_LEAST_TREE)
+        widget.show_tree(hierarchy, self._selection)
+        return widget
+
+
+def _verbatim(text: str) -> tuple[QPlainTextEdit, int]:
+    box = QPlainTextEdit()
+    box.setAccessibleName(tr("Text"))
+    box.setReadOnly(True)
+    box.setFont(fixed_font())
+    box.setFrameShape(QFrame.Shape.NoFrame)
+    box.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+    box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+    if len(text) > _MOST_LETTERS:
+        text = f"{text[:_MOST_LETTERS]}\n{tr('The rest is left out here. Export gives it all.')}"
+    box.setPlainText(text)
+    lines = text.count("\n") + 1
+    box.setMinimumHeight(min(lines, 12) * box.fontMetrics().lineSpacing() + 28)
+    return box, 10 * (lines > 12)

@@ -1,0 +1,131 @@
+"""Axes, and the mapping between a chart's values and where they are drawn."""
+
+from __future__ import annotations
+
+import html
+import math
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from numpy.typing import ArrayLike
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontMetrics
+
+from algorithms.core.chart import Axis
+from algorithms.core.record import Floats
+from workbench.gui import theme
+from workbench.gui.style import sized_font
+from workbench.render.language import say
+
+_LARGEST = 1e150  # Qt's transforms overflow beyond this
+_WIDEST_NAME = 150
+
+
+def placed(values: ArrayLike, axis: Axis) -> Floats:
+    """Where values are drawn; NaN for those that cannot be."""
+    array = np.asarray(values, np.float64)
+    if axis.log:
+        with np.errstate(all="ignore"):
+            array = np.log10(array)
+    if array.size and not np.fmax.reduce(np.abs(array), axis=None) <= _LARGEST:
+        array = np.where(np.abs(array) <= _LARGEST, array, np.nan)
+    return array
+
+
+def value_at(place: float, axis: Axis) -> float:
+    return float(10.0 ** min(place, 300.0)) if axis.log else float(place)
+
+
+class ChartAxis(pg.AxisItem):  # type: ignore[misc]
+    """Numbers, whole numbers, powers of ten, dates or names, with labels that never collide."""
+
+    def __init__(self, orientation: str) -> None:
+        self._axis = Axis()
+        super().__init__(orientation)
+        self._upright = orientation == "left"
+        self._dates = pg.DateAxisItem(orientation, utcOffset=0)
+        self._font = sized_font(0.88)
+        self._metrics = QFontMetrics(self._font)
+        self._dates.fontMetrics = self._metrics
+        self.setStyle(tickFont=self._font, maxTickLevel=0, tickLength=4, hideOverlappingLabels=False)
+        self.setPen(pg.mkPen(theme.current().neutral))
+        self.setTextPen(pg.mkPen(theme.current().muted))
+        self.enableAutoSIPrefix(False)
+        self.label.setFont(sized_font(0.92))
+
+    def show_axis(self, axis: Axis) -> None:
+        self._axis = axis
+        self.setVisible(not axis.hidden)
+        title = QFontMetrics(self.label.font()).elidedText(
+            say(axis.title), Qt.TextElideMode.ElideRight, theme.current().px(340)
+        )
+        self.setLabel(html.escape(title) or None, color=theme.current().ink)
+        self.showLabel(bool(title))
+        self.picture = None
+        self._reserve_room()
+
+    def setRange(self, mn: float, mx: float) -> None:
+        super().setRange(mn, mx)
+        if hasattr(self, "_metrics"):
+            self._reserve_room()
+
+    def _reserve_room(self) -> None:
+        """Fix the size now; pyqtgraph would learn it only while painting, too late for exports."""
+        if self._axis.hidden:
+            self.setWidth(0) if self._upright else self.setHeight(0)
+            return
+        title = self._metrics.height() + 6 if say(self._axis.title) else 0
+        if not self._upright:
+            self.setHeight(self._metrics.height() + 9 + title)
+            return
+        ticks = self.tickValues(*self.range, 600)
+        texts = [text for gap, values in ticks for text in self.tickStrings(values, 1, gap)]
+        widest = max(map(self._metrics.horizontalAdvance, texts), default=0)
+        self.setWidth(8 * math.ceil((widest + 10) / 8) + title)
+
+    def tickValues(self, minVal: float, maxVal: float, size: float) -> list[tuple[float, Any]]:
+        low, high = sorted((minVal, maxVal))
+        if not (math.isfinite(high - low) and high > low and size > 0):
+            return []
+        axis = self._axis
+        if axis.dates and abs(low) < 6e10 and abs(high) < 2.5e11:
+            return list(self._dates.tickValues(low, high, size))[:2]
+        if self._upright:
+            room = self._metrics.height() * (1.0 if axis.ticks is not None else 2.6)
+        elif axis.ticks is not None:
+            room = self._metrics.horizontalAdvance("0000")
+        else:
+            sample = self._number(max(abs(low), abs(high)), (high - low) / 8)
+            room = max(self._metrics.horizontalAdvance(sample) + 22, 48)
+        rough = (high - low) * room / size
+        if axis.ticks is not None:
+            gap = float(math.ceil(rough))
+            low, high = max(low, 0), min(high, len(axis.ticks) - 1)
+        else:
+            power = 10.0 ** math.floor(math.log10(rough))
+            gap = next(power * step for step in (1, 2, 5, 10) if power * step >= rough)
+            gap = max(gap, 1.0) if axis.whole or (axis.log and high - low > 2) else gap
+        first, last = math.ceil(low / gap), math.floor(high / gap)
+        return [(gap, [step * gap for step in range(first, min(last, first + 200) + 1)])]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        axis = self._axis
+        if axis.dates and all(-6e10 < value < 2.5e11 for value in values):
+            return list(self._dates.tickStrings(values, scale, spacing))
+        if axis.ticks is None:
+            return [self._number(value, spacing) for value in values]
+        width = theme.current().px(_WIDEST_NAME)
+        if not self._upright:
+            width = int(self.width() * spacing / abs(self.range[1] - self.range[0])) - 4
+        names = [say(axis.ticks[round(value)]).replace("\n", " ") for value in values]
+        return [self._metrics.elidedText(n, Qt.TextElideMode.ElideRight, width) for n in names]
+
+    def _number(self, value: float, gap: float) -> str:
+        if self._axis.log:
+            return f"{value_at(value, self._axis):.3g}"
+        if abs(value) >= 1e15 or gap < 1e-6:
+            digits = math.ceil(math.log10(max(abs(value) / gap, 1))) + 1
+            return f"{value:.{min(digits, 16)}g}"
+        decimals = max(0, -math.floor(math.log10(gap) + 1e-9))
+        return f"{value:,.{decimals}f}" if abs(value) >= 10_000 else f"{value:.{decimals}f}"

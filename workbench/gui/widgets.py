@@ -1,0 +1,239 @@
+"""Small controls in Namu's manner. All show their text as plain text, never as markup."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QLayoutItem,
+    QListView,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from workbench.render.language import tr
+
+B = TypeVar("B", bound=QBoxLayout)
+Action = tuple[str, Callable[[], object]]
+
+
+def label(text: str = "", tone: str | None = None, *, wrap: bool = True) -> QLabel:
+    """`tone` is "muted" or "heading"."""
+    result = QLabel()
+    result.setTextFormat(Qt.TextFormat.PlainText)
+    result.setText(text)
+    result.setWordWrap(wrap)
+    result.setProperty("tone", tone)
+    if wrap:
+        result.setMinimumWidth(40)  # or one long word would widen its whole pane
+    return result
+
+
+def tip(text: str) -> str:
+    """A tooltip that shows this very text."""
+    return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>" if text else ""
+
+
+def caption(text: str) -> str:
+    """Text for a button or a menu, where & would otherwise mark a shortcut."""
+    return text.replace("&", "&&")
+
+
+def button(text: str, pressed: Callable[[], object], *, primary: bool = False) -> QPushButton:
+    result = QPushButton(caption(text))
+    result.setAccessibleName(text)
+    result.setProperty("primary", primary)
+    result.clicked.connect(lambda: pressed())
+    return result
+
+
+def tool(text: str, pressed: Callable[[], object] | None = None, name: str = "") -> QToolButton:
+    """A flat button. `name` is its tooltip and accessible name where `text` is only a sign."""
+    result = QToolButton()
+    result.setText(caption(text))
+    result.setAccessibleName(name or text)
+    result.setToolTip(tip(name))
+    result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    if pressed is not None:
+        result.clicked.connect(lambda: pressed())
+    return result
+
+
+def combo(name: str, items: Iterable[str] = (), letters: int = 8) -> QComboBox:
+    """A drop-down list whose width does not follow its longest item."""
+    result = QComboBox()
+    result.setAccessibleName(name)
+    result.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    result.setMinimumContentsLength(letters)
+    result.setMaxVisibleItems(24)
+    view = QListView()
+    view.setUniformItemSizes(True)
+    view.setMinimumWidth(220)
+    result.setView(view)
+    result.setStyleSheet("QComboBox { combobox-popup: 0; }")
+    result.addItems(list(items))
+    return result
+
+
+def _filled(layout: B, items: Sequence[QWidget | QLayout | None], margin: int, gap: int) -> B:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(gap)
+    for item in items:
+        if item is None:
+            layout.addStretch(1)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item)
+        else:
+            layout.addWidget(item)
+    return layout
+
+
+def row(*items: QWidget | QLayout | None, margin: int = 0, gap: int = 6) -> QHBoxLayout:
+    """None is a stretch."""
+    return _filled(QHBoxLayout(), items, margin, gap)
+
+
+def stack(*items: QWidget | QLayout | None, margin: int = 0, gap: int = 6) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), items, margin, gap)
+
+
+def framed(layout: QLayout, tone: str | None = None) -> QFrame:
+    """`tone` is "paper", "info", "warning" or "error"."""
+    result = QFrame()
+    result.setProperty("tone", tone)
+    result.setLayout(layout)
+    return result
+
+
+def empty(layout: QLayout, keep: Iterable[QWidget] = ()) -> None:
+    """Take everything out of a layout, deleting all widgets but those to `keep`."""
+    kept = list(keep)
+    while (item := layout.takeAt(0)) is not None:
+        if (inner := item.layout()) is not None:
+            empty(inner, kept)
+            inner.deleteLater()
+        elif (widget := item.widget()) is not None and widget not in kept:
+            widget.hide()
+            widget.deleteLater()
+
+
+class Banner(QFrame):
+    """A notice in place, with the buttons that would deal with it. Hidden when it has no text."""
+
+    def __init__(self, *, closable: bool = False, below: bool = False) -> None:
+        super().__init__()
+        self._label = label()
+        self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._buttons = row()
+        layout = (stack if below else row)(self._label, self._buttons)
+        layout.setStretch(0, 1)
+        layout.setContentsMargins(8, 4, 6, 4)
+        if closable:
+            layout.addWidget(tool("×", self.clear, tr("Dismiss")))
+        self.setLayout(layout)
+        self.hide()
+
+    def text(self) -> str:
+        return self._label.text()
+
+    def tell(self, text: str, tone: str = "warning", actions: Sequence[Action] = ()) -> None:
+        self._label.setText(text)
+        empty(self._buttons)
+        for title, pressed in actions:
+            self._buttons.addWidget(button(title, pressed))
+        self.setProperty("tone", tone)
+        self.style().polish(self)
+        self.setVisible(bool(text))
+
+    def tell_all(self, lines: Sequence[str], actions: Sequence[Action] = ()) -> None:
+        """The first notice, with the others a click away."""
+        if len(lines) <= 1:
+            return self.tell("".join(lines), actions=actions)
+        more = tr("{count} more", count=len(lines) - 1)
+        whole = "\n".join([*lines[:12], "…"] if len(lines) > 12 else lines)
+        self.tell(lines[0], actions=[*actions, (more, lambda: self.tell(whole, actions=actions))])
+
+    def clear(self) -> None:
+        self.tell("")
+
+
+class Flow(QLayout):
+    """Lays items in a row that wraps, so that nothing is clipped in a narrow pane."""
+
+    def __init__(self, gap: int = 4) -> None:
+        super().__init__()
+        self._items: list[QLayoutItem] = []
+        self._gap = gap
+        self.setContentsMargins(0, 0, 0, 0)
+
+    def addItem(self, item: QLayoutItem) -> None:
+        self._items.append(item)
+
+    def count(self) -> int:
+        return len(self._items)
+
+    def itemAt(self, index: int) -> QLayoutItem | None:
+        return self._items[index] if 0 <= index < len(self._items) else None
+
+    def takeAt(self, index: int) -> QLayoutItem | None:
+        self.invalidate()
+        return self._items.pop(index) if 0 <= index < len(self._items) else None
+
+    def hasHeightForWidth(self) -> bool:
+        return True
+
+    def heightForWidth(self, width: int) -> int:
+        return self._arrange(QRect(0, 0, width, 0), move=False)
+
+    def setGeometry(self, rect: QRect) -> None:
+        super().setGeometry(rect)
+        self._arrange(rect, move=True)
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSize()
+
+    def minimumSize(self) -> QSize:
+        return QSize(60, max((item.sizeHint().height() for item in self._items), default=0))
+
+    def _arrange(self, rect: QRect, *, move: bool) -> int:
+        lines: list[list[tuple[QLayoutItem, int, QSize]]] = [[]]
+        x = 0
+        for item in (item for item in self._items if not item.isEmpty()):
+            size = item.sizeHint().boundedTo(QSize(rect.width(), 10_000))
+            if x and x + size.width() > rect.width():
+                lines.append([])
+                x = 0
+            lines[-1].append((item, x, size))
+            x += size.width() + self._gap
+        y = 0
+        for line in lines:
+            height = max((size.height() for _, _, size in line), default=0)
+            for item, left, size in line if move else ():
+                corner = QPoint(left, y + (height - size.height()) // 2)
+                item.setGeometry(QRect(rect.topLeft() + corner, size))
+            y += height + 2
+        return y - 2
+
+
+class FlowBar(QWidget):
+    """A strip of controls that grows taller as it wraps."""
+
+    def __init__(self, *items: QWidget, gap: int = 4) -> None:
+        super().__init__()
+        self.flow = Flow(gap)
+        self.setLayout(self.flow)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        for item in items:
+            self.flow.addWidget(item)
