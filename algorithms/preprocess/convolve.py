@@ -100,10 +100,10 @@ class Convolve(Filter):
 
     def weights(self) -> Floats:
         """As they lie over the signal."""
-        if not self.kernel:
-            return preset(self.shape, self.width)
-        typed = np.array(self.kernel[:: -1 if self.flip else 1])
-        return typed / typed.sum() if self.normalize else typed
+        weights = np.array(self.kernel) if self.kernel else preset(self.shape, self.width)
+        if self.kernel and self.normalize:
+            weights /= weights.sum()
+        return weights[::-1].copy() if self.flip else weights
 
     def in_folds(self, fitted: Transform) -> Filter:
         """A fold's rows are shuffled and have gaps, so each keeps the value it has in the whole."""
@@ -162,7 +162,7 @@ class Convolution(Previewed):
         result = self.result.values[slide.signal.rows]
         middle = len(result) // 2
         return (
-            _sentence(slide, middle),
+            slide.sentence(middle),
             slide.formula(middle, result),
             slide.chart(result, middle),
         )
@@ -185,11 +185,4 @@ def _row_by_row(slide: Slide, result: Floats, first: int, last: int) -> Iterator
 
 def _explain(slide: Slide, result: Floats, place: int) -> Report:
     so_far = np.where(np.arange(len(result)) <= place, result, np.nan)
-    return (_sentence(slide, place), slide.formula(place, result), slide.chart(so_far, place))
-
-
-def _sentence(slide: Slide, place: int) -> Text:
-    return Text(
-        "At row {row}, each weight multiplies the value under it, and the products are added.",
-        row=str(slide.signal.ids[place]),
-    )
+    return (slide.sentence(place), slide.formula(place, result), slide.chart(so_far, place))

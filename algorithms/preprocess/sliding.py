@@ -48,8 +48,8 @@ _PADDING: dict[str, dict[str, Any]] = {
 
 
 def preset(shape: str, width: int) -> Floats:
-    """The weights as they lie over the signal. The edge detector is the mean ahead minus the mean
-    behind, and the Gaussian's window spans two and a half deviations on each side."""
+    """Unflipped, the edge detector gives the mean ahead minus the mean behind. The Gaussian's
+    window spans two and a half deviations on each side."""
     offsets = np.arange(width) - (width - 1) / 2
     if shape == "edge":
         return np.sign(offsets) / (width // 2)
@@ -116,6 +116,12 @@ class Slide:
         if self.flipped:
             return Text("The kernel is flipped before it slides: this is convolution.")
         return Text("The kernel is not flipped: this is cross-correlation.")
+
+    def sentence(self, place: int) -> Text:
+        return Text(
+            "At row {row}, each weight multiplies the value under it, and the products are added.",
+            row=str(self.signal.ids[place]),
+        )
 
     def formula(self, place: int, result: Floats) -> Formula:
         def factor(value: float) -> Part:

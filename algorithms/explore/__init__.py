@@ -1,0 +1,1 @@
+"""Views of a table itself, before any method has run."""

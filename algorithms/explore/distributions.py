@@ -1,0 +1,57 @@
+"""Every column as a histogram, coloured by class."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+
+from algorithms.core import pool
+from algorithms.core.chart import Axis, Chart
+from algorithms.core.contract import Steps
+from algorithms.core.report import Beside, Pick, Reply, Report, View
+from algorithms.core.table import Column, Table
+from algorithms.core.text import Text
+from algorithms.preprocess.histogram import histogram, histogram_chart
+
+PAGE = 24
+
+
+def distributions_view(table: Table) -> View:
+    pages = pool.chunks(len(table.columns), PAGE)
+    names = [Text("{first} to {last}", first=page.start + 1, last=page.stop) for page in pages]
+    options = (Pick("page", Text("Columns"), names),) if len(pages) > 1 else ()
+    return View(
+        "distributions", Text("Distributions"), partial(_build, table), options, explain=_about
+    )
+
+
+def column_chart(table: Table, column: Column, *, legend: bool = True) -> Chart:
+    """A histogram whose bars select their rows."""
+    chart = histogram_chart(column.name, histogram(column), table, legend=legend)
+    return replace(chart, x=replace(chart.x, title=""), on_click=partial(_select, table, column))
+
+
+def _build(table: Table, page: int = 0) -> Steps[Report]:
+    columns = table.columns[page * PAGE : (page + 1) * PAGE]
+
+    def small(column: Column) -> Chart:
+        return replace(column_chart(table, column, legend=column is columns[0]), y=Axis(whole=True))
+
+    return (Beside((yield from pool.stepping(small, columns))),)
+
+
+def _select(table: Table, column: Column, x: float, y: float) -> Reply:
+    # Counted again, as keeping each row's bar for every chart would double the table's memory.
+    counted = histogram(column)
+    bar = counted.bar_at(x)
+    return Reply() if bar is None else Reply(rows=table.ids[counted.places == bar])
+
+
+def _about() -> Report:
+    return (
+        Text(
+            "Each chart counts the rows by the values of one column, in the colours of the "
+            "classes. Where the colours part, the column helps to predict the class."
+        ),
+        Text("Click a bar to select its rows."),
+    )

@@ -1,0 +1,122 @@
+"""The scatter of two columns, and the matrix of all pairs among a few."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from algorithms.core.chart import Axis, Chart, Labels, Line
+from algorithms.core.record import Floats
+from algorithms.core.report import Notice, Pick, Reply, Report, Toggle, View
+from algorithms.core.sampling import spread_sample
+from algorithms.core.scatter import (
+    column_points,
+    plottable,
+    positions,
+    row_points,
+    scatter,
+    telling_pair,
+)
+from algorithms.core.table import Column, Table
+from algorithms.core.text import Text
+from algorithms.preprocess.moments import magnitude
+
+MATRIX_COLUMNS = 6
+MATRIX_ROWS = 2000
+
+
+def scatter_view(table: Table) -> View:
+    columns = tuple(dict.fromkeys((*plottable(table), *([table.y] if table.target else []))))
+    names = [column.name for column in columns]
+    x, y = telling_pair(table) if columns else (0, 0)
+    options = (
+        Pick("x", Text("X"), names, x),
+        Pick("y", Text("Y"), names, y),
+        Toggle("matrix", Text("All pairs")),
+    )
+    return View(
+        "scatter", Text("Scatter"), partial(_build, table, columns), options, explain=_about
+    )
+
+
+def _build(table: Table, columns: Sequence[Column], x: int, y: int, matrix: bool) -> Report:
+    if not columns:
+        return (Notice(Text("The table has no columns.")),)
+    if matrix and len(columns) > 1:
+        return (_matrix(table, columns, x, y),)
+    title = Text("{y} against {x}", x=columns[x].name, y=columns[y].name)
+    chart = scatter(title, columns[x], columns[y], [column_points(table, columns[x], columns[y])])
+    if columns[x].labelled or columns[y].labelled:
+        chart = replace(chart, caption=Text("Points are spread a little around their label."))
+    return (chart,)
+
+
+def _matrix(table: Table, columns: Sequence[Column], x: int, y: int) -> Chart:
+    """One chart with a unit square for each pair, so that one selection links them all."""
+    following = [(x + step) % len(columns) for step in range(len(columns))]
+    offered = [x, y, *(place for place in following if columns[place] is not table.classes)]
+    places = sorted(list(dict.fromkeys(offered))[:MATRIX_COLUMNS])
+    if len(places) < 2:
+        places = list(range(len(columns)))
+    names, count = [columns[place].name for place in places], len(places)
+    rows = spread_sample(table.rows, MATRIX_ROWS)
+    sample = table.with_columns(c for c in table.columns if c.name in (*names, table.target)).take(
+        rows
+    )
+    across = [_unit(positions(sample[name], sample, 0)) for name in names]
+    up = [_unit(positions(sample[name], sample, 1)) for name in names]
+    pairs = [(a, b) for a in range(count) for b in range(count) if a != b]
+    points = row_points(
+        sample.take(np.tile(np.arange(sample.rows), len(pairs))),
+        np.concatenate([a + across[a] for a, _ in pairs]),
+        np.concatenate([count - 1 - b + up[b] for _, b in pairs]),
+    )
+    borders = np.repeat(np.arange(count + 1) - 0.5, 3)
+    ends = np.tile([-0.5, count - 0.5, np.nan], count + 1)
+    diagonal = np.arange(count, dtype=np.float64)
+    if sample.rows < table.rows:
+        caption = Text(
+            "{shown} of {count} columns, and a sample of {rows} rows. Click a square to open it.",
+            shown=count,
+            count=len(columns),
+            rows=sample.rows,
+        )
+    else:
+        caption = Text(
+            "{shown} of {count} columns. Click a square to open it.",
+            shown=count,
+            count=len(columns),
+        )
+
+    def opened(at_x: float, at_y: float) -> Reply:
+        a, b = round(at_x), count - 1 - round(at_y)
+        inside = a != b and 0 <= a < count and 0 <= b < count
+        return Reply(options={"x": places[a], "y": places[b], "matrix": False} if inside else None)
+
+    axis = Axis(limits=(-0.5, count - 0.5), hidden=True)
+    layers = (
+        Line(np.append(borders, ends), np.append(ends, borders), group=-1, thin=True),
+        replace(points, style="small"),
+        Labels(diagonal, count - 1 - diagonal, names),
+    )
+    return Chart(Text("All pairs"), axis, axis, layers, caption, on_click=opened)
+
+
+def _unit(values: Floats) -> Floats:
+    """From −0.44 to 0.44."""
+    finite = values[np.isfinite(values)]
+    if not len(finite):
+        return np.full(len(values), np.nan)
+    unit = magnitude(finite)
+    low, high = finite.min() / unit, finite.max() / unit
+    return np.asarray(0.88 * (values / unit - (low + high) / 2) / (high - low or 1.0))
+
+
+def _about() -> Report:
+    return (
+        Text("Each point is a row, in the colour of its target."),
+        Text("Select points to see their rows here and in every other view."),
+    )
