@@ -1,4 +1,4 @@
-"""Compiled loops, and the cache that spares users their compilation.
+"""Compiled loops.
 
 A kernel releases the GIL and should return within about 100 ms, which bounds Stop. Arrays that
 differ in dtype, layout or writability compile another version, so keep each argument to one form.
@@ -6,21 +6,21 @@ differ in dtype, layout or writability compile another version, so keep each arg
 
 from __future__ import annotations
 
-import hashlib
-import os
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
-from pathlib import Path
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numba
-import platformdirs
-from numba.core import caching
+from numba.core.compiler_lock import global_compiler_lock
+
+from algorithms.core import kernel_home
+from algorithms.core.kernel_cache import HealingCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_stamps: dict[str, str] = {}
+if kernel_home.SHIPPED.is_dir() and (_cpu := kernel_home.portable_cpu()):
+    kernel_home.target(_cpu)
+    numba.core.config.reload_config()
 
 
 def kernel(function: F) -> F:
@@ -43,69 +43,22 @@ def inline_kernel(function: F) -> F:
     return _compiled(function, inline="always")
 
 
-@cache
-def cache_folder() -> Path:
-    chosen = os.environ.get("NAMU_KERNEL_CACHE")
-    return Path(chosen) if chosen else platformdirs.user_cache_path("namu", False) / "kernels"
-
-
 def _compiled(function: F, **options: Any) -> F:
     dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
-    dispatcher._cache = _HealingCache(function)
+    dispatcher._cache = HealingCache(function)
+    dispatcher.compile = partial(_fetch_or_compile, dispatcher, dispatcher.compile)
     return cast(F, dispatcher)
 
 
-def _stamp(function: Any) -> str:
-    """Hash the kernel's module and those whose kernels it imports; numba's own stamp would miss
-    a change in a callee from another file."""
-    if function.__module__ not in _stamps:
-        callees = {
-            _stamps[value.py_func.__module__]
-            for value in function.__globals__.values()
-            if isinstance(value, numba.core.dispatcher.Dispatcher)
-        }
-        digest = hashlib.sha256(Path(function.__globals__["__file__"]).read_bytes())
-        digest.update("".join(sorted(callees)).encode())
-        _stamps[function.__module__] = digest.hexdigest()[:16]
-    return _stamps[function.__module__]
-
-
-class _Locator(caching._CacheLocator):  # type: ignore[misc]
-    def __init__(self, function: Any, py_file: str) -> None:
-        self._py_file = py_file
-        self._stamp = _stamp(function)
-
-    def get_cache_path(self) -> str:
-        return str(cache_folder() / self._stamp)
-
-    def get_source_stamp(self) -> str:
-        return self._stamp
-
-    def get_disambiguator(self) -> str:
-        return "0"
-
-    @classmethod
-    def from_function(cls, py_func: Any, py_file: str) -> _Locator:
-        return cls(py_func, py_file)
-
-
-class _Storage(caching.CompileResultCacheImpl):  # type: ignore[misc]
-    _locator_classes = (_Locator,)
-
-
-class _HealingCache(caching.FunctionCache):  # type: ignore[misc]
-    """A damaged or unwritable cache costs a compilation, never a run."""
-
-    _impl_class = _Storage
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        try:
-            return super().load_overload(sig, target_context)
-        except Exception:
-            with suppress(OSError):
-                self.flush()
-            return None
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(OSError):
-            super().save_overload(sig, data)
+def _fetch_or_compile(dispatcher: Any, compile_here: Callable[[Any], Any], signature: Any) -> Any:
+    """Compiling holds the GIL for seconds, so the window has another process do it. The wait is
+    outside numba's lock, which other threads need in order to load their own kernels."""
+    elsewhere, function = kernel_home.compile_elsewhere, dispatcher.py_func
+    if (
+        elsewhere is not None
+        and not global_compiler_lock.is_locked()
+        and signature not in dispatcher.overloads
+        and not dispatcher._cache.holds(signature, dispatcher.targetctx)
+    ):
+        elsewhere(function.__module__, function.__qualname__, signature)
+    return compile_here(signature)

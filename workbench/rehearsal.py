@@ -1,0 +1,117 @@
+"""Runs the catalog on small tables as a user would, so that its kernels reach the cache."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache, partial
+from itertools import islice
+
+from algorithms import catalog
+from algorithms.core.contract import Algorithm, Filter, Predictor, Step, finish
+from algorithms.core.hierarchy import Hierarchy
+from algorithms.core.report import Pick, Report, Toggle, View, flattened
+from algorithms.core.text import Problem
+from algorithms.evaluation.protocols import Protocol
+from workbench.files.reading import read_table
+from workbench.files.samples import samples
+from workbench.session.dataset import Dataset, Prepared, default_target, preparing
+from workbench.session.outputs import applying
+from workbench.session.runs import Request, Run, running
+from workbench.session.settings import settings_of
+
+# Between them: numbers, labels, missing values, two classes and more, and a numeric target.
+_FIRST_CHOICE = ("iris", "weather.nominal", "penguins", "cpu", "weather.numeric")
+_STEPS_WATCHED = 12
+
+
+def rehearse(thorough: bool = False) -> list[str]:
+    """Each tab's first method comes first. A `thorough` rehearsal also tries every other value
+    of each switch and choice, and all views. Returns what went wrong, and goes on regardless."""
+    faults = []
+    methods = sorted(catalog.methods(), key=lambda m: catalog.methods(m.role).index(m))
+    for method in methods:
+        for algorithm in _variants(method) if thorough else _defaults(method):
+            for prepared in islice(fitting_samples(algorithm), 5 if thorough else 3):
+                try:
+                    with suppress(Problem):
+                        _perform(algorithm, prepared, thorough)
+                except Exception as error:
+                    faults.append(f"{algorithm!r} on {prepared.dataset.name}: {error!r}")
+    return faults
+
+
+def fitting_samples(algorithm: Algorithm) -> Iterator[Prepared]:
+    """The bundled samples that an algorithm has no objection to."""
+    for name in dict.fromkeys([*_FIRST_CHOICE, *(sample.name for sample in samples())]):
+        prepared = _sample(name)
+        if not algorithm.objections(prepared.table_for(algorithm)):
+            yield prepared
+
+
+@cache
+def _sample(name: str) -> Prepared:
+    table = read_table(f"sample:{name}")
+    target = table.target or default_target(table)
+    return finish(preparing(Dataset(name=name, source=table, target=target)))
+
+
+def _defaults(method: type[Algorithm]) -> Iterator[Algorithm]:
+    with suppress(Problem):
+        yield method.checked({})
+
+
+def _variants(method: type[Algorithm]) -> Iterator[Algorithm]:
+    yield from _defaults(method)
+    for name, setting in settings_of(method).items():
+        for value in (False, True) if setting.shape == "bool" else setting.choices:
+            if value != setting.default:
+                with suppress(Problem):
+                    yield method.checked({name: value})
+
+
+def _perform(algorithm: Algorithm, prepared: Prepared, thorough: bool) -> None:
+    if isinstance(algorithm, Filter):
+        finish(preparing(prepared.dataset.changed(steps=(algorithm,))))
+        return
+    run = finish(running(Request(prepared, algorithm, Protocol(folds=2))))
+    looks: list[Callable[[], object]] = [partial(_predict, run), partial(_watch, run.replay())]
+    looks += [partial(_look, view) for view in run.views() if thorough or not view.on_demand]
+    for look in looks:
+        with suppress(Problem):
+            look()
+
+
+def _predict(run: Run) -> None:
+    rows = finish(applying(run, run.dataset.source)).prepared
+    if isinstance(run.fitted.model, Predictor):
+        run.fitted.model.explain_row(rows.take(slice(1)), run.fitted.table)
+
+
+def _watch(steps: Iterator[Step], inner: bool = False) -> None:
+    for step in islice((step for step in steps if step.explain), _STEPS_WATCHED):
+        _click(step.explain() if step.explain else ())
+        if step.inside is not None and not inner:
+            inner = True
+            _watch(step.inside(), inner)
+
+
+def _look(view: View) -> None:
+    _click(finish(view.building()))
+    if view.explain is not None:
+        view.explain()
+    for option in view.options:
+        if isinstance(option, Toggle):
+            _click(finish(view.building({option.key: not option.default})))
+        elif isinstance(option, Pick) and option.choices:
+            _click(finish(view.building({option.key: len(option.choices) - 1})))
+
+
+def _click(report: Report) -> None:
+    for block in flattened(report):
+        if isinstance(block, Hierarchy):
+            if block.on_node is not None:
+                block.on_node(0)
+                block.on_node(int(block.attached.nonzero()[0][-1]))
+            if block.path is not None:
+                block.path(1)
