@@ -67,7 +67,8 @@ def best_matches(slide: Slide, result: Floats, *, by_shape: bool) -> Steps[Ints]
         scores = yield from _correlations(slide.signal.values, slide.weights)
     else:
         scores = result[slide.behind : slide.behind + count - width + 1]
-    scores, found = np.fmax(scores, -np.inf), []
+    scores = np.fmax(scores, -np.inf)
+    found: list[int] = []
     floor = 0.0 if by_shape else np.fmin.reduce(result)
     while len(found) < MATCHES and scores.max() > floor:
         start = int(scores.argmax())

@@ -23,7 +23,7 @@ from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Text
 from algorithms.preprocess.mdl import mdl_cuts, midpoint
 from algorithms.preprocess.moments import known
-from algorithms.preprocess.rules import ColumnFilter, Rule, Rules, captioned
+from algorithms.preprocess.rules import ColumnFilter, IfPresent, Rule, Rules, captioned
 
 Method: TypeAlias = Literal["width", "frequency", "mdl", "cuts"]
 
@@ -159,7 +159,7 @@ class Discretize(ColumnFilter):
         """The target's intervals define the classes, so every fold takes those of all rows."""
         rules = fitted.rules if isinstance(fitted, Rules) else ()
         of_target = [rule for rule in rules if isinstance(rule, Intervals) and rule.of_target]
-        return self.changed(pinned=of_target[0]) if of_target else self
+        return IfPresent(step=self.changed(pinned=of_target[0]) if of_target else self)
 
     def scope(self) -> Scope:
         return "edit" if self.cuts else "learned"

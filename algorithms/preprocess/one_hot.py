@@ -16,7 +16,13 @@ from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Text
 from algorithms.preprocess.labels import relabelled
 from algorithms.preprocess.preview import cells, preview_view
-from algorithms.preprocess.rules import captioned, columns_setting, nothing_to_do, unsuited
+from algorithms.preprocess.rules import (
+    IfPresent,
+    captioned,
+    columns_setting,
+    nothing_to_do,
+    unsuited,
+)
 
 MAX_NEW_COLUMNS = 20_000
 MAX_NEW_CELLS = 200_000_000
@@ -60,6 +66,9 @@ class OneHot(Filter):
             notices.append(Text("{step} found no column to work on.", step=Text(self.title)))
             yield Step(1.0, nothing_to_do)
         return OneHotColumns(groups=tuple(groups), notices=tuple(notices))
+
+    def in_folds(self, fitted: Transform) -> Filter:
+        return IfPresent(step=self)
 
     def objections(self, table: Table) -> tuple[Objection, ...]:
         if objections := unsuited(self, table, self.columns, ("nominal", "text")):

@@ -71,7 +71,7 @@ def rank(table: Table, measure: Measure) -> Steps[Ranking]:
     scores = np.array(found, dtype=np.float64)
     _, places, sharing = np.unique(scores.round(12), return_inverse=True, return_counts=True)
     second = np.zeros(len(columns))
-    for place in np.flatnonzero(sharing[places] > 1):
+    for place in np.flatnonzero(sharing[places] > 1).tolist():
         second[place] = round(_correlation(columns[place], table.y, table.weights)[0], 12)
         yield Step(1.0)
     order = np.lexsort((-second, -places))
@@ -193,10 +193,8 @@ def _from_counts(
     if measure == "chi2":
         expected = np.outer(sizes / total, counts.sum(axis=0))
         score = float(((counts - expected) ** 2 / expected).sum())
-        pairs = zip(counts.flat[:5].tolist(), expected.flat[:5].tolist(), strict=True)
-        terms = joined(
-            " + ", [Fraction(Sup(("(", o, " − ", e, ")"), "2"), e) for o, e in pairs][:4]
-        )
+        pairs = zip(counts.flat[:4].tolist(), expected.flat[:4].tolist(), strict=True)
+        terms = joined(" + ", [Fraction(Sup(("(", o, " − ", e, ")"), "2"), e) for o, e in pairs])
         more = " + …" if counts.size > 4 else ""
         return score, Formula("χ² = ", *terms, more, " = ", score)
     before, split = entropy(counts.sum(axis=0)), entropy(sizes)

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from algorithms.core import pool
 from algorithms.core.chart import Layer
-from algorithms.core.contract import Filter, Objection, Step, Steps, Transform, within
+from algorithms.core.contract import Filter, Objection, Scope, Step, Steps, Transform, within
 from algorithms.core.record import Record, setting
 from algorithms.core.report import Pick, Report, View
 from algorithms.core.table import Column, Kind, Table
@@ -49,6 +49,27 @@ def unsuited(
 
 def captioned(title: Text, columns: Sequence[str]) -> Text:
     return Text("{step}: {columns}", step=title, columns=columns) if columns else title
+
+
+class IfPresent(Filter):
+    """A step inside a fold, where an earlier one may have dropped a column that it names."""
+
+    step: Filter
+
+    def scope(self) -> Scope:
+        return self.step.scope()
+
+    def former_name(self, name: str) -> str:
+        return self.step.former_name(name)
+
+    def fit(self, table: Table) -> Steps[Transform]:
+        settings = dict(self.step)
+        named = [settings["column"]] if "column" in settings else settings.get("columns", ())
+        present = tuple(name for name in named if name in table)
+        if named and not present:
+            return Rules(rules=(), fact_name="skipped")
+        step = self.step if len(present) == len(named) else self.step.changed(columns=present)
+        return (yield from step.fit(table))
 
 
 class Rule(Record):
@@ -150,6 +171,9 @@ class ColumnFilter(Filter):
         if self.columns:
             return [table[name] for name in dict.fromkeys(self.columns) if name != table.target]
         return [column for column in table.inputs if column.kind in self.suits]
+
+    def in_folds(self, fitted: Transform) -> Filter:
+        return IfPresent(step=self)
 
     def most_telling(self, rules: Sequence[Rule], table: Table) -> int:
         return 0

@@ -52,7 +52,7 @@ def preset(shape: str, width: int) -> Floats:
     window spans two and a half deviations on each side."""
     offsets = np.arange(width) - (width - 1) / 2
     if shape == "edge":
-        return np.sign(offsets) / (width // 2)
+        return np.asarray(np.sign(offsets) / (width // 2))
     weights = np.exp(-0.5 * (5 * offsets / width) ** 2) if shape == "gaussian" else np.ones(width)
     return np.asarray(weights / weights.sum())
 
