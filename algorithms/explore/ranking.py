@@ -31,8 +31,8 @@ def ranking_view(table: Table) -> View:
         return View("ranking", Text("Ranking"), lambda: (notice,))
     rankings: dict[Measure, Ranking] = {}
 
-    def build(measure: int, keep: int = 1, page: int = 0) -> Steps[Report]:
-        chosen, keep = list(MEASURES)[measure], round(keep)
+    def build(measure: int, kept: float = 1, page: int = 0) -> Steps[Report]:
+        chosen, keep = list(MEASURES)[measure], round(kept)
         if chosen not in rankings:
             rankings[chosen] = yield from rank(table, chosen)
         ranking, first = rankings[chosen], page * SHOWN_BARS
@@ -61,7 +61,7 @@ def ranking_view(table: Table) -> View:
     ]
     if count > 1:
         default = min((count + 1) // 2, 10)
-        options.append(Slider("keep", Text("Keep"), 1, min(count, _MOST_KEPT), default, whole=True))
+        options.append(Slider("kept", Text("Keep"), 1, min(count, _MOST_KEPT), default, whole=True))
     if count > SHOWN_BARS:
         pages = chunks(count, SHOWN_BARS)
         names = [Text("{first} to {last}", first=page.start + 1, last=page.stop) for page in pages]

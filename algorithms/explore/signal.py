@@ -101,7 +101,7 @@ def _build(
     column: int,
     order: int,
     shape: int,
-    width: int,
+    width: float,
     weights: str,
     flip: bool,
     edges: int,

@@ -18,7 +18,8 @@ MAX_DEPTH = 40
 
 _TOKEN = re.compile(
     r"""\s*(?:
-      (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?(?![\w.]))
+      (?P<date>[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}(?![\w.]))
+    | (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?(?![\w.]))
     | (?P<word>\w[\w.]*)
     | (?P<column>\[[^\]]*\]|`[^`]*`)
     | (?P<text>"[^"]*"|'[^']*'|“[^”]*”|‘[^’]*’)
@@ -79,6 +80,8 @@ def tokens(source: str) -> list[Token]:
         text, (start, place) = unicodedata.normalize("NFC", match[kind]), match.span(kind)
         if kind == "sign" or (kind == "word" and text.lower() in _KEYWORDS):
             found.append(Token("sign", _SPELLINGS.get(text, text.lower()), start, place))
+        elif kind == "date":
+            found.append(Token("text", text, start, place))
         elif kind in ("column", "text"):
             found.append(Token("text" if kind == "text" else "column", text[1:-1], start, place))
         elif found and found[-1].kind in ("word", "number") and "word" in (kind, found[-1].kind):

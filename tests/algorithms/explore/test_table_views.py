@@ -24,11 +24,19 @@ AWKWARD = {
     "empty": make_table("y", a=[None] * 4, b=[1, 2, None, 4], y=[None] * 4),
     "no labels": Table.of([Column(name, np.full(3, np.nan), "nominal") for name in "ay"], "y"),
     "extreme": make_table(
-        "y", a=[1.7e308, -1.7e308, 1, 5e-324], b=[1e-310, 3e-310, 0, 2e-310], c=[np.inf, -np.inf, 1, 2], y=list("pqpq")
+        "y",
+        a=[1.7e308, -1.7e308, 1, 5e-324],
+        b=[1e-310, 3e-310, 0, 2e-310],
+        c=[np.inf, -np.inf, 1, 2],
+        y=list("pqpq"),
     ),
-    "huge target": make_table("y", a=[1, 2, 3, 4], c=list("pqpq"), y=[1.7e308, -1.7e308, np.inf, 0]),
+    "huge target": make_table(
+        "y", a=[1, 2, 3, 4], c=list("pqpq"), y=[1.7e308, -1.7e308, np.inf, 0]
+    ),
     "no weight": make_table("y", np.zeros(3), a=[1, 2, 3], b=[3, 1, 2], y=list("pqp")),
-    "many labels": make_table("y", a=range(300), c=[*map(str, range(300))], y=[*map(str, range(300))]),
+    "many labels": make_table(
+        "y", a=range(300), c=[*map(str, range(300))], y=[*map(str, range(300))]
+    ),
     "no target": make_table(a=[1, 2, 3], c=list("pqp")),
 }
 

@@ -46,7 +46,9 @@ def test_new_rows_take_the_training_rows_statistics(step, peer):
 
 
 def test_a_weight_counts_as_that_many_rows():
-    weighted = make_table(weights=np.array([3.0, 1, 1, 0]), a=[1, 5, None, 99], b=["p", "q", None, "q"])
+    weighted = make_table(
+        weights=np.array([3.0, 1, 1, 0]), a=[1, 5, None, 99], b=["p", "q", None, "q"]
+    )
     assert shown(filtered(Impute(), weighted)["a"])[2] == "2"
     assert shown(filtered(Impute(), weighted)["b"])[2] == "p"
     facts = fitted(Standardize(deviation="sample"), weighted).facts()["scaling"]["a"]
@@ -113,7 +115,9 @@ def test_equal_width_matches_scikit_learn():
 
 
 def test_equal_frequency_gives_a_common_value_one_interval():
-    column = filtered(Discretize(method="frequency", bins=4), make_table(a=[0] * 70 + [*range(1, 31)]))
+    column = filtered(
+        Discretize(method="frequency", bins=4), make_table(a=[0] * 70 + [*range(1, 31)])
+    )
     assert np.bincount(column["a"].codes).tolist() == [70, 10, 10, 10]
 
 

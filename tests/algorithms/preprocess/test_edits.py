@@ -80,7 +80,10 @@ def test_roles_and_dropping():
 
 def test_cells_are_edited_by_row_id():
     shuffled = TABLE.take(np.array([3, 1]))
-    assert shown(filtered(EditCell(row=2, column="a", value="1,500"), shuffled)["a"]) == ["3", "1500"]
+    assert shown(filtered(EditCell(row=2, column="a", value="1,500"), shuffled)["a"]) == [
+        "3",
+        "1500",
+    ]
     assert shown(filtered(EditCell(row=4, column="size", value="새"), shuffled)["size"])[0] == "새"
     assert shown(filtered(EditCell(row=4, column="a", value=""), shuffled)["a"])[0] == "?"
     with pytest.raises(Problem, match="holds numbers"):

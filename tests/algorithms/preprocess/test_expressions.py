@@ -18,7 +18,12 @@ TABLE = make_table(
     size=["high", "low", "high"],
     when=["2024-01-31", "2023-12-25 18:30", None],
     y=[1, 2, 3],
-    **{"petal length": [2, 4, 6], "1분기 매출": [10, 20, 30], "a-b": [5, 5, 5], "Sepal.Width": [1, 2, 3]},
+    **{
+        "petal length": [2, 4, 6],
+        "1분기 매출": [10, 20, 30],
+        "a-b": [5, 5, 5],
+        "Sepal.Width": [1, 2, 3],
+    },
 )
 TABLE = filtered(ChangeKind(column="when", to="date"), TABLE)
 TABLE = filtered(OrderLabels(column="size", labels=("low", "high")), TABLE)
@@ -50,6 +55,7 @@ TABLE = filtered(OrderLabels(column="size", labels=("low", "high")), TABLE)
         ("if(missing(x), 0, x)", "1 -2 0"),
         ('when >= "2024-01-01"', "1 0 ?"),
         ("year(when) * 10000 + month(when) * 100 + day(when)", "20240131 20231225 ?"),
+        ("when < 2024-01-01", "0 1 ?"),
         ("weekday(when) * 100 + hour(when)", "300 118 ?"),
         ("floor(max(when) - when)", "0 36 ?"),
     ],
@@ -70,7 +76,7 @@ def test_values(expression, expected):
         ("size = medium", "no label medium"),
         ("0 < x < 5", "Join comparisons"),
         ("sqrt(1, 2)", "cannot take 2"),
-        ("when > 2024-01-01", "in quotes"),
+        ("when > yesterday", "in quotes"),
         ("(" * 500 + "x" + ")" * 500, "nest"),
         ("-" * 500 + "x", "nest"),
         ("x+" * 5000 + "x", "at most"),
@@ -85,7 +91,9 @@ def test_faults_are_named(expression, message):
 @given(
     st.lists(
         st.sampled_from(
-            [*"x size when 1e400 0 ( ) , + - ^ % = < and not in if( mean( round( year( 'a' []".split()]
+            [
+                *"x size when 1e400 0 ( ) , + - ^ % = < and not in if( mean( round( year( 'a' []".split()
+            ]
         ),
         max_size=9,
     )

@@ -56,7 +56,8 @@ def test_a_discretised_target_has_the_same_classes_in_every_fold():
 
 
 @pytest.mark.parametrize(
-    ("step", "name"), [(Convolve(column="x1"), "x1_filtered"), (Compute(name="y", expression="y - mean(y)"), "y")]
+    ("step", "name"),
+    [(Convolve(column="x1"), "x1_filtered"), (Compute(name="y", expression="y - mean(y)"), "y")],
 )
 def test_a_fold_sees_the_same_values_as_the_whole(step, name):
     x = np.random.default_rng(0).normal(size=(50, 2))
