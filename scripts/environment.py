@@ -116,9 +116,8 @@ def install_packages(packages: Sequence[str]) -> bool:
         subprocess.call([*quietly, "apt-get", "update"], stdout=sys.stderr)
         if subprocess.call([*quietly, *install], stdout=sys.stderr) == 0:
             return True
-    _say(
-        f"Some system packages are missing. This line installs them:\n\n  sudo apt-get update && sudo {' '.join(install)}\n"
-    )
+    line = f"sudo apt-get update && sudo {' '.join(install)}"
+    _say(f"Some system packages are missing. This line installs them:\n\n  {line}\n")
     return False
 
 
