@@ -1,0 +1,87 @@
+"""Numbers as people write them, and the marks that stand for a missing one."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+BLANKS = ("", "?")
+COMMON_MARKERS = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "#DIV/0!", "#VALUE!")
+DASHES = frozenset(["-", "--", "---", "–", "—", "―", "－", ".", "..", "...", "…"])
+"""Statistics offices print these for "no figure", but accountants for zero, so they get a notice."""
+
+_MARKER = re.compile(
+    r"n/?a|n\.a\.?|-?nan|nat|null|<na>|\\n|#n/?a|#div/0!|#name\?|err:\d+"
+    r"|#(?:value|ref|num|null|spill|calc)!|#{3,}",
+    re.IGNORECASE,
+)
+_UNITS = "%|[$€£¥₩]|원|천원|만원|억원|명|[kmc]m|[km]?g|m[lL]|°[CF]|℃|㎡|㎏|㎝"
+_DRESSED = re.compile(
+    r"(?P<open>\()?(?P<sign>[+-]?)(?P<before>[$€£¥₩\\]?) ?"
+    r"(?P<digits>[+-]?[.,]?\d(?:[\d.,' ]*[\d.])?(?:[eE][+-]?\d+)?)"
+    rf" ?(?P<after>{_UNITS})?(?(open)\))",
+    re.ASCII,
+)
+_STYLES = {
+    mark: re.compile(
+        rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group}' ]\d{{3}})+{lakhs})(?:[{mark}]\d*)?|[{mark}]\d+)"
+        r"(?:[eE][+-]?\d+)?",
+        re.ASCII,
+    )
+    for mark, group, lakhs in [(".", ",", r"|[1-9]\d?(?:,\d\d)+,\d{3}"), (",", ".", "")]
+}
+_TO_PYTHON = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
+_HALF_WIDTH = str.maketrans("０１２３４５６７８９．，＋－−–％￦＄’\u2009", "0123456789.,+---%₩$' ")
+_INFINITY = re.compile(r"([+-]?)(?:inf|infinity|∞)", re.IGNORECASE | re.ASCII)
+_CODE = re.compile(r"\+?0\d+", re.ASCII)
+_WHOLE = re.compile(r"[+-]?\d+", re.ASCII)
+NAN = float("nan")
+
+
+class Numeral(NamedTuple):
+    """A cell's value with a decimal point and with a decimal comma; NaN where it does not fit."""
+
+    point: float
+    comma: float
+    unit: str = ""
+    bracketed: bool = False
+
+    def value(self, decimal: str) -> float:
+        return self.point if decimal == "." else self.comma
+
+
+def is_marker(cell: str) -> bool:
+    return len(cell) < 20 and _MARKER.fullmatch(cell) is not None
+
+
+def is_gap(cell: str) -> bool:
+    """Whether the cell would be missing among numbers."""
+    return cell in BLANKS or cell in DASHES or is_marker(cell)
+
+
+def numeral(cell: str) -> Numeral | None:
+    if not cell.isascii():
+        cell = cell.translate(_HALF_WIDTH)
+    parts = _DRESSED.fullmatch(cell)
+    if parts is None:
+        endless = _INFINITY.fullmatch(cell)
+        return endless and Numeral(float(endless[1] + "inf"), float(endless[1] + "inf"))
+    digits, bracketed = parts["sign"] + parts["digits"], bool(parts["open"])
+    if bracketed:
+        digits = "-" + digits
+    point, comma = (
+        float(digits.translate(_TO_PYTHON[mark])) if style.fullmatch(digits) else NAN
+        for mark, style in _STYLES.items()
+    )
+    if point != point and comma != comma:
+        return None
+    return Numeral(
+        point, comma, parts["before"].replace("\\", "₩") or parts["after"] or "", bracketed
+    )
+
+
+def are_codes(cells: list[str]) -> bool:
+    """Whole numbers that a float would change: by dropping a leading zero, or by rounding."""
+    return all(map(_WHOLE.fullmatch, cells)) and any(
+        _CODE.fullmatch(cell) or (len(cell) > 15 and abs(float(cell)) >= 2**53) for cell in cells
+    )
