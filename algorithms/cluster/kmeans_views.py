@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from algorithms.cluster import silhouette, summaries
+from algorithms.cluster import silhouette
 from algorithms.cluster.kmeans_replay import trails
 from algorithms.cluster.lloyd import Descent, best_of, lloyd, spread_start
 from algorithms.cluster.partition import Space, choice_of_k, sample_caption
@@ -88,7 +88,7 @@ class KMeansViews:
         pictures = [plane.chart(Text("Clusters and their centres"), layers)]
         if len(self._quick_sweep.ks) > 1:
             pictures.append(self._silhouettes(self._quick_sweep))
-        return Beside(pictures), summaries.sizes(self.table, model.assignments, model.count)
+        return Beside(pictures), model.size_grid(self.table)
 
     def _explain(self) -> Report:
         return (

@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
 from pydantic import model_validator
 
-from algorithms.cluster import silhouette, summaries
+from algorithms.cluster import silhouette
 from algorithms.cluster.plane import Scene
 from algorithms.core.chart import Axis, Chart, Guide, Line, Points
-from algorithms.core.contract import Clustering, Steps, finish, within
+from algorithms.core.contract import Clustering, Step, Steps, finish, within
 from algorithms.core.encoding import Encoder, Scale
 from algorithms.core.euclid import encoded, measuring_encoder, weighted_rows
 from algorithms.core.record import Floats, Ints
-from algorithms.core.report import Reply, View
+from algorithms.core.report import Grid, Reply, Report, View
 from algorithms.core.sampling import spread_sample
 from algorithms.core.table import Table
 from algorithms.core.text import Text
+from algorithms.evaluation import clusters
 
 
 class Space:
@@ -84,20 +87,42 @@ class Partition(Clustering):
     def facts(self) -> dict[str, Any]:
         return {"sizes": self.sizes}
 
+    def size_grid(self, table: Table) -> Grid:
+        return clusters.sizes(table, self.assignments, clusters.cluster_names(self.count))
+
     def views(self, table: Table) -> tuple[View, ...]:
-        about = (self.encoder, table, self.assignments, self.count)
-        views = [
-            *self.own_views(Scene(self.encoder, table)),
-            View("profiles", Text("Profiles"), partial(summaries.profiles, *about)),
-        ]
-        if table.classes is not None:
-            build = partial(summaries.against_classes, table, self.assignments, self.count)
-            views.append(View("classes", Text("Classes"), build, explain=summaries.explain_rand))
-        build_silhouette = partial(silhouette.plot, *about)
-        views.append(
-            View("silhouette", Text("Silhouette"), build_silhouette, explain=silhouette.explain)
+        labels, names = self.assignments, partial(clusters.cluster_names, self.count)
+        profiles = View(
+            "profiles",
+            Text("Profiles"),
+            lambda: clusters.profiles(self.used(table), table, labels, names()),
         )
-        return tuple(views)
+        classes = View(
+            "classes",
+            Text("Classes"),
+            lambda: clusters.against_classes(table, labels, names()),
+            explain=clusters.explain_rand,
+        )
+        widths = View(
+            "silhouette",
+            Text("Silhouette"),
+            partial(silhouette.plot, self.encoder, table, labels, self.count),
+            explain=silhouette.explain,
+        )
+        shared = (profiles, widths) if table.classes is None else (profiles, classes, widths)
+        return (*self.own_views(Scene(self.encoder, table)), *shared)
+
+
+def one_by_one(explain: Callable[[int], Report], events: Iterable[int]) -> Iterator[Step]:
+    for event in events:
+        yield Step(None, partial(explain, event))
+
+
+def stretches(explain: Callable[[int], Report], ends: Ints) -> Iterator[Step]:
+    """A step for each of `ends`, which opens into all the events since the step before."""
+    for begin, end in pairwise([-1, *ends.tolist()]):
+        inside = partial(one_by_one, explain, range(begin + 1, end + 1))
+        yield Step(1.0, partial(explain, end), inside if end - begin > 1 else None)
 
 
 def fewer_clusters(asked: int, made: int) -> tuple[Text, ...]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,13 +20,10 @@ from algorithms.core.sampling import spread_sample
 from algorithms.core.scatter import positions
 from algorithms.core.table import Table
 from algorithms.core.text import Label, Text
+from algorithms.evaluation.clusters import cluster_names
 
 _AXES_FROM_ROWS = 5000
 _AXES_FROM_WIDE_ROWS = 300
-
-
-def cluster_names(clusters: Iterable[int]) -> list[Text]:
-    return [Text("Cluster {number}", number=cluster + 1) for cluster in clusters]
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,21 +78,22 @@ class Plane:
 
     def rows(self, labels: Ints, count: int, strength: Floats | None = None) -> Points:
         """Every row, coloured by its cluster."""
-        names, image = cluster_names(range(count)), row_image(self.table)
+        names, image = cluster_names(count), row_image(self.table)
         x, y, ids = self.x.rows, self.y.rows, self.table.ids
         return Points(x, y, ids, labels, names, strength=strength, image=image)
 
     def centres(self, centres: Floats) -> Points:
         return Points(*self.place(centres), groups=np.arange(len(centres)), style="centre")
 
-    def ellipse(self, centre: Floats, covariance: Floats, group: int | None) -> Line:
-        """The shadow of an ellipsoid. `covariance` is a matrix, or the diagonal of one."""
+    def ellipse(
+        self, centre: Floats, along: Callable[[Floats], Floats], group: int | None, size: float
+    ) -> Line:
+        """The shadow of an ellipsoid. `along` gives its 2 × 2 covariance along two vectors,
+        and `size` counts standard deviations."""
         lengths = np.array(self.radii(1.0))
-        units = self._vectors / lengths[:, None]
-        flat = (units @ covariance if covariance.ndim == 2 else units * covariance) @ units.T
-        values, turn = np.linalg.eigh(flat)
+        values, turn = np.linalg.eigh(along(self._vectors / lengths[:, None]))
         angles = np.linspace(0, 2 * np.pi, 73)
-        ring = (turn * np.sqrt(np.maximum(values, 0))) @ [np.cos(angles), np.sin(angles)]
+        ring = (size * turn * np.sqrt(np.maximum(values, 0))) @ [np.cos(angles), np.sin(angles)]
         x, y = self.place(centre)
         return Line(x + lengths[0] * ring[0], y + lengths[1] * ring[1], group)
 

@@ -9,7 +9,6 @@ import math
 
 import numpy as np
 
-from algorithms.cluster.plane import cluster_names
 from algorithms.core.chart import Axis, Bars, Chart, Guide
 from algorithms.core.contract import Steps
 from algorithms.core.encoding import Encoder
@@ -20,6 +19,7 @@ from algorithms.core.report import Notice, Reply, Report
 from algorithms.core.sampling import spread_sample
 from algorithms.core.table import Table
 from algorithms.core.text import Text
+from algorithms.evaluation.clusters import cluster_names
 
 SAMPLE = 2000
 
@@ -80,7 +80,7 @@ def plot(encoder: Encoder, table: Table, labels: Ints, count: int) -> Steps[Repo
             "Scored on a sample of {shown} of {rows} rows.", shown=len(rows), rows=len(clustered)
         )
     mean = float(widths.mean())
-    names = cluster_names(range(count))
+    names = cluster_names(count)
     chart = Chart(
         Text("Mean silhouette {mean:.3f}", mean=mean),
         Axis(Text("Silhouette"), limits=(min(float(widths.min()), 0.0) - 0.05, 1.0)),

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from algorithms.cluster.plane import cluster_names
 from algorithms.core.contract import Step, Steps
-from algorithms.core.encoding import Encoder
 from algorithms.core.formula import Formula, Fraction
 from algorithms.core.record import Floats, Ints
 from algorithms.core.report import Cell, Grid, Reply, Report
@@ -16,14 +16,19 @@ from algorithms.core.text import Label, Text
 _LARGEST_SHOWN = 100
 
 
-class Groups:
+def cluster_names(count: int) -> list[Text]:
+    return [Text("Cluster {number}", number=number) for number in range(1, count + 1)]
+
+
+class _Groups:
     """The groups that summaries show: the clusters, or the largest of very many, then noise.
     `places` holds each row's group, or one past the last for a row in none of them."""
 
-    def __init__(self, table: Table, labels: Ints, count: int) -> None:
+    def __init__(self, table: Table, labels: Ints, names: Sequence[Label]) -> None:
+        count = len(names)
         sizes = np.bincount(labels + 1, minlength=count + 1)
         shown = np.sort(np.argsort(-sizes[1:], kind="stable")[:_LARGEST_SHOWN])
-        self.names: list[Label] = [*cluster_names(shown)]
+        self.names = [names[cluster] for cluster in shown]
         if sizes[0]:
             shown = np.append(shown, -1)
             self.names.append(Text("Noise"))
@@ -45,8 +50,8 @@ class Groups:
         return Reply(rows=self._ids[self.places == group] if group < len(self) else self._ids)
 
 
-def sizes(table: Table, labels: Ints, count: int) -> Grid:
-    groups = Groups(table, labels, count)
+def sizes(table: Table, labels: Ints, names: Sequence[Label]) -> Grid:
+    groups = _Groups(table, labels, names)
     return Grid(
         "",
         groups.names,
@@ -57,11 +62,11 @@ def sizes(table: Table, labels: Ints, count: int) -> Grid:
     )
 
 
-def profiles(encoder: Encoder, table: Table, labels: Ints, count: int) -> Steps[Report]:
-    groups = Groups(table, labels, count)
+def profiles(columns: Sequence[str], table: Table, labels: Ints, names: Sequence[Label]) -> Steps[Report]:
+    groups = _Groups(table, labels, names)
     cells: list[list[Cell]] = [[*groups.sizes.tolist(), table.rows]]
     shades = [np.zeros(len(groups) + 1)]
-    for place, name in enumerate(encoder.schema_table.names):
+    for place, name in enumerate(columns):
         column = table[name]
         known = ~np.isnan(column.values) & (table.weights > 0)
         profile = _commonest if column.labelled else _means
@@ -70,12 +75,12 @@ def profiles(encoder: Encoder, table: Table, labels: Ints, count: int) -> Steps[
         )
         cells.append(line)
         shades.append(np.clip(np.nan_to_num(np.append(shade, 0.0)), -1, 1))
-        yield Step(place / len(encoder.columns))
+        yield Step(place / len(columns))
     grid = Grid(
         Text("Profiles in original units"),
         [*groups.names, Text("All rows")],
         cells,
-        [Text("Rows"), *encoder.schema_table.names],
+        [Text("Rows"), *columns],
         shade=np.array(shades),
         on_cell=lambda row, column: groups.select(column),
         caption=groups.caption,
@@ -87,8 +92,8 @@ def profiles(encoder: Encoder, table: Table, labels: Ints, count: int) -> Steps[
     return grid, note
 
 
-def against_classes(table: Table, labels: Ints, count: int) -> Report:
-    groups, classes = Groups(table, labels, count), table.y
+def against_classes(table: Table, labels: Ints, names: Sequence[Label]) -> Report:
+    groups, classes = _Groups(table, labels, names), table.y
     codes, width = classes.codes, len(groups) + 1
     known = codes >= 0
     pairs = codes[known] * width + groups.places[known]
@@ -143,7 +148,7 @@ def _pairs(first: Ints, second: Ints) -> tuple[float, float, float]:
 def _means(
     column: Column, values: Floats, places: Ints, weights: Floats, count: int
 ) -> tuple[list[Cell], Floats]:
-    low, width = values.min(), np.ptp(values)
+    low, width = values.min(), np.ptp(values) or 1.0
     unit = (values - low) / width
     overall = np.average(unit, weights=weights)
     deviation = np.sqrt(np.average((unit - overall) ** 2, weights=weights))

@@ -1,0 +1,156 @@
+"""The growth of DBSCAN's clusters. A row leaves the k-d tree once a cluster has claimed it, so
+a circle only ever looks at rows that are still free, however crowded the place."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from algorithms.cluster.kdtree import DEPTH, Tree, box_distance, squared, within_count
+from algorithms.core.contract import Step, Steps
+from algorithms.core.euclid import BLOCK, WORK, measure_block
+from algorithms.core.kernels import inline_kernel, kernel
+from algorithms.core.record import Bools, Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Expansion:
+    """`visits` lists the rows as the circle met them; one first taken for noise may come twice.
+    `claimed_at` is the visit at which each row joined its cluster, or beyond the last for noise."""
+
+    labels: Ints
+    core: Bools
+    visits: Ints
+    claimed_at: Ints
+
+
+class _Claims(NamedTuple):
+    """`free` counts the unclaimed rows under each node, and `waiting` marks them by slot."""
+
+    free: Ints
+    waiting: Bools
+    labels: Ints
+    claimed_at: Ints
+    visits: Ints
+
+    @staticmethod
+    def none(tree: Tree) -> _Claims:
+        rows = len(tree.order)
+        free = np.minimum(tree.last * BLOCK, rows) - tree.first * BLOCK
+        waiting = np.arange(len(tree.blocks) * BLOCK) < rows
+        never = np.full(rows, 2 * rows)
+        return _Claims(free, waiting, np.full(rows, -1), never, np.empty(2 * rows, np.int64))
+
+
+def expand(tree: Tree, points: Floats, core: Bools, radius: float) -> Steps[Expansion]:
+    """Go through the rows in order, and grow a cluster from each core row that has none."""
+    claims, rows = _Claims.none(tree), len(points)
+    row = head = tail = clusters = 0
+    while row < rows or head < tail:
+        row, head, tail, clusters = _expand(
+            tree, claims, points, core, squared(radius), row, head, tail, clusters
+        )
+        yield Step(head / (head + max(tail - head + int(claims.free[0]), 1)))
+    return Expansion(claims.labels, core, claims.visits[:tail], claims.claimed_at)
+
+
+def reached(tree: Tree, cores: Floats, clusters: Ints, radius: float) -> Steps[Ints]:
+    """For the tree's rows, the cluster of the first of `cores` within the radius, or -1."""
+    claims, done = _Claims.none(tree), 0
+    while done < len(cores):
+        done = _reach(tree, claims, cores, clusters, squared(radius), done)
+        yield Step(done / len(cores))
+    return claims.labels
+
+
+@kernel
+def _expand(
+    tree: Tree,
+    claims: _Claims,
+    points: Floats,
+    core: Bools,
+    limit: float,
+    row: int,
+    head: int,
+    tail: int,
+    clusters: int,
+) -> tuple[int, int, int, int]:
+    labels, visits = claims.labels, claims.visits
+    stack, squares, work = np.empty(DEPTH, np.int64), np.empty(BLOCK), 0
+    while work < WORK:
+        if head == tail:
+            while row < len(points) and labels[row] >= 0:
+                row += 1
+            if row == len(points):
+                break
+            visits[tail] = row
+            clusters += int(core[row])
+            row, tail = row + 1, tail + 1
+        visited = visits[head]
+        if core[visited]:
+            tail, cost = _claim(
+                tree, claims, points, visited, limit, clusters - 1, head, tail, stack, squares
+            )
+            work += cost
+        head, work = head + 1, work + 10
+    return row, head, tail, clusters
+
+
+@kernel
+def _reach(
+    tree: Tree, claims: _Claims, cores: Floats, clusters: Ints, limit: float, start: int
+) -> int:
+    stack, squares, work = np.empty(DEPTH, np.int64), np.empty(BLOCK), 0
+    for row in range(start, len(cores)):
+        work += _claim(tree, claims, cores, row, limit, clusters[row], -1, 0, stack, squares)[1]
+        if work > WORK:
+            return row + 1
+    return len(cores)
+
+
+@inline_kernel
+def _claim(
+    tree: Tree,
+    claims: _Claims,
+    points: Floats,
+    row: int,
+    limit: float,
+    cluster: int,
+    visit: int,
+    tail: int,
+    stack: Ints,
+    squares: Floats,
+) -> tuple[int, int]:
+    """Claim the free rows within reach of `points[row]`, and queue them for a visit.
+    Gives the new end of the queue and the work done."""
+    order, blocks, low, high, first, _, right, parent, _ = tree
+    free, waiting, labels, claimed_at, visits = claims
+    stack[0], top, work = 0, 1, 0
+    while top:
+        top -= 1
+        node = stack[top]
+        work += 8 * points.shape[1] + 32
+        if not free[node] or box_distance(low, high, node, points, row) > limit:
+            continue
+        if right[node]:
+            stack[top], stack[top + 1] = right[node], node + 1
+            top += 2
+            continue
+        measure_block(blocks, first[node], points, row, squares)
+        taken = 0
+        for place in range(BLOCK if within_count(squares, limit) else 0):
+            slot = first[node] * BLOCK + place
+            if waiting[slot] & (squares[place] <= limit):
+                waiting[slot], taken = False, taken + 1
+                other = order[slot]
+                labels[other], claimed_at[other] = cluster, visit
+                # A cluster's first row claims itself, and is already in the queue.
+                if visit < 0 or other != row:
+                    visits[tail] = other
+                    tail += 1
+        while taken and node >= 0:
+            free[node] -= taken
+            node = parent[node]
+    return tail, work

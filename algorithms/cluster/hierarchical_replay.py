@@ -1,0 +1,117 @@
+"""The replay of hierarchical clustering: the merges from the lowest up, then the cut.
+
+The last merges are a step each. Earlier ones come in stretches that open into single merges.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from algorithms.cluster.dendrogram import Drawing, cut_formula
+from algorithms.cluster.linkage import Linkage, Merges
+from algorithms.cluster.partition import Space, stretches
+from algorithms.core.chart import Line, Points
+from algorithms.core.contract import Step
+from algorithms.core.formula import Formula, Fraction, Root
+from algorithms.core.record import Ints
+from algorithms.core.report import Beside, Report
+from algorithms.core.text import Text
+
+_SINGLY = 20
+_STRETCHES = 15
+_BRANCHES = 200
+
+
+def steps(space: Space, merges: Merges, linkage: Linkage, k: int) -> Iterator[Step]:
+    count = len(merges.heights)
+    early = np.linspace(0, count - 1, _STRETCHES).round().astype(np.int64)
+    ends = np.union1d(early, np.arange(count)[-_SINGLY:])
+    yield from stretches(partial(_merge, space, merges, linkage), ends)
+    yield Step(1.0, partial(_cut, space, merges, k))
+
+
+def _merge(space: Space, merges: Merges, linkage: Linkage, merge: int) -> Report:
+    one, other = (merges.rows(node) for node in merges.pairs[merge])
+    left = merges.leaves - merge - 1
+    # A cluster takes the colour of its larger part, so colours hold still from step to step.
+    colours = np.full(len(merges.sizes), -1)
+    fresh, sizes = 0, merges.sizes
+    for node, (a, b) in enumerate(merges.pairs[: merge + 1].tolist(), merges.leaves):
+        colours[node] = colours[a if sizes[a] >= sizes[b] else b]
+        if colours[node] < 0:
+            colours[node], fresh = fresh, fresh + 1
+    plane = space.scene.usual
+    rows = plane.rows(colours[merges.tops(left)][merges.cut(left)], 0)
+    centres = np.array([np.average(space.points[r], 0, space.weights[r]) for r in (one, other)])
+    x, y = plane.place(centres)
+    title = Text("Merge {number} of {count}", number=merge + 1, count=len(merges.heights))
+    scatter = plane.chart(title, [rows, Line(x, y, None), Points(x, y, style="ring")])
+
+    drawing = Drawing(merges, space.table.ids, _BRANCHES)
+    tree = drawing.chart(
+        [
+            Line(*drawing.brackets(drawing.shown > merge), -1, thin=True),
+            Line(*drawing.brackets(drawing.shown < merge), None, thin=True),
+            Line(*drawing.brackets(drawing.shown == merge), 1),
+        ]
+    )
+    sentence = Text(
+        "The two nearest clusters, of {one:row|rows} and {other:row|rows}, merge, which leaves "
+        "{left:cluster|clusters}.",
+        one=len(one),
+        other=len(other),
+        left=left,
+    )
+    if len(one) == len(other) == 1:
+        sentence = Text(
+            "Rows {one} and {other} are the nearest pair, and merge, which leaves "
+            "{left:cluster|clusters}.",
+            one=space.table.ids[one[0]],
+            other=space.table.ids[other[0]],
+            left=left,
+        )
+    gap = float(np.linalg.norm(centres[0] - centres[1]))
+    formula = _distance(space, linkage, one, other, gap, float(merges.heights[merge]))
+    return sentence, formula, Beside([scatter, tree])
+
+
+def _distance(
+    space: Space, linkage: Linkage, one: Ints, other: Ints, gap: float, height: float
+) -> Formula:
+    a, b = float(space.weights[one].sum()), float(space.weights[other].sum())
+    if linkage == "ward":
+        factor = Root(Fraction(("2 × ", a, " × ", b), (a, " + ", b)))
+        return Formula(
+            "d = ",
+            factor,
+            " × ",
+            Text("gap between means"),
+            " = ",
+            factor,
+            " × ",
+            gap,
+            " = ",
+            height,
+        )
+    if linkage == "average":
+        pairs = (a, " × ", b)
+        mean = Fraction("Σ ‖a − b‖", pairs), " = ", Fraction(height * a * b, pairs)
+        return Formula("d = ", *mean, " = ", height)
+    return Formula("d = max ‖a − b‖ = " if linkage == "complete" else "d = min ‖a − b‖ = ", height)
+
+
+def _cut(space: Space, merges: Merges, k: int) -> Report:
+    plane = space.scene.usual
+    scatter = plane.chart(Text("Clusters"), [plane.rows(merges.cut(k), k)])
+    tree = Drawing(merges, space.table.ids, max(_BRANCHES, k)).cut_at(k)
+    return (
+        Text(
+            "Cutting the dendrogram undoes the merges above the line, and leaves {k:cluster|clusters}.",
+            k=k,
+        ),
+        cut_formula(merges, k),
+        Beside([scatter, tree]),
+    )

@@ -1,0 +1,40 @@
+"""Choosing DBSCAN's radius from the k-distance plot (Ester and others, 1996, section 4.2)."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from algorithms.cluster import kdtree
+from algorithms.core.contract import Steps
+from algorithms.core.record import Floats
+from algorithms.core.sampling import spread_sample
+
+
+def k_distances(tree: kdtree.Tree, points: Floats, k: int) -> Steps[Floats]:
+    """Ascending, for every row or for a sample. Neighbours are always sought among all rows."""
+    rows = spread_sample(len(points), 2000 if points.size < 2_000_000 else 500)
+    return np.sort((yield from kdtree.kth_distances(tree, points, rows, min(k, len(points)))))
+
+
+def knee(distances: Floats) -> int:
+    """The place farthest below the straight line from the least distance to the greatest."""
+    chord = np.linspace(distances[0], distances[-1], len(distances))
+    return len(distances) - 1 - int((chord - distances)[::-1].argmax())
+
+
+def suggested_radius(distances: Floats, points: Floats) -> float:
+    radius = float(distances[knee(distances)])
+    if not radius:
+        # Most rows have duplicates enough, so the radius should just keep distinct rows apart.
+        gaps = np.linalg.norm(np.diff(points[spread_sample(len(points), 500)], axis=0), axis=1)
+        apart = np.concatenate([distances, gaps])
+        radius = float(apart[apart > 0].min(initial=np.inf)) / 2
+    return _rounded_up(radius) if math.isfinite(radius) else 1.0
+
+
+def _rounded_up(radius: float) -> float:
+    """To three figures, so that the radius on show gives the same clusters when typed in."""
+    unit = 10.0 ** (math.floor(math.log10(radius)) - 2)
+    return float(f"{(math.floor(radius / unit * (1 + 1e-12)) + 1) * unit:.3g}")
