@@ -56,8 +56,10 @@ def mdl_cuts(
 ) -> Steps[Floats]:
     rows = np.flatnonzero(np.isfinite(column.values) & ~np.isnan(classes.values) & (weights > 0))
     rows = rows[np.argsort(column.values[rows])]
+    yield Step()
     values = column.values[rows]
     scan = partial(_scan, values, classes.codes[rows], weights[rows], len(classes.labels))
+    yield Step()
     cuts = []
     waiting = [(0, len(rows))]
     while waiting:

@@ -104,6 +104,7 @@ class RemoveDuplicates(Filter):
             codes, distinct = pd.factorize(table[name].values[rows] + 0.0, use_na_sentinel=False)
             yield Step(place / len(names))
             groups = pd.factorize(groups * len(distinct) + codes)[0]
+            yield Step(place / len(names))
             shared = np.bincount(groups)[groups] > 1
             rows, groups = rows[shared], groups[shared]
             yield Step((place + 1) / len(names))
