@@ -1,0 +1,89 @@
+"""A user-by-item grid, as textbooks print it, turned into one row for each rating."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+
+from algorithms.core.contract import Filter, Objection, Scope, Step, Steps, Transform
+from algorithms.core.record import setting
+from algorithms.core.table import Column, Table
+from algorithms.core.text import N_, Problem, Text
+
+
+class GridToRatings(Filter):
+    kind = "grid-to-ratings"
+    title = N_("Grid to ratings")
+    about = N_(
+        "Turns a grid with a row for each user and a column for each item into the three columns "
+        "user, item and rating. Empty cells are left out."
+    )
+    order = 80
+
+    names: str = setting(
+        "",
+        N_("Column of names"),
+        editor="column",
+        help=N_(
+            "Left empty, it is the first column that holds no ratings, or else the row number."
+        ),
+    )
+    items_in_rows: bool = setting(False, N_("Rows are items and columns are users"))
+    zero_is_empty: bool = setting(False, N_("0 means not rated"))
+
+    def scope(self) -> Scope:
+        return "reshape"
+
+    def objections(self, table: Table) -> tuple[Objection, ...]:
+        if self._rated(table):
+            return ()
+        return (Objection(Text("No column holds numbers that could be ratings.")),)
+
+    def fit(self, table: Table) -> Steps[Ungridded]:
+        self.check(table)
+        yield Step(1.0)
+        return Ungridded(
+            names=self._names(table),
+            rated=self._rated(table),
+            items_in_rows=self.items_in_rows,
+            zero_is_empty=self.zero_is_empty,
+        )
+
+    def _names(self, table: Table) -> str | None:
+        if self.names or not table.columns:
+            return self.names or None
+        first = table.columns[0]
+        # Numbers that are all there and all different count the rows; ratings repeat.
+        if not first.missing and len(pd.unique(first.values)) == table.rows > 10:
+            return first.name
+        return next((c.name for c in table.columns if c.labelled or c.aside), None)
+
+    def _rated(self, table: Table) -> tuple[str, ...]:
+        names = self._names(table)
+        return tuple(
+            c.name for c in table.columns if c.kind == "numeric" and not c.aside and c.name != names
+        )
+
+
+class Ungridded(Transform):
+    kind = "ungridded"
+    names: str | None
+    rated: tuple[str, ...]
+    items_in_rows: bool
+    zero_is_empty: bool
+
+    def apply(self, table: Table) -> Table:
+        cells = table.matrix(self.rated)
+        rows, columns = np.nonzero(~np.isnan(cells) & ((cells != 0) | (not self.zero_is_empty)))
+        if table.rows and not len(rows):
+            raise Problem("The grid holds no rating.")
+        named = (
+            Column("", table.ids.astype(np.float64)) if self.names is None else table[self.names]
+        )
+        kind = "nominal" if named.labelled else named.kind
+        down = Column("", named.values[rows], kind, named.labels)
+        across = Column("", columns.astype(np.float64), "nominal", self.rated)
+        user, item = (across, down) if self.items_in_rows else (down, across)
+        rating = Column("rating", cells[rows, columns])
+        result = [user.changed(name="user"), item.changed(name="item"), rating]
+        return Table.of(result, "rating", table.weights[rows])
