@@ -188,7 +188,8 @@ def _follows_titles(above: list[Row], row: Row, below: list[Row]) -> bool:
 
 
 def _is_header(row: Row, below: list[Row], sheet: bool) -> bool:
-    if row.all_quoted and 2 * sum(other.all_quoted for other in below) < max(len(below), 1):
+    quoted_below = 2 * sum(other.all_quoted for other in below) > len(below)
+    if row.all_quoted and not (quoted_below and (sheet or len(below) > 2)):
         return True
     if not below:
         return not all(map(_is_value, row.filled))
