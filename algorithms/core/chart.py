@@ -140,7 +140,8 @@ Layer: TypeAlias = Points | Line | Bars | Field | Labels | Arrows | Guide | Hand
 @dataclass(frozen=True, eq=False)
 class Chart:
     """Layers are drawn in order. `on_click` gets the x and y of a click, in a worker thread.
-    `pointer_radius` draws a circle of these x and y radii under the pointer."""
+    `pointer_radius` draws a circle of these x and y radii under the pointer. `height` and
+    `width` are its share of the room beside other charts."""
 
     title: Label
     x: Axis
@@ -151,6 +152,7 @@ class Chart:
     on_click: Callable[[float, float], Reply] | None = None
     pointer_radius: tuple[float, float] | None = None
     height: float = 1.0
+    width: float = 1.0
 
 
 def marked(points: Points, which: Bools, name: Label) -> Points:

@@ -224,6 +224,10 @@ class Filter(Algorithm):
         """Its line in the list of steps."""
         return Text(self.title)
 
+    def in_folds(self, fitted: Transform) -> Filter:
+        """The step to refit in each fold, given its fit on all rows."""
+        return self
+
     def former_name(self, name: str) -> str:
         """What an outgoing column was called before this step."""
         return name

@@ -86,6 +86,8 @@ class Reply:
     """Shown in the Explain pane."""
     rows: Ints | None = None
     """Row ids that become the selection."""
+    adds: bool = False
+    """The rows join the selection instead."""
     options: Mapping[str, Any] | None = None
     """The view is built again with these options changed."""
     settings: Mapping[str, Any] | None = None

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
 
-from algorithms.core.contract import Filter, Scope, Steps, Transform, within
+from algorithms.core.contract import Filter, Scope, Step, Steps, Transform, within
 from algorithms.core.record import Record
 from algorithms.core.table import Table
 from algorithms.core.text import Problem, Text
@@ -26,14 +27,23 @@ class Link(Record):
 
 
 class Chain(Record):
-    """A fitted pipeline. It accepts raw rows. The raw columns named in `identifiers`, such as a
-    user or a sequence, keep a new file's unseen labels as further codes."""
+    """A fitted pipeline. It accepts raw rows.
+
+    `raw`, `edited` and `prepared` are the columns at the start, after the leading edits, and at
+    the end. Prepared columns named in `identifiers`, such as a user or a sequence, keep a new
+    file's unseen labels as further codes.
+    """
 
     kind: ClassVar[str] = "fitted-pipeline"
     raw: Table
+    edited: Table
+    prepared: Table
     links: tuple[Link, ...]
-    target: str | None
     identifiers: tuple[str, ...] = ()
+
+    @property
+    def target(self) -> str | None:
+        return self.prepared.target
 
     @property
     def notices(self) -> tuple[Text, ...]:
@@ -41,25 +51,50 @@ class Chain(Record):
 
     def held_out(self, table: Table) -> Table:
         """Prepare rows of the same file that the steps were not fitted on. No row is dropped."""
-        return self._through(table, ("edit", "cells", "learned"))
+        return _through(table, self.links, ("edit", "cells", "learned")).with_target(self.target)
 
     def new_rows(self, table: Table, used: Iterable[str]) -> tuple[Table, Match]:
         """Prepare another file, matching columns and labels by name. Only the raw columns that
         the prepared columns `used` are made from must be there."""
-        match = match_columns(table, self.raw, self.raw_sources(used), self.identifiers)
-        return self._through(match.table, ("edit", "learned")), match
+        start = _leading_edits([link.scope for link in self.links])
+        edits, rest = self.links[:start], self.links[start:]
+        needed = _sources(used, rest)
+        # Edits see the file's own labels: one may turn text into numbers, or add a label.
+        first = match_columns(table, self.raw, self._in_order(_sources(needed, edits)), table.names)
+        table = _through(first.table, edits, ("edit",))
+        second = match_columns(table, self.edited, (), _sources(self.identifiers, rest))
+        table = _through(second.table, rest, ("edit", "learned"))
+        table = match_columns(table, self.prepared, (), self.identifiers).table
+        unseen = first.unseen | second.unseen
+        return table, replace(first, unseen=unseen, notices=first.notices + second.notices)
 
     def raw_sources(self, used: Iterable[str]) -> tuple[str, ...]:
-        needed = set(used)
-        for link in reversed(self.links):
-            needed = {source for name in needed for source in link.transform.sources(name)}
-        return tuple(name for name in self.raw.names if name in needed)
+        return self._in_order(_sources(used, self.links))
 
-    def _through(self, table: Table, scopes: tuple[Scope, ...]) -> Table:
-        for link in self.links:
-            if link.scope in scopes:
-                table = link.transform.apply(table.with_target(link.target))
-        return table.with_target(self.target)
+    def _in_order(self, names: set[str]) -> tuple[str, ...]:
+        return tuple(name for name in self.raw.names if name in names)
+
+
+def _leading_edits(scopes: Sequence[Scope]) -> int:
+    return next((place for place, scope in enumerate(scopes) if scope in _PER_FOLD), len(scopes))
+
+
+def _sources(names: Iterable[str], links: Sequence[Link]) -> set[str]:
+    needed = set(names)
+    for link in reversed(links):
+        needed = {source for name in needed for source in link.transform.sources(name)}
+    return needed
+
+
+def _through(table: Table, links: Sequence[Link], scopes: tuple[Scope, ...]) -> Table:
+    for link in links:
+        if link.scope in scopes:
+            table = link.transform.apply(_aimed(table, link.target))
+    return table
+
+
+def _aimed(table: Table, target: str | None) -> Table:
+    return table.with_target(target if target in table else None)
 
 
 class Pipeline(Record):
@@ -72,15 +107,16 @@ class Pipeline(Record):
 
     def fit(self, table: Table, *, sampling: bool = True) -> Steps[tuple[Chain, Table]]:
         """Fit each step on the result of the one before. Gives the prepared table too."""
-        raw = table.schema()
+        raw, edited = table.schema(), None
         links: list[Link] = []
         for place, (step, target) in enumerate(zip(self.steps, self._targets(), strict=True)):
-            table = table.with_target(target if target in table else None)
-            scope = step.scope()
+            table, scope = _aimed(table, target), step.scope()
             if scope == "sampling" and not sampling:
                 continue
-            if scope == "reshape" and any(link.scope in _PER_FOLD for link in links):
+            if scope == "reshape" and edited is not None:
                 raise Problem("{step} must come before the other filters.", step=step.caption())
+            if scope in _PER_FOLD and edited is None:
+                edited = table.schema()
             step.check(table)
             share = place / len(self.steps), (place + 1) / len(self.steps)
             transform = yield from within(step.fit(table), *share, quiet=True)
@@ -88,21 +124,27 @@ class Pipeline(Record):
             table = transform.apply(table)
             if scope == "reshape":
                 raw, links = table.schema(), []
-        target = self.target if self.target in table else None
-        return Chain(raw=raw, links=tuple(links), target=target), table.with_target(target)
+            yield Step(share[1])
+        table = _aimed(table, self.target)
+        last = table.schema()
+        return Chain(raw=raw, edited=edited or last, prepared=last, links=tuple(links)), table
 
     def before_splitting(self, table: Table) -> Steps[tuple[Table, Pipeline, Table]]:
         """Gives the table to split into folds, the steps to refit in each, and the same rows
         fully prepared. Read only the target and the fold groups from that last one."""
-        scopes = [step.scope() for step in self.steps]
-        start = next((n for n, scope in enumerate(scopes) if scope in _PER_FOLD), len(scopes))
+        start = _leading_edits([step.scope() for step in self.steps])
         edits = Pipeline(steps=self.steps[:start], target=[*self._targets(), self.target][start])
         _, table = yield from edits.fit(table)
         rest = Pipeline(steps=self.steps[start:], target=self.target)
-        _, whole = yield from rest.fit(table, sampling=False)
+        chain, whole = yield from rest.fit(table, sampling=False)
         if whole.rows < table.rows:
             table = table.take(np.isin(table.ids, whole.ids))
-        refitted = tuple(step for step in rest.steps if step.scope() != "rows")
+        links = iter(chain.links)
+        steps = [
+            step if step.scope() == "sampling" else step.in_folds(next(links).transform)
+            for step in rest.steps
+        ]
+        refitted = tuple(step for step in steps if step.scope() != "rows")
         return table, Pipeline(steps=refitted, target=self.target), whole
 
     def _targets(self) -> list[str | None]:

@@ -90,8 +90,8 @@ class Context(QObject):
         self.lane.cancel()
 
     def select(self, ids: Ints | None, *, add: bool = False) -> None:
-        keep = add and ids is not None
-        self.session.selection = self.selection.plus(ids) if keep else Selection(ids)  # type: ignore[arg-type]
+        chosen = self.selection.plus(ids) if add and ids is not None else Selection(ids)
+        self.session.selection = chosen
         self.selection_changed.emit()
 
     def add_step(self, step: Filter, then: Then = None) -> None:

@@ -31,6 +31,11 @@ class Dataset(Record):
     def pipeline(self) -> Pipeline:
         return Pipeline(steps=self.steps, target=self.target)
 
+    def same_rows(self, other: Dataset) -> bool:
+        """Whether a row id means the same row in both."""
+        mine, theirs = (sum(s.scope() == "reshape" for s in d.steps) for d in (self, other))
+        return self.source is other.source and mine == theirs
+
     def same_as(self, other: Dataset) -> bool:
         return (
             self.source is other.source

@@ -87,15 +87,6 @@ class Session:
     def is_current(self, run: Run) -> bool:
         return run.dataset.same_as(self.dataset)
 
-    def shares_rows(self, run: Run) -> bool:
-        """Whether the run's row ids mean the same rows as the dataset's."""
-
-        def reshapes(dataset: Dataset) -> int:
-            return sum(step.scope() == "reshape" for step in dataset.steps)
-
-        same_source = run.dataset.source is self.dataset.source
-        return same_source and reshapes(run.dataset) == reshapes(self.dataset)
-
     def _show(self, prepared: Prepared) -> None:
         self.prepared = prepared
         self.revision += 1
