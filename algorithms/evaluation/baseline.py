@@ -59,7 +59,7 @@ def constant_guess(target: Column, weights: Floats) -> Floats:
     known = np.isfinite(target.values)
     if target.labelled:
         counts = np.bincount(target.codes[known], weights[known], len(target.labels)) + 1.0
-        return counts / counts.sum()
+        return np.asarray(counts / counts.sum())
     return np.array([(weights[known] / weights[known].sum() * target.values[known]).sum()])
 
 
@@ -135,7 +135,8 @@ def _histogram(table: Table, *guides: Guide) -> Chart:
     low, high = table.y.span
     width = (high - low) / 20 or 1.0
     bins = np.minimum((table.y.values - low) / width, 19).astype(np.int64)
-    bars = Bars(low + width * (np.arange(20) + 0.5), np.bincount(bins, table.weights, 20), width)
+    heights = np.bincount(bins, table.weights, 20).astype(np.float64)
+    bars = Bars(low + width * (np.arange(20) + 0.5), heights, width)
     return Chart(table.y.name, Axis.of(table.y), Axis(Text("Rows")), (bars, *guides))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -14,6 +15,7 @@ from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem, Text
 from algorithms.evaluation.baseline import constant_guess
+from algorithms.evaluation.continuing import continued
 from algorithms.evaluation.fold_replay import Round, explain_fold, explain_pooling
 from algorithms.evaluation.measures import Scores, main_score, pooled, scorable, score
 from algorithms.evaluation.protocols import Fold, Protocol, make_folds
@@ -33,8 +35,10 @@ def evaluate(
     protocol: Protocol,
     seed: int,
     test: Table | None = None,
+    more: Sequence[Table] = (),
 ) -> Steps[Evaluation]:
-    """Test the method of `fitted`. The explained steps are the replay of the folds."""
+    """Test the method of `fitted`. The explained steps are the replay of the folds. If `fitted`
+    went on to train on `more`, so does each fold's model."""
     if protocol.method == "file":
         if test is None:
             raise Problem("Choose a test file first.")
@@ -43,17 +47,17 @@ def evaluate(
     notices: tuple[Text, ...] = ()
     if protocol.method != "training":
         assert isinstance(fitted.algorithm, Learner)
-        held_out = yield from hold_out(fitted.algorithm, pipeline, source, protocol, seed)
+        held_out = yield from _hold_out(fitted.algorithm, pipeline, source, protocol, seed, more)
         if held_out is not None:
             return held_out
         notices = (Text("There is too little data to hold any out for testing."),)
-    rows = yield from training_rows(fitted, pipeline, source)
+    rows = yield from _training_rows(fitted, pipeline, source)
     warning = Text("Tested on the rows that it learned from, a model looks better than it is.")
     training = Protocol(method="training")
     return (yield from _test_as_fitted(fitted, rows, training, (*notices, warning)))
 
 
-def training_rows(fitted: Fitted, pipeline: Pipeline, source: Table) -> Steps[Table]:
+def _training_rows(fitted: Fitted, pipeline: Pipeline, source: Table) -> Steps[Table]:
     """The prepared rows as they would be with no step that samples."""
     if all(link.scope != "sampling" for link in fitted.chain.links):
         return fitted.table
@@ -68,8 +72,13 @@ def rows_by_id(table: Table, ids: Ints) -> Table:
     return table.take(order[np.searchsorted(table.ids, ids, sorter=order)])
 
 
-def hold_out(
-    learner: Learner, pipeline: Pipeline, source: Table, protocol: Protocol, seed: int
+def _hold_out(
+    learner: Learner,
+    pipeline: Pipeline,
+    source: Table,
+    protocol: Protocol,
+    seed: int,
+    more: Sequence[Table],
 ) -> Steps[Evaluation | None]:
     """A split or a cross-validation; None if fewer than two rows or groups have a target."""
     table, refit, whole = yield from within(pipeline.before_splitting(source), 0, 0, quiet=True)
@@ -78,7 +87,7 @@ def hold_out(
     if known.sum() < 2 or (groups is not None and np.ptp(groups[known]) == 0):
         return None
     _check_size(truth)
-    trial = _Trial(learner, refit, rows_by_id(table, whole.ids), truth)
+    trial = _Trial(learner, refit, rows_by_id(table, whole.ids), truth, more)
     signature = hashlib.sha256(truth.y.values.tobytes())
     scores, baselines, fold_scores = [], [], []
     for number in range(protocol.rounds):
@@ -132,6 +141,7 @@ class _Trial:
     pipeline: Pipeline
     table: Table
     truth: Table
+    more: Sequence[Table]
 
     def run(self, folds: list[Fold]) -> Steps[Round]:
         width = max(len(self.truth.y.labels), 1)
@@ -154,6 +164,7 @@ class _Trial:
             return
         training = yield from _taken(self.table, train)
         fitted = yield from within(fit_behind(self.learner, self.pipeline, training), 0.0, 0.85)
+        fitted = yield from within(continued(fitted, self.more), 0.85, 0.85)
         rows = fitted.chain.held_out(self.table.take(test))
         predictions = yield from within(_predicted(fitted, rows, truth.y), 0.85, 1.0)
         guess = constant_guess(taught.y, taught.weights)

@@ -1,0 +1,1 @@
+"""Models that weigh their inputs and add them up: neurons and regression."""

@@ -1,0 +1,172 @@
+"""The three learning rules, one epoch at a time. Weights hold a neuron in each row, bias first."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from algorithms.core import pool
+from algorithms.core.contract import Step, Steps, within
+from algorithms.core.kernels import inline_kernel, reordered_kernel
+from algorithms.core.record import Floats, Ints
+from algorithms.core.sampling import spread_sample
+from algorithms.linear.terms import net_inputs
+
+Rule: TypeAlias = Literal["perceptron", "batch", "stochastic"]
+
+_LARGEST_ERROR = 1e100  # its square is still a number
+_WORK_AT_ONCE = 20_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Epoch:
+    """`cost` is NaN if the weights `overflowed` before anything could be measured."""
+
+    before: Floats
+    after: Floats
+    rate: float
+    order: Ints
+    cost: float
+    overflowed: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Practice:
+    """Rows to learn from. A neuron aims at +1 for its class in `positives`, else at -1."""
+
+    rule: Rule
+    x: Floats
+    codes: Ints
+    row_weights: Floats
+    positives: Ints
+
+    def epoch(self, before: Floats, rate: float, order: Ints) -> Steps[Epoch]:
+        if self.rule == "batch":
+            slopes, cost = yield from self.downhill(before, 1.0)
+            with np.errstate(all="ignore"):
+                after = before + rate * slopes
+            if cost < _LARGEST_ERROR**2 and np.isfinite(after).all():
+                return Epoch(before, after, rate, order, cost, False)
+            return Epoch(before, before, rate, order, np.nan, True)
+
+        after, cost, seen, overflowed = before.copy(), 0.0, 0, False
+        for rows in self._pieces(before):
+            part, count = self.sweep(after, rate, order[rows])
+            cost, seen = cost + part, seen + count
+            if overflowed := seen < rows.stop:
+                break
+            yield Step(rows.stop / len(order))
+        if self.rule == "stochastic":
+            total = self.row_weights[order[:seen]] if overflowed else self.row_weights
+            cost = cost / float(total.sum()) if seen else np.nan
+        return Epoch(before, after, rate, order, cost, overflowed)
+
+    def sweep(self, weights: Floats, rate: float, rows: Ints) -> tuple[float, int]:
+        """Update `weights` in place, row by row. Gives the cost and the rows it got through."""
+        stepped = self.rule == "perceptron"
+        data = self.x, self.codes, self.row_weights, self.positives
+        return _sweep(weights, *data, rows, rate, stepped)
+
+    def downhill(self, weights: Floats, aim: float) -> Steps[tuple[Floats, float]]:
+        """Σ error × input for each weight, and half the summed squared error."""
+
+        def part(rows: slice) -> tuple[Floats, float]:
+            data = self.x[rows], self.codes[rows], self.row_weights[rows], self.positives
+            return _downhill(weights, *data, aim)
+
+        slopes, cost, pieces = np.zeros_like(weights), 0.0, self._pieces(weights, 5)
+        for wave in pool.chunks(len(pieces), 8):
+            for more_slopes, more_cost in pool.each(part, pieces[wave]):
+                with np.errstate(all="ignore"):
+                    slopes += more_slopes
+                cost += more_cost
+            yield Step(wave.stop / len(pieces))
+        return slopes, cost
+
+    def rate_limit(self) -> Steps[float]:
+        """The rate below which Adaline cannot diverge: 2 over the steepest curvature of the cost,
+        that of the whole table or of the worst row. It is 0 if the inputs overflow."""
+        if self.rule == "perceptron":
+            return np.inf
+        if self.rule == "stochastic":
+            with np.errstate(all="ignore"):
+                lengths = 1 + np.einsum("ij,ij->i", self.x, self.x)
+                return float(2 / (lengths * self.row_weights).max())
+        direction = np.random.default_rng(0).normal(size=(1, self.x.shape[1] + 1))
+        for _round in range(15):  # power iteration
+            direction /= np.hypot.reduce(direction[0])
+            direction, _ = yield from within(self.downhill(direction, 0.0), 0.0, 0.0)
+            if not (np.isfinite(direction).all() and direction.any()):
+                return 0.0
+        return float(2 / np.hypot.reduce(direction[0]))
+
+    def diverges(self, costs: Sequence[float]) -> bool:
+        if self.rule == "batch":  # at a rate that converges, the cost falls in every epoch
+            return len(costs) > 1 and costs[-1] > costs[-2] * (1 + 1e-9) + 1e-12 * costs[0]
+        # Weights of zero cost ½ a neuron, so this is far worse than not learning at all.
+        return self.rule == "stochastic" and costs[-1] > 5 * len(self.positives)
+
+    def sharpness(self, weights: Floats) -> float:
+        """The factor that brings typical net inputs to about 2, for shading and ranking."""
+        net = net_inputs(weights, self.x[spread_sample(len(self.x), 1000)])
+        return 2 / max(float(np.abs(net / net.size).sum()), 1e-300)
+
+    def _pieces(self, weights: Floats, finer: int = 1) -> list[slice]:
+        return pool.chunks(len(self.x), 1 + _WORK_AT_ONCE // finer // (weights.size + 40))
+
+
+@inline_kernel
+def _net(weights: Floats, neuron: int, x: Floats, row: int) -> float:
+    net = 0.0
+    for column in range(x.shape[1]):
+        net += weights[neuron, column + 1] * x[row, column]
+    return float(net + weights[neuron, 0])
+
+
+@inline_kernel
+def _add(weights: Floats, neuron: int, amount: float, x: Floats, row: int) -> None:
+    weights[neuron, 0] += amount
+    for column in range(x.shape[1]):
+        weights[neuron, column + 1] += amount * x[row, column]
+
+
+@reordered_kernel
+def _sweep(
+    weights: Floats,
+    x: Floats,
+    codes: Ints,
+    row_weights: Floats,
+    positives: Ints,
+    rows: Ints,
+    rate: float,
+    stepped: bool,
+) -> tuple[float, int]:
+    cost = 0.0
+    for seen, row in enumerate(rows):
+        for neuron in range(len(weights)):
+            net = _net(weights, neuron, x, row)
+            output = (1.0 if net >= 0 else -1.0) if stepped else net
+            error = (1.0 if codes[row] == positives[neuron] else -1.0) - output
+            if not abs(error) < _LARGEST_ERROR:
+                return cost, seen
+            if error != 0:
+                _add(weights, neuron, rate * error * row_weights[row], x, row)
+                cost += 1.0 if stepped else 0.5 * error * error * row_weights[row]
+    return cost, len(rows)
+
+
+@reordered_kernel
+def _downhill(
+    weights: Floats, x: Floats, codes: Ints, row_weights: Floats, positives: Ints, aim: float
+) -> tuple[Floats, float]:
+    slopes, cost = np.zeros(weights.shape), 0.0
+    for row in range(len(x)):
+        for neuron in range(len(weights)):
+            target = aim if codes[row] == positives[neuron] else -aim
+            error = target - _net(weights, neuron, x, row)
+            _add(slopes, neuron, error * row_weights[row], x, row)
+            cost += 0.5 * error * error * row_weights[row]
+    return slopes, cost
