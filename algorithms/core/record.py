@@ -33,11 +33,12 @@ class Record(BaseModel):
         return type(self).checked({**dict(self), **changes})
 
     @classmethod
-    def checked(cls, values: Mapping[str, Any]) -> Self:
+    def checked(cls, values: Mapping[str, Any], *, titled: bool = False) -> Self:
+        """A complaint names the setting as the command does, or as the form does if `titled`."""
         try:
             return cls(**values)
         except ValidationError as error:
-            raise Problem(_complaint(cls, error)) from None
+            raise Problem(_complaint(cls, error, titled)) from None
 
 
 def setting(
@@ -66,11 +67,12 @@ def seed_setting() -> int:
     return setting(1, N_("Seed"), editor="hidden", ge=0, lt=2**32)
 
 
-def _complaint(record: type[Record], error: ValidationError) -> Text:
+def _complaint(record: type[Record], error: ValidationError, titled: bool) -> Text:
     first = error.errors()[0]
     name = str(first["loc"][0]) if first["loc"] else record.__name__
     limits = first.get("ctx", {})
-    given = {"name": name, "value": str(first["input"])[:60]}
+    title = getattr(record.model_fields.get(name), "title", None)
+    given = {"name": Text(title) if titled and title else name, "value": str(first["input"])[:60]}
     match first["type"]:
         case "extra_forbidden":
             known = list(record.model_fields)

@@ -174,3 +174,12 @@ def flattened(report: Sequence[Block]) -> Iterator[Block]:
             yield from flattened(block.blocks)
         else:
             yield block
+
+
+def words_and_picture(report: Sequence[Block]) -> tuple[Report, Report]:
+    """Part a step's report into what is read and what is looked at."""
+    words = (Text, Formula, Notice, Heading)
+    return (
+        tuple(block for block in report if isinstance(block, words)),
+        tuple(block for block in report if not isinstance(block, words)),
+    )

@@ -51,6 +51,8 @@ class Context(QObject):
     """An algorithm to run in the tab that it belongs to."""
     tree_wanted = Signal(object)
     """A run to show in Tree View."""
+    tree_of_wanted = Signal(object)
+    """A `Prepared` table to grow a tree on."""
     painted = Signal()
 
     def __init__(self, session: Session, parent: QObject | None = None) -> None:
@@ -85,9 +87,11 @@ class Context(QObject):
             self._runners[tab].added.connect(partial(self._run_added, tab))
         return self._runners[tab]
 
-    def stop(self) -> None:
+    def stop(self, *, runs: bool = False) -> None:
         self._changes.clear()
         self.lane.cancel()
+        for runner in self._runners.values() if runs else ():
+            runner.stop()
 
     def select(self, ids: Ints | None, *, add: bool = False) -> None:
         chosen = self.selection.plus(ids) if add and ids is not None else Selection(ids)

@@ -13,7 +13,9 @@ from workbench.gui import preferences
 from workbench.render.language import tr
 
 
-def ask_to_open(parent: QWidget, title: str, suffixes: Sequence[str] = READ_SUFFIXES) -> Path | None:
+def ask_to_open(
+    parent: QWidget, title: str, suffixes: Sequence[str] = READ_SUFFIXES
+) -> Path | None:
     patterns = " ".join(f"*{suffix}" for suffix in suffixes)
     filters = f"{tr('Files that Namu reads')} ({patterns});;{tr('All files')} (*)"
     name, _ = QFileDialog.getOpenFileName(parent, title, preferences.recall("folder", ""), filters)

@@ -25,10 +25,13 @@ class Runner(QObject):
         self._session = session
         self._waiting: deque[Request] = deque()
         self._current: Request | None = None
+        self._counts = True
 
-    def start(self, requests: Sequence[Request], replacing: Run | None = None) -> None:
+    def start(
+        self, requests: Sequence[Request], replacing: Run | None = None, *, counts: bool = True
+    ) -> None:
         """With `replacing`, the first result takes that run's place, as while dragging."""
-        self._waiting = deque(requests)
+        self._waiting, self._counts = deque(requests), counts
         self._next(replacing)
 
     def stop(self) -> None:
@@ -50,7 +53,7 @@ class Runner(QObject):
 
     def _add(self, run: Run | None, replacing: Run | None = None) -> None:
         if run is not None:
-            self.added.emit(self._session.add_run(run, replacing))
+            self.added.emit(self._session.add_run(run, replacing, counts=self._counts))
 
     def _refused(self, message: Text) -> None:
         self._next()

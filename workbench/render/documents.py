@@ -6,13 +6,20 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from algorithms.core.contract import Step, Steps
-from algorithms.core.report import Block, Cell, Grid, Heading, Notice, Report, Verbatim
+from algorithms.core.chart import Chart
+from algorithms.core.contract import Step, Steps, within
+from algorithms.core.hierarchy import Hierarchy
+from algorithms.core.report import Block, Cell, Grid, Heading, Notice, Report, flattened
 from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Label, Problem, Text, format_number
+from algorithms.evaluation.views import prediction_picture
+from workbench.render.language import say, tr
 from workbench.session.dataset import Dataset
+from workbench.session.project import Project
 from workbench.session.runs import Run
 from workbench.session.settings import settings_of
+
+Section = tuple[str, Report]
 
 KINDS = {"numeric": N_("numeric"), "nominal": N_("nominal"), "date": N_("date"), "text": N_("text")}
 
@@ -78,7 +85,6 @@ def run_summary(run: Run) -> Report:
 def run_document(run: Run) -> Steps[Report]:
     """The summary, then every view that needs no person, with its working."""
     blocks: list[Block] = [*run_summary(run)]
-    blocks += [Verbatim(run.note)] if run.note else []
     for view in run.views():
         if view.on_demand:
             continue
@@ -99,6 +105,26 @@ def printed_document(run: Run) -> Steps[Report]:
     for view in [view for view in views if view.key == "text"] or views[:2]:
         blocks += yield from view.building()
     return tuple(blocks)
+
+
+def main_picture(run: Run) -> Steps[Report]:
+    """The model's own first picture, else that of its predictions, else its first view."""
+    views = [view for view in run.fitted.model.views(run.fitted.table) if not view.on_demand]
+    first = (yield from views[0].building()) if views else ()
+    if run.evaluation is None or any(isinstance(b, Chart | Hierarchy) for b in flattened(first)):
+        return first
+    return prediction_picture(run.fitted, run.evaluation)
+
+
+def report_sections(project: Project) -> Steps[list[Section]]:
+    dataset = project.dataset
+    sections: list[Section] = [(tr("Data"), dataset_summary(dataset))]
+    if project.notes.strip():
+        sections.append((tr("Notes"), (Text("{labels}", labels=project.notes),)))
+    for place, run in enumerate(project.runs):
+        share = place / len(project.runs), (place + 1) / len(project.runs)
+        sections.append((say(run.title), (yield from within(run_document(run), *share))))
+    return sections
 
 
 def explanations(run: Run) -> Iterator[Report]:

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import csv
+import io
 import math
 import numbers
+import re
 import unicodedata
 from collections.abc import Sequence
 from typing import assert_never
@@ -18,15 +21,26 @@ from workbench.render.language import say, tr
 
 SHOWN_ROWS, SHOWN_COLUMNS = 200, 30
 
+_COPIED_ROWS = 20_000
+_FORMULA = re.compile(r"(?![+-]?[\d.,]+(e[+-]?\d+)?%?$)\s*[=+@-]")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def as_text(report: Sequence[Block], *, trees: bool = True) -> str:
-    return "\n\n".join(filter(None, (_block_text(block, trees) for block in report)))
+def as_text(report: Sequence[Block], *, trees: bool = True, tabs: bool = False) -> str:
+    """With `tabs`, grids are whole and paste into a spreadsheet."""
+    return "\n\n".join(filter(None, (_block_text(block, trees, tabs) for block in report)))
 
 
-def _block_text(block: Block, trees: bool) -> str:
+def tab_separated(rows: Sequence[Sequence[str]]) -> str:
+    """Cells for the clipboard. One that a spreadsheet would run as a formula stays text."""
+    lines = io.StringIO()
+    safe = ([f"'{cell}" if _FORMULA.match(cell) else cell for cell in row] for row in rows)
+    csv.writer(lines, "excel-tab", lineterminator="\n").writerows(safe)
+    return lines.getvalue()
+
+
+def _block_text(block: Block, trees: bool, tabs: bool) -> str:
     match block:
         case Text():
             return say(block)
@@ -39,11 +53,11 @@ def _block_text(block: Block, trees: bool) -> str:
         case Formula():
             return "    " + formula_text(block.parts)
         case Grid():
-            return _grid_text(block)
+            return tab_separated(grid_rows(block, _COPIED_ROWS, 500)) if tabs else _grid_text(block)
         case Hierarchy():
             return as_outline(block) if trees else ""
         case Beside():
-            return as_text(block.blocks, trees=trees)
+            return as_text(block.blocks, trees=trees, tabs=tabs)
         case Chart() | Offer():
             return ""
         case _:

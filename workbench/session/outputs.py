@@ -11,7 +11,9 @@ from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem, Text
 from algorithms.evaluation.prediction import predicted_columns
+from algorithms.preprocess.edits import AddColumns, SetAside
 from algorithms.preprocess.matching import Match
+from workbench.session.dataset import Dataset, Prepared, preparing
 from workbench.session.runs import Run
 
 
@@ -73,6 +75,22 @@ def own_columns(run: Run) -> Steps[tuple[Ints, tuple[Column, ...]]]:
     if isinstance(model, Clustering):
         return table.ids, (_cluster_column(model.assignments, model.count),)
     return table.ids, (yield from _answers(run, table))
+
+
+def with_answers_as_target(run: Run) -> Steps[Prepared]:
+    """The run's data with its clusters as the target, and only the columns it used as inputs."""
+    ids, (answers, *_) = yield from own_columns(run)
+    table = run.fitted.table
+    column = answers.changed(name=table.free_name(answers.name))
+    unused = tuple(name for name in table.names if name not in run.fitted.used)
+    adding = AddColumns(ids=ids, columns=(column,))
+    # The steps before were fitted with the old target, so they are not run again.
+    source = table.with_target(None)
+    steps = (SetAside(columns=unused), adding) if unused else (adding,)
+    dataset = Dataset(
+        name=run.dataset.name, source=source, steps=steps, rows_of=run.dataset.row_source
+    )
+    return (yield from preparing(dataset.changed(target=column.name, target_chosen=True)))
 
 
 def _answers(run: Run, table: Table) -> Steps[tuple[Column, ...]]:

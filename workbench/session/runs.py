@@ -53,7 +53,6 @@ class Run(Record):
     test_seconds: float = 0.0
     step_count: int | None = None
     stopped_early: bool = False
-    note: str = ""
 
     @property
     def algorithm(self) -> Algorithm:

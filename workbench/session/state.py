@@ -64,16 +64,17 @@ class Session:
         self.earlier.append(self.dataset)
         self._show(prepared)
 
-    def add_run(self, run: Run, replacing: Run | None = None) -> Run:
+    def add_run(self, run: Run, replacing: Run | None = None, *, counts: bool = True) -> Run:
+        """A run that does not count, such as a lesson's, is not unsaved work."""
         numbers = [each.number for each in self.runs]
         if replacing is not None and replacing.number in numbers:
-            run = run.changed(number=replacing.number, note=replacing.note)
+            run = run.changed(number=replacing.number)
             self.runs[numbers.index(run.number)] = run
         else:
             self._last_number += 1
             run = run.changed(number=self._last_number)
             self.runs.append(run)
-        self.revision += 1
+        self.revision += counts
         return run
 
     def remove_run(self, run: Run) -> None:
@@ -85,7 +86,8 @@ class Session:
         self.revision += 1
 
     def is_current(self, run: Run) -> bool:
-        return run.dataset.same_as(self.dataset)
+        derived = run.dataset.rows_of is self.dataset.source
+        return derived or run.dataset.same_as(self.dataset)
 
     def _show(self, prepared: Prepared) -> None:
         self.prepared = prepared

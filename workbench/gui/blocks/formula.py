@@ -38,7 +38,9 @@ def _typeset(part: Part, size: float) -> _Box:
         case tuple():
             return _side_by_side([_typeset(each, size) for each in part])
         case Fraction():
-            return _fraction(_typeset(part.top, size * 0.93), _typeset(part.bottom, size * 0.93), size)
+            return _fraction(
+                _typeset(part.top, size * 0.93), _typeset(part.bottom, size * 0.93), size
+            )
         case Sub():
             index = _typeset(part.index, size * 0.72)
             return _side_by_side([_typeset(part.base, size), _raised(index, -index.above * 0.3)])
@@ -74,7 +76,9 @@ def _side_by_side(boxes: list[_Box]) -> _Box:
 
 
 def _raised(box: _Box, by: float) -> _Box:
-    return _Box(box.width + 1, box.above + by, box.below - by, lambda p, x, y: box.draw(p, x, y - by))
+    return _Box(
+        box.width + 1, box.above + by, box.below - by, lambda p, x, y: box.draw(p, x, y - by)
+    )
 
 
 def _fraction(top: _Box, bottom: _Box, size: float) -> _Box:

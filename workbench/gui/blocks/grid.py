@@ -67,7 +67,9 @@ class GridModel(QAbstractTableModel):
         if role == _Role.TextAlignmentRole:
             number = isinstance(grid.cells[row][column], numbers.Real)
             side = _Align.AlignRight if number else _Align.AlignLeft
-            return _Align.AlignVCenter | (_Align.AlignHCenter if grid.shade is not None and number else side)
+            return _Align.AlignVCenter | (
+                _Align.AlignHCenter if grid.shade is not None and number else side
+            )
         if role == _Role.BackgroundRole and grid.shade is not None:
             return _tinted(float(grid.shade[row, column]))
         if role == _Role.ForegroundRole and grid.faded is not None and grid.faded[row, column]:
@@ -85,7 +87,9 @@ class GridModel(QAbstractTableModel):
 
         self.beginResetModel()
         reverse = order == Qt.SortOrder.DescendingOrder
-        self.order = None if column < 0 else sorted(range(self.rowCount()), key=key, reverse=reverse)
+        self.order = (
+            None if column < 0 else sorted(range(self.rowCount()), key=key, reverse=reverse)
+        )
         self.endResetModel()
 
 
@@ -118,7 +122,9 @@ def _draw_upright(painter: QPainter, rect: QRect, text: str) -> None:
     painter.restore()
 
 
-def _draw_text(painter: QPainter, rect: QRect, text: str, alignment: Any, colour: Any = None) -> None:
+def _draw_text(
+    painter: QPainter, rect: QRect, text: str, alignment: Any, colour: Any = None
+) -> None:
     inner = rect.adjusted(4, 0, -4, 0)
     painter.setPen(colour or QColor(theme.current().ink))
     shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, inner.width())
@@ -172,9 +178,14 @@ class GridWidget(QWidget):
             for column in columns:
                 index = model.index(row, column)
                 cell = table.visualRect(index).translated(frame.topLeft())
-                painter.fillRect(cell, index.data(_Role.BackgroundRole) or Qt.GlobalColor.transparent)
+                painter.fillRect(
+                    cell, index.data(_Role.BackgroundRole) or Qt.GlobalColor.transparent
+                )
                 painter.setFont(index.data(_Role.FontRole) or table.font())
-                alignment, colour = model.data(index, _Role.TextAlignmentRole), index.data(_Role.ForegroundRole)
+                alignment, colour = (
+                    model.data(index, _Role.TextAlignmentRole),
+                    index.data(_Role.ForegroundRole),
+                )
                 _draw_text(painter, cell, index.data(), alignment, colour)
                 painter.setFont(table.font())
                 if row == rows[0] and not self._header.isHidden():
@@ -246,9 +257,13 @@ class GridWidget(QWidget):
             self.model.numbers_fit = each >= max(cells) - 8
             widths = [each] * len(widths)
         elif crowded:
-            least = [min(max(c, min(n, px(56))), px(110)) for c, n in zip(cells, names, strict=True)]
+            least = [
+                min(max(c, min(n, px(56))), px(110)) for c, n in zip(cells, names, strict=True)
+            ]
             share = max(room - sum(least), 0) / max(sum(widths) - sum(least), 1)
-            widths = [int(low + (full - low) * share) for low, full in zip(least, widths, strict=True)]
+            widths = [
+                int(low + (full - low) * share) for low, full in zip(least, widths, strict=True)
+            ]
         else:
             widths = [full + min((room - sum(widths)) // len(widths), px(22)) for full in widths]
         self._header.setDefaultSectionSize(sorted(widths)[len(widths) // 2])
@@ -261,7 +276,9 @@ class GridWidget(QWidget):
         table.verticalHeader().setDefaultSectionSize(height)
         wide = self._header.length() > room
         bar = Qt.ScrollBarPolicy
-        table.setHorizontalScrollBarPolicy(bar.ScrollBarAlwaysOn if wide else bar.ScrollBarAlwaysOff)
+        table.setHorizontalScrollBarPolicy(
+            bar.ScrollBarAlwaysOn if wide else bar.ScrollBarAlwaysOff
+        )
         table.setMaximumWidth(width if wide else width - room + self._header.length())
         chrome = (0 if self._header.isHidden() else top) + 2 + (16 if wide else 0)
         if self.long:

@@ -48,7 +48,9 @@ class ChartAxis(pg.AxisItem):  # type: ignore[misc]
         self._font = sized_font(0.88)
         self._metrics = QFontMetrics(self._font)
         self._dates.fontMetrics = self._metrics
-        self.setStyle(tickFont=self._font, maxTickLevel=0, tickLength=4, hideOverlappingLabels=False)
+        self.setStyle(
+            tickFont=self._font, maxTickLevel=0, tickLength=4, hideOverlappingLabels=False
+        )
         self.setPen(pg.mkPen(theme.current().neutral))
         self.setTextPen(pg.mkPen(theme.current().muted))
         self.enableAutoSIPrefix(False)

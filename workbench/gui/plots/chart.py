@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-import html
 from functools import partial
 from typing import Any
 

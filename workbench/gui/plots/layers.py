@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any, assert_never
 
@@ -93,7 +92,10 @@ class Drawing(QObject):
             case Labels():
                 self.items.append(LabelsItem(layer, *self._place(layer.x, layer.y)))
             case Arrows():
-                ends = [*self._place(layer.from_x, layer.from_y), *self._place(layer.to_x, layer.to_y)]
+                ends = [
+                    *self._place(layer.from_x, layer.from_y),
+                    *self._place(layer.to_x, layer.to_y),
+                ]
                 self.items.append(ArrowsItem(layer, np.column_stack(ends)))
             case Guide():
                 pen = self._pen(QColor(self._theme.muted), 1.2, dashed=True)
@@ -197,7 +199,9 @@ class Drawing(QObject):
         return line
 
     def _handle(self, layer: Handle) -> None:
-        colour = QColor(self._theme.alarm) if layer.group is None else self._theme.colour(layer.group)
+        colour = (
+            QColor(self._theme.alarm) if layer.group is None else self._theme.colour(layer.group)
+        )
         if layer.x is None or layer.y is None:
             side, value = (1, layer.y) if layer.x is None else (0, layer.x)
             pen, lit = self._pen(colour, 2.4), self._pen(colour, 4.0)

@@ -60,7 +60,9 @@ class PointCloud(QObject):
             return [Key(text, QColor(), "ramp")]
         group = layer.groups if isinstance(layer.groups, int) else None
         colour = QColor(colours.alarm) if layer.style == "ring" else colours.colour(group)
-        mark = Key(say(layer.name), colour, "hollow" if hollow else "filled", self._symbol(group or 0))
+        mark = Key(
+            say(layer.name), colour, "hollow" if hollow else "filled", self._symbol(group or 0)
+        )
         return [*keys, mark]
 
     def show_selection(self, selection: Selection) -> None:
@@ -131,11 +133,15 @@ class PointCloud(QObject):
             pixels, lit = np.where(chosen, pixels, palette.faded(pixels, _UNSELECTED)), chosen * 1
             shown = shown[np.argsort(chosen[shown], kind="stable")]
         # Points share pens and brushes, since pyqtgraph draws each distinct one only once.
-        looks, which = np.unique(pixels[shown].astype(np.int64) * 2 + lit[shown], return_inverse=True)
+        looks, which = np.unique(
+            pixels[shown].astype(np.int64) * 2 + lit[shown], return_inverse=True
+        )
         styles = np.empty((len(looks), 2), object)
         for place, look in enumerate(looks.tolist()):
             styles[place] = self._style(QColor.fromRgba(look // 2), bool(look % 2))
-        crowding = 1.0 if layer.style == "centre" else float(np.interp(len(shown), (200, 5000), (1, 0.55)))
+        crowding = (
+            1.0 if layer.style == "centre" else float(np.interp(len(shown), (200, 5000), (1, 0.55)))
+        )
         size: Any = _SIZES[layer.style] * crowding * self._theme.scale
         if layer.sizes is not None:
             size = np.round(size * np.clip(np.nan_to_num(layer.sizes[shown]), 0.2, 5.0))
@@ -168,7 +174,9 @@ class PointCloud(QObject):
         cell = (2 if len(self.x) > 60_000 else 3) * self._theme.scale
         columns, rows = max(int(width / cell), 1), max(int(height / cell), 1)
         # Points outside the view, and NaN, land in a border that is then cut off.
-        column = np.fmin(np.fmax((self.x - view.left()) * (columns / view.width()) + 1, 0), columns + 1)
+        column = np.fmin(
+            np.fmax((self.x - view.left()) * (columns / view.width()) + 1, 0), columns + 1
+        )
         row = np.fmin(np.fmax((self.y - view.top()) * (rows / view.height()) + 1, 0), rows + 1)
         cells = row.astype(np.int32) * np.int32(columns + 2) + column.astype(np.int32)
         image = np.zeros((rows + 2) * (columns + 2), np.uint32)

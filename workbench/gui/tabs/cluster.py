@@ -1,0 +1,31 @@
+"""The Cluster tab."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from algorithms import catalog
+from algorithms.core.contract import Algorithm
+from workbench.gui.tabs.method_tab import MethodTab, RunAction
+from workbench.render.language import tr
+from workbench.session.runs import Run
+
+
+class ClusterTab(MethodTab):
+    key = "cluster"
+
+    def methods(self) -> Sequence[type[Algorithm]]:
+        return catalog.methods("clusterer")
+
+    def run_actions(self) -> Sequence[RunAction]:
+        return [
+            (tr("Add as column"), self.commands.add_columns),
+            (tr("Export…"), self.commands.export_rows),
+            (tr("Explain with a tree"), self.explain_with_tree),
+            (tr("New rows…"), self.commands.apply_to_file),
+        ]
+
+    def explain_with_tree(self, run: Run) -> None:
+        """Grow a tree that tells the clusters apart by the columns that made them. The dataset
+        stays as it is."""
+        self.commands.clusters_as_target(run, self.context.tree_of_wanted.emit)

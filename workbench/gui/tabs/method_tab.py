@@ -1,0 +1,378 @@
+"""What Classify, Cluster, Reduce and Tree View share: a method and its runs on the left, the
+picture and the player in the centre, and the explanation on the right."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, ClassVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QSplitter, QToolButton, QWidget
+
+from algorithms.core.contract import Algorithm, Step
+from algorithms.core.report import Heading, Report, View, words_and_picture
+from algorithms.core.text import Problem, Text
+from workbench.gui import dialogs, preferences, theme
+from workbench.gui.animation import Animation
+from workbench.gui.context import Context
+from workbench.gui.explain_pane import ExplainPane
+from workbench.gui.jobs import Lane
+from workbench.gui.player import Player
+from workbench.gui.progress import Progress
+from workbench.gui.tabs.history import History
+from workbench.gui.tabs.method_panel import MethodPanel
+from workbench.gui.tabs.run_actions import RunActions
+from workbench.gui.view_pane import ViewPane
+from workbench.gui.widgets import (
+    Banner,
+    FlowBar,
+    button,
+    caption,
+    framed,
+    label,
+    row,
+    stack,
+    tip,
+    tool,
+)
+from workbench.render.language import say, tr
+from workbench.session.runs import Request, Run
+
+RunAction = tuple[str, Callable[[Run], object]]
+
+
+class MethodTab(QSplitter):
+    """A subclass gives `key` and `methods`, and overrides `controls`, `run_actions`, `requests`,
+    `views_of` or `has` as it needs."""
+
+    key: ClassVar[str]
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self.context, self.memory = context, context.memory(self.key)
+        self.runner, self.commands = context.runner(self.key), RunActions(context, self)
+        self.run: Run | None = None
+        self.beside: Run | None = None
+        self._dragged: int | None = None
+        self._presenting: tuple[Run | None, Callable[[], None]] | None = None
+        self._stale = False
+        self._viewing, self._live = Lane(self), Lane(self)
+        self._animation = Animation(self)
+        self.panel = MethodPanel(context, self.methods(), self.memory)
+        self.run_button = button(tr("Run"), self.run_or_stop, primary=True)
+        self.run_button.setToolTip(tip("F5"))
+        self.history = History(context.session)
+        self.failure, self.notices = Banner(closable=True), Banner(closable=True)
+        self.pane, self.second = ViewPane(context), ViewPane(context)
+        self.player, self.explain = Player(), ExplainPane(self.pane, self.second)
+        self.action_bar = FlowBar(
+            *(button(text, partial(self._with_run, act)) for text, act in self.run_actions())
+        )
+        self._lay_out()
+        self._connect()
+        self._follow_runner(self.runner.lane.busy)
+        self._refresh_runs()
+
+    def methods(self) -> Sequence[type[Algorithm]]:
+        raise NotImplementedError
+
+    def controls(self) -> Sequence[QWidget]:
+        """More controls, between the settings and Run."""
+        return ()
+
+    def run_actions(self) -> Sequence[RunAction]:
+        """Buttons under the history, which act on the run in view."""
+        return ()
+
+    def has(self, run: Run) -> bool:
+        return type(run.algorithm) in self.panel.methods
+
+    def requests(self, algorithm: Algorithm) -> Sequence[Request]:
+        """What Run does. It may raise a `Problem`."""
+        session = self.context.session
+        return [Request(session.prepared, algorithm, seed=session.seed)]
+
+    def views_of(self, run: Run) -> Callable[[], Sequence[View]]:
+        """A function for a worker to call."""
+        return run.views
+
+    def run_or_stop(self) -> None:
+        self.runner.stop() if self.runner.lane.busy else self.start()
+
+    def start(self, replacing: Run | None = None, *, counts: bool = True) -> None:
+        self._presenting = None
+        algorithm = self.panel.algorithm()
+        self.failure.clear()
+        if algorithm is None or not self.panel.fits():
+            return
+        try:
+            requests = self.requests(algorithm)
+        except Problem as problem:
+            return self._fail(problem.text)
+        self._dragged = None
+        self.runner.start(requests, replacing, counts=counts)
+
+    def run_algorithm(self, algorithm: Algorithm) -> None:
+        self.panel.show_algorithm(algorithm)
+        self.start()
+
+    def present(
+        self,
+        algorithm: Algorithm | None,
+        view: str | None,
+        options: Mapping[str, Any],
+        replay: int | None,
+        *,
+        beside: bool,
+    ) -> None:
+        """A lesson's step: run a method if one is given, then show a view or a replay's step."""
+
+        def show() -> None:
+            self.pane.present(view, options)
+            if replay is not None:
+                self.player.seek(replay - 1)
+
+        if algorithm is None:
+            return show()
+        if type(algorithm) not in self.panel.methods:
+            return self._fail(Text("{kind} does not belong in this tab.", kind=algorithm.kind))
+        self.panel.show_algorithm(algorithm)
+        self.start(counts=False)
+        self._presenting = (self.run if beside else None, show)
+
+    def refit(self) -> None:
+        """Run again in place of the last result, as while painting."""
+        again = self.run is not None and self.run.algorithm.kind == self.panel.method.kind
+        self.start(self.run if again else None)
+
+    def show_run(self, run: Run | None, beside: Run | None = None) -> None:
+        before, self.run, self.beside = self.run, run, beside
+        self.memory.run = None if run is None else run.number
+        self.history.show_runs(self._runs(), [run, beside])
+        self.action_bar.setEnabled(run is not None)
+        self.second.setVisible(beside is not None)
+        self.second.show_views(())
+        self._show_notices()
+        if run is None:
+            self._viewing.cancel()
+            self.player.load(None)
+            return self._invite()
+        same = before is not None and before.algorithm.kind == run.algorithm.kind
+        work = [self.views_of(each) for each in (run, beside) if each is not None]
+        done = partial(self._show_views, same)
+        self._viewing.start(lambda: [make() for make in work], done, self._fail)
+
+    def _show_views(self, same_method: bool, views: list[Sequence[View]]) -> None:
+        for pane, run, its in zip(
+            (self.pane, self.second), (self.run, self.beside), views, strict=False
+        ):
+            assert run is not None
+            pane.linked = run.dataset.same_rows(self.context.dataset)
+            pane.set_title("" if self.beside is None else say(run.title))
+            slow = any(view.key == self.memory.view and view.on_demand for view in its)
+            pane.show_views(its, None if slow else self.memory.view, keep_options=same_method)
+        self.player.load(self.run)
+        if self._presenting is not None and not self.runner.lane.busy:
+            (_, show), self._presenting = self._presenting, None
+            show()
+
+    def _lay_out(self) -> None:
+        px = theme.current().px
+        settings = QScrollArea()
+        settings.setWidget(framed(stack(self.panel, *self.controls(), None)))
+        settings.setWidgetResizable(True)
+        settings.setFrameShape(QFrame.Shape.NoFrame)
+        settings.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        settings.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.more = tool(tr("More"), name=tr("More for this run"))
+        self.more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.more.setMenu(menu := QMenu(self.more))
+        menu.aboutToShow.connect(partial(self._fill_menu, menu))
+        heading = row(label(tr("Run history"), "heading", wrap=False), None, self.more)
+        progress = Progress(self.runner.lane)
+        left = stack(
+            settings,
+            self.run_button,
+            progress,
+            heading,
+            self.history,
+            self.action_bar,
+            margin=8,
+            gap=3,
+        )
+        left.setStretch(0, 5)
+        left.setStretch(4, 2)
+        pictures = QSplitter()
+        pictures.addWidget(self.pane)
+        pictures.addWidget(self.second)
+        pictures.setChildrenCollapsible(False)
+        pictures.setHandleWidth(1)
+        self.centre = stack(self.failure, self.notices, pictures, self.player, gap=1)
+        self.centre.setStretchFactor(pictures, 1)
+        for place, part in enumerate((framed(left), framed(self.centre), self.explain)):
+            self.addWidget(part)
+            self.setStretchFactor(place, place == 1)
+        self.setChildrenCollapsible(False)
+        self.setHandleWidth(1)
+        sizes = preferences.recall(self._sizes_key(), [])
+        whole = len(sizes) == 3 and all(isinstance(size, int) for size in sizes)
+        self.setSizes(sizes if whole else [px(215) + 55, 600, px(130) + 195])
+
+    def _sizes_key(self) -> str:
+        return f"panes-{self.key}-{theme.current().scale}"
+
+    def _connect(self) -> None:
+        QShortcut(QKeySequence("F5"), self).activated.connect(self.run_or_stop)
+        self.splitterMoved.connect(self._remember_sizes)
+        self.context.runs_changed.connect(self._refresh_runs)
+        self.context.data_changed.connect(self._data_changed)
+        self.runner.lane.busy_changed.connect(self._follow_runner)
+        self.runner.lane.stepped.connect(self._watch)
+        self.runner.failed.connect(self._fail)
+        self.panel.changed.connect(self._method_changed)
+        self.panel.help_wanted.connect(self._show_help)
+        self.history.picked.connect(self._picked)
+        self.history.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.history.customContextMenuRequested.connect(self.more.showMenu)
+        self.pane.view_chosen.connect(self._view_chosen)
+        self.pane.settings_wanted.connect(self._rerun)
+        self.second.settings_wanted.connect(partial(self._rerun, second=True))
+        self.player.stepped.connect(self._show_step)
+        self.player.ended.connect(self._show_model)
+        self.player.run_needed.connect(self.start)
+        self.player.failed.connect(self._fail)
+        self.player.export_wanted.connect(self._save_animation)
+        self._animation.finished.connect(self._tell_status)
+
+    def showEvent(self, event: object) -> None:
+        if self._stale:
+            self._refresh_runs()
+
+    def _remember_sizes(self, *_: object) -> None:
+        preferences.remember(self._sizes_key(), self.sizes())
+
+    def _runs(self) -> list[Run]:
+        return [run for run in self.context.session.runs if self.has(run)]
+
+    def _refresh_runs(self) -> None:
+        self._stale = self.parent() is not None and not self.isVisible()
+        if self._stale:
+            return
+        runs = self._runs()
+        wanted = next((run for run in runs if run.number == self.memory.run), None)
+        wanted = wanted or (runs[-1] if runs else None)
+        if wanted is None or wanted is not self.run:
+            self.show_run(wanted, self._presenting[0] if self._presenting else None)
+        elif self.beside is not None and not any(run is self.beside for run in runs):
+            self.show_run(wanted)
+        else:
+            self.history.show_runs(runs, [self.run, self.beside])
+
+    def _data_changed(self) -> None:
+        self.history.show_runs(self._runs(), [self.run, self.beside])
+        self._show_notices()
+        if self.run is not None:
+            self.pane.linked = self.run.dataset.same_rows(self.context.dataset)
+
+    def _show_notices(self) -> None:
+        lines = [say(notice) for notice in self.run.notices] if self.run else []
+        if self.run is None or self.context.session.is_current(self.run):
+            return self.notices.tell_all(lines)
+        again = partial(self.run_algorithm, self.run.algorithm)
+        stale = tr("This result was made from earlier data.")
+        self.notices.tell_all([stale, *lines], [(tr("Run again"), again)])
+
+    def _invite(self) -> None:
+        method = self.panel.method
+        self.pane.show_views(())
+        start = Text("Press Run to see the result, or Step to watch it being worked out.")
+        self.pane.show_instead((Heading(Text(method.title)), Text(method.about), start))
+        self.explain.show_report(())
+
+    def _method_changed(self) -> None:
+        if self.run is None:
+            self._invite()
+
+    def _show_help(self, about: Report) -> None:
+        self.explain.set_open(True)
+        self.explain.show_report(about)
+
+    def _picked(self, runs: list[Run]) -> None:
+        self.panel.show_algorithm(runs[0].algorithm)
+        self.show_run(runs[0], runs[-1] if len(runs) > 1 else None)
+
+    def _view_chosen(self, key: str) -> None:
+        self.memory.view = key
+        self.player.leave()
+        self.second.show_view(key)
+
+    def _rerun(self, settings: Mapping[str, Any], *, second: bool = False) -> None:
+        """A drag or a click changed a setting. A string of them makes one run, not many."""
+        if (run := self.beside if second else self.run) is None:
+            return
+        try:
+            self.panel.show_algorithm(run.algorithm.changed(**settings))
+        except Problem as problem:
+            return self._fail(problem.text)
+        again = self._dragged is not None and run.number > self._dragged
+        newest = max(each.number for each in self.context.session.runs)
+        self.start(run if again else None)
+        self._dragged = run.number - 1 if again else newest
+
+    def _follow_runner(self, busy: bool) -> None:
+        self.run_button.setText(tr("Stop") if busy else tr("Run"))
+        self.run_button.setAccessibleName(self.run_button.text())
+        if not busy:
+            self._live.cancel()
+
+    def _watch(self, step: Step) -> None:
+        if step.live and step.explain is not None and not self._live.busy and self.isVisible():
+            self._live.start(step.explain, self._show_step)
+
+    def _show_step(self, report: Report) -> None:
+        words, picture = words_and_picture(report)
+        self.pane.show_instead(picture or words)
+        self.explain.show_report(words if picture else ())
+
+    def _show_model(self) -> None:
+        self.pane.show_view(self.pane.key)
+
+    def _fail(self, message: Text) -> None:
+        self.failure.tell(say(message), "error")
+
+    def _tell_status(self, message: Text) -> None:
+        self.context.status.emit(say(message))
+
+    def _with_run(self, action: Callable[[Run], object]) -> None:
+        if self.run is not None:
+            action(self.run)
+
+    def _fill_menu(self, menu: QMenu) -> None:
+        menu.clear()
+        entries: list[RunAction] = [
+            (tr("Copy as command"), self.commands.copy_command),
+            (tr("Export rows with results…"), self.commands.export_rows),
+            (tr("Remove this run"), self.context.remove_run),
+        ]
+        for text, action in entries:
+            menu.addAction(caption(text), partial(self._with_run, action)).setEnabled(
+                bool(self.run)
+            )
+        menu.addSection(tr("Set beside"))
+        for other in self._runs()[::-1][:12]:
+            if other is not self.run:
+                chosen = None if other is self.beside else other
+                entry = menu.addAction(
+                    caption(say(other.title)), partial(self.show_run, self.run, chosen)
+                )
+                entry.setCheckable(True)
+                entry.setChecked(other is self.beside)
+
+    def _save_animation(self) -> None:
+        if self.run is not None and (loop := self.player.loop) is not None:
+            stem = f"{self.run.algorithm.kind}-replay"
+            if path := dialogs.ask_to_save(self, tr("Save the replay as a GIF"), stem, (".gif",)):
+                self.context.status.emit(tr("Saving {name}…", name=path.name))
+                self._animation.save(loop, path)

@@ -1,0 +1,92 @@
+"""What can be done with a finished run, whatever its method."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from algorithms.core.contract import Steps
+from algorithms.core.record import Ints
+from algorithms.core.table import Column
+from algorithms.core.text import Problem, Text
+from algorithms.preprocess.edits import AddColumns
+from workbench.files.options import WRITE_SUFFIXES
+from workbench.files.reading import reading
+from workbench.files.writing import writing
+from workbench.gui import dialogs
+from workbench.gui.context import Context
+from workbench.gui.jobs import Lane
+from workbench.render.language import say, tr
+from workbench.session.command import command_for
+from workbench.session.dataset import Prepared
+from workbench.session.outputs import applying, own_columns, run_output, with_answers_as_target
+from workbench.session.runs import Run
+
+
+class RunActions(QObject):
+    def __init__(self, context: Context, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.context, self._parent = context, parent
+        self.lane = Lane(self)
+
+    def copy_command(self, run: Run) -> None:
+        session = self.context.session
+        try:
+            command = command_for(run, None if session.unsaved else session.path)
+        except Problem as problem:
+            return self.context.problem.emit(problem.text)
+        QGuiApplication.clipboard().setText(command)
+        self.context.status.emit(tr("Copied: {command}", command=command))
+
+    def export_rows(self, run: Run) -> None:
+        if path := self._ask_where(run):
+            self._write(partial(_exporting, run, path), path)
+
+    def apply_to_file(self, run: Run) -> None:
+        source = dialogs.ask_to_open(self._parent, tr("Choose the new rows"))
+        if source and (path := self._ask_where(run)):
+            self._write(partial(_applying, run, source, path), path)
+
+    def add_columns(self, run: Run, *, instead: bool = False) -> None:
+        """Add the run's answers to the dataset, `instead` of its inputs if wanted."""
+
+        def add(answers: tuple[Ints, tuple[Column, ...]]) -> None:
+            table, (ids, columns) = self.context.table, answers
+            if not columns or not run.dataset.same_rows(self.context.dataset):
+                return self.context.problem.emit(Text("This run has no columns to add here."))
+            named = tuple(column.changed(name=table.free_name(column.name)) for column in columns)
+            drop = tuple(name for name in run.fitted.used if instead and name in table)
+            self.context.add_step(AddColumns(ids=ids, columns=named, drop=drop))
+            self.context.status.emit(tr("Added: {names}", names=[c.name for c in named]))
+
+        self.lane.start(partial(own_columns, run), add)
+
+    def clusters_as_target(self, run: Run, then: Callable[[Prepared], None]) -> None:
+        self.lane.start(partial(with_answers_as_target, run), then)
+
+    def _ask_where(self, run: Run) -> Path | None:
+        stem = f"{Path(run.dataset.name).stem}-{run.algorithm.kind}"
+        return dialogs.ask_to_save(self._parent, tr("Export rows"), stem, WRITE_SUFFIXES)
+
+    def _write(self, work: Callable[[], Steps[tuple[Text, ...]]], path: Path) -> None:
+        def done(notices: tuple[Text, ...]) -> None:
+            saved = tr("Saved {name}.", name=path.name)
+            self.context.status.emit(" ".join([saved, *map(say, notices)]))
+
+        self.lane.start(work, done)
+
+
+def _exporting(run: Run, path: Path) -> Steps[tuple[Text, ...]]:
+    yield from writing((yield from run_output(run)), path)
+    return ()
+
+
+def _applying(run: Run, source: Path, path: Path) -> Steps[tuple[Text, ...]]:
+    applied = yield from applying(run, (yield from reading(source)).table)
+    yield from writing(applied.table, path)
+    return applied.notices

@@ -1,0 +1,226 @@
+"""The centre of a tab: named views, their options, and the picture."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QButtonGroup, QFrame, QToolButton
+
+from algorithms.core.contract import Steps
+from algorithms.core.report import Block, Notice, Pick, Reply, Report, View
+from algorithms.core.text import Text
+from workbench.gui import dialogs, export
+from workbench.gui.blocks.report_view import ReportView
+from workbench.gui.context import Context
+from workbench.gui.jobs import Lane
+from workbench.gui.options import OptionBar
+from workbench.gui.progress import Progress
+from workbench.gui.widgets import FlowBar, empty, label, row, stack, tip, tool
+from workbench.render.language import say, tr
+from workbench.session.selection import Selection
+
+
+class ViewPane(QFrame):
+    """Answers the parts of a `Reply` that concern the view or the session, and passes on the
+    rest. Its pictures join the shared selection while it is `linked`."""
+
+    explained = Signal(object)
+    """A report for the Explain pane."""
+    settings_wanted = Signal(object)
+    view_chosen = Signal(str)
+    """The user picked a view."""
+    shown = Signal()
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self.context = context
+        self.views: dict[str, View] = {}
+        self.key: str | None = None
+        self.linked = True
+        self.buttons: dict[str, QToolButton] = {}
+        self._chosen: dict[str, dict[str, Any]] = {}
+        self._interrupted = False
+        self._group = QButtonGroup(self)
+        self.lane, self._saving = Lane(self), Lane(self)
+        self.strip, self.options, self.report = FlowBar(gap=1), OptionBar(), ReportView()
+        self.lasso = tool(tr("Lasso"))
+        self.lasso.setCheckable(True)
+        self.lasso.setToolTip(tip(tr("Drag around points to select their rows. Shift does too.")))
+        self.stop = tool(tr("Stop"), self._stop)
+        self._tools = [self.lasso, tool(tr("Copy"), self.copy), tool(tr("Export…"), self.export)]
+        self._progress = Progress(self.lane)
+        self._progress.setMaximumHeight(3)
+        top = row(self.strip, self.stop, *self._tools, gap=0)
+        top.setStretch(0, 1)
+        self._title = label(tone="heading")
+        self._title.hide()
+        head = stack(self._title, top, self.options, gap=4)
+        head.setContentsMargins(8, 5, 8, 2)
+        self.setLayout(layout := stack(head, self._progress, self.report, gap=0))
+        layout.setStretch(2, 1)
+        self.setProperty("tone", "paper")
+        self._slow = QTimer(self, singleShot=True, interval=400)
+        self._slow.timeout.connect(self._offer_stop)
+        self.lane.busy_changed.connect(self._offer_stop_later)
+        self.lasso.toggled.connect(self.report.set_lasso)
+        self.options.changed.connect(self._option_changed)
+        self.report.replied.connect(self.answer)
+        self.report.failed.connect(context.problem)
+        context.selection_changed.connect(self._show_selection)
+        self.stop.hide()
+        self.show_views(())
+
+    def show_views(
+        self, views: Sequence[View], key: str | None = None, *, keep_options: bool = False
+    ) -> None:
+        """Show the view `key`, else the first. `keep_options` suits new views of the same data."""
+        earlier, self.views = self.views, {view.key: view for view in views}
+        self._chosen = {
+            name: chosen
+            for name, chosen in self._chosen.items()
+            if keep_options and _same_options(earlier.get(name), self.views.get(name))
+        }
+        empty(self.strip.flow)
+        self.buttons = {}
+        for view in views:
+            choice = self.buttons[view.key] = tool(say(view.title), partial(self._pick, view.key))
+            choice.setCheckable(True)
+            self._group.addButton(choice)
+            self.strip.flow.addWidget(choice)
+        if views:
+            self.show_view(key if key in self.views else views[0].key)
+        else:
+            self.key = None
+            self.show_instead(())
+
+    def show_view(self, key: str | None) -> None:
+        if key is None or key not in self.views:
+            return
+        self.key = key
+        self.buttons[key].setChecked(True)
+        self._build(fresh=True, explain=True, controls=True)
+
+    def present(self, key: str | None, options: Mapping[str, Any]) -> None:
+        """Show a view with these options, where a choice may be given by its English text."""
+        view = self.views.get(key or "") or next(iter(self.views.values()), None)
+        if view is None:
+            return
+        chosen = self._chosen[view.key] = {}
+        for option in (option for option in view.options if option.key in options):
+            value = options[option.key]
+            if isinstance(option, Pick):
+                texts = [str(choice) for choice in option.choices]
+                value = texts.index(str(value)) if str(value) in texts else option.default
+            chosen[option.key] = value
+        self._pick(view.key)
+
+    def set_title(self, title: str) -> None:
+        self._title.setText(title)
+        self._title.setVisible(bool(title))
+
+    def show_instead(self, report: Sequence[Block], *, fresh: bool = False) -> None:
+        """Show something other than a view, such as a replay's step, until one is picked."""
+        self.lane.cancel()
+        self._interrupted = True
+        self._group.setExclusive(False)
+        for choice in self.buttons.values():
+            choice.setChecked(False)
+        self._group.setExclusive(True)
+        self.options.show_options((), {})
+        self._draw(report, fresh)
+
+    def answer(self, reply: Reply) -> None:
+        if reply.explain is not None:
+            self.explained.emit(reply.explain)
+        if reply.rows is not None and self.linked:
+            self.context.select(reply.rows, add=reply.adds)
+        if reply.options is not None and self.key is not None and not self._interrupted:
+            self._chosen.setdefault(self.key, {}).update(reply.options)
+            self._build(explain=False, controls=True)
+        rerun = (
+            None if reply.settings is None else partial(self.settings_wanted.emit, reply.settings)
+        )
+        if reply.step is not None:
+            self.context.add_step(reply.step, rerun)
+        elif rerun is not None:
+            rerun()
+        if reply.run is not None:
+            self.context.run_wanted.emit(reply.run)
+
+    def copy(self) -> None:
+        export.copy_view(self.report)
+        self.context.status.emit(tr("Copied."))
+
+    def export(self) -> None:
+        stem = f"{self.context.dataset.name.rsplit('.', 1)[0]}-{self.key or 'view'}"
+        path = dialogs.ask_to_save(self, tr("Export"), stem, export.suffixes_for(self.report))
+        if path is not None:
+            saved = partial(self.context.status.emit, tr("Saved {name}.", name=path.name))
+            self._saving.start(export.exporting(self.report, path), lambda _: saved())
+
+    def _pick(self, key: str) -> None:
+        self.view_chosen.emit(key)
+        self.show_view(key)
+
+    def _option_changed(self, name: str, value: Any) -> None:
+        chosen = self._chosen.setdefault(self.key or "", {})
+        if self.key is not None and chosen.get(name, self) != value:
+            chosen[name] = value
+            self._build(explain=False)
+
+    def _build(self, *, explain: bool, fresh: bool = False, controls: bool = False) -> None:
+        assert self.key is not None
+        view, chosen = self.views[self.key], dict(self._chosen.get(self.key, {}))
+        self._interrupted = False
+        if controls:
+            self.options.show_options(view.options, chosen)
+        self.lane.start(
+            partial(_building, view, chosen, explain), partial(self._built, fresh), self._refused
+        )
+
+    def _built(self, fresh: bool, built: tuple[Report, Report | None]) -> None:
+        self._draw(built[0], fresh)
+        if built[1] is not None:
+            self.explained.emit(built[1])
+
+    def _refused(self, message: Text) -> None:
+        self._draw((Notice(message),), True)
+
+    def _draw(self, report: Sequence[Block], fresh: bool) -> None:
+        self._show_selection()
+        self.report.show_report(report, fresh=fresh)
+        for control in self._tools:
+            control.setVisible(bool(self.views))
+        self.lasso.setVisible(self.linked and any(c.has_rows for c in self.report.charts))
+        self.shown.emit()
+
+    def _show_selection(self) -> None:
+        self.report.show_selection(self.context.selection if self.linked else Selection())
+
+    def _offer_stop_later(self, busy: bool) -> None:
+        self._slow.start() if busy else self.stop.hide()
+
+    def _offer_stop(self) -> None:
+        if self.lane.busy:
+            self.stop.show()
+
+    def _stop(self) -> None:
+        self.lane.cancel()
+        self._draw((Text("Stopped."),), True)
+
+
+def _building(
+    view: View, chosen: dict[str, Any], explain: bool
+) -> Steps[tuple[Report, Report | None]]:
+    report = yield from view.building(chosen)
+    return report, (view.explain() if view.explain else ()) if explain else None
+
+
+def _same_options(old: View | None, new: View | None) -> bool:
+    def offered(view: View) -> list[Any]:
+        return [(o.key, list(getattr(o, "choices", ()))) for o in view.options]
+
+    return old is not None and new is not None and offered(old) == offered(new)

@@ -1,0 +1,104 @@
+"""The empty window, which invites a file, a sample or a lesson."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QVBoxLayout
+
+import resources
+from workbench.files.samples import PREFIX, samples
+from workbench.gui import preferences, theme
+from workbench.gui.style import sized_font
+from workbench.gui.widgets import button, label, row, stack, tip
+from workbench.lessons import lessons
+from workbench.render.language import language, tr
+
+Entry = tuple[str, str, Callable[[], object]]
+
+
+class Welcome(QFrame):
+    open_wanted = Signal()
+    paste_wanted = Signal()
+    paint_wanted = Signal()
+    source_chosen = Signal(str)
+    lesson_chosen = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("tone", "paper")
+        self.lists: dict[str, QListWidget] = {}
+        icon, name = label(wrap=False), label("Namu", wrap=False)
+        side = theme.current().px(64)
+        icon.setPixmap(
+            QIcon(str(resources.FOLDER / "icons" / "namu.png")).pixmap(QSize(side, side))
+        )
+        name.setFont(sized_font(2.2, bold=True))
+        motto = label(tr("Open a table, or drop one here, and see how each method works on it."))
+        head = row(icon, stack(name, motto, gap=0), gap=16)
+        head.setStretch(1, 1)
+        self.open_button = button(tr("Open a file…"), self.open_wanted.emit, primary=True)
+        starts = row(
+            self.open_button,
+            button(tr("Paste cells"), self.paste_wanted.emit),
+            button(tr("Paint data…"), self.paint_wanted.emit),
+            None,
+        )
+        self._detail = label(" ", "muted")
+        self._detail.setMinimumHeight(3 * self._detail.fontMetrics().lineSpacing())
+        self._detail.setAlignment(Qt.AlignmentFlag.AlignTop)
+        columns = [
+            self._column("samples", tr("Samples"), self._samples()),
+            self._column("lessons", tr("Lessons"), self._lessons()),
+        ]
+        if recent := self._recent():
+            columns.append(self._column("recent", tr("Recent files"), recent))
+        layout = stack(head, starts, lists := row(*columns, gap=20), self._detail, gap=14)
+        layout.setContentsMargins(60, 24, 60, 10)
+        layout.setStretchFactor(lists, 1)
+        self.setLayout(layout)
+
+    def _samples(self) -> list[Entry]:
+        return [
+            (
+                tr(sample.title),
+                f"{tr(sample.about)}\n{sample.credit}",
+                partial(self.source_chosen.emit, PREFIX + sample.name),
+            )
+            for sample in samples()
+        ]
+
+    def _lessons(self) -> list[Entry]:
+        code = language()
+        return [
+            (lesson.title[code], lesson.about[code], partial(self.lesson_chosen.emit, lesson))
+            for lesson in lessons()
+        ]
+
+    def _recent(self) -> list[Entry]:
+        return [
+            (Path(path).name, path, partial(self.source_chosen.emit, path))
+            for path in preferences.recent_files()
+        ]
+
+    def _column(self, key: str, title: str, entries: Sequence[Entry]) -> QVBoxLayout:
+        listed = self.lists[key] = QListWidget()
+        listed.setAccessibleName(title)
+        listed.setMouseTracking(True)
+        listed.setSpacing(2)
+        listed.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        listed.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        for text, about, _ in entries:
+            item = QListWidgetItem(text, listed)
+            item.setToolTip(tip(about))
+        for signal in (listed.itemClicked, listed.itemActivated):
+            signal.connect(lambda item: entries[listed.row(item)][2]())
+        for moved in (listed.itemEntered, listed.currentItemChanged):
+            moved.connect(lambda item, *_: self._detail.setText(entries[listed.row(item)][1]))
+        heading = label(title, wrap=False)
+        heading.setFont(sized_font(1.15, bold=True))
+        return stack(heading, listed)
