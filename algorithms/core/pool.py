@@ -6,6 +6,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextvars import copy_context
 from functools import cache
 from typing import TypeVar
 
@@ -44,7 +45,8 @@ def each(function: Callable[[T], U], items: Iterable[T]) -> list[U]:
     listed = list(items)
     if _serial(len(listed)):
         return [function(item) for item in listed]
-    return list(_pool("pieces").map(function, listed))
+    futures = [_pool("pieces").submit(copy_context().run, function, item) for item in listed]
+    return [future.result() for future in futures]
 
 
 def stepping(function: Callable[[T], U], items: Sequence[T]) -> Steps[list[U]]:
@@ -81,7 +83,9 @@ def together(jobs: Sequence[Steps[T]]) -> Steps[list[T]]:
             except StopIteration as end:
                 done[place], progress[place] = end.value, 1.0
 
-    futures = [_pool("jobs").submit(work) for _ in range(min(workers(), len(jobs)))]
+    futures = [
+        _pool("jobs").submit(copy_context().run, work) for _ in range(min(workers(), len(jobs)))
+    ]
     try:
         while len(done) < len(jobs):
             for future in wait(futures, 0.03, FIRST_EXCEPTION).done:

@@ -113,6 +113,14 @@ def _run_options(parser: _Parser) -> None:
     option = parser.option
     option("--set", tr("A setting. Repeatable."), metavar="key=value", action="append", default=[])
     option("--test", tr("training, cv:10, cv:10x5, loo, split:66 or a file."), metavar="HOW")
+    option(
+        "--continue",
+        tr("Continue training on this file's rows. Repeatable."),
+        metavar="FILE",
+        dest="more",
+        action="append",
+        default=[],
+    )
     option("--plot", tr("Write the main picture: .png, .svg or .pdf."), metavar="FILE")
     option("--report", tr("Write the whole report: .html or .pdf."), metavar="FILE")
     option("--save", tr("Write the project: .namu."), metavar="FILE")

@@ -7,6 +7,7 @@ import sys
 import time
 from argparse import Namespace
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -168,13 +169,14 @@ def _request(
     algorithm: Algorithm, settings: dict[str, Any], given: Namespace
 ) -> tuple[Request, list[Text]]:
     protocol, seed, test, test_origin = Protocol(), getattr(algorithm, "seed", 1), None, ""
+    more = tuple(watched(reading(name)).table for name in given.more)
     if given.from_run is None:
         dataset = load_dataset(given)
     elif not is_project(given.file):
         raise Problem("--from-run needs a project, and {path} is not one.", path=given.file)
     else:
         earlier = chosen_run(load_project(given.file), given.from_run)
-        dataset, seed = earlier.dataset, earlier.seed
+        dataset, seed, more = earlier.dataset, earlier.seed, earlier.more + more
         protocol, test = earlier.protocol or protocol, earlier.test
         if earlier.algorithm.kind == algorithm.kind:
             algorithm = earlier.algorithm.changed(**settings)
@@ -191,7 +193,8 @@ def _request(
     if listed and not isinstance(algorithm, Learner):
         dataset = dataset.changed(target=None, target_chosen=True)
     prepared = _prepare(dataset, given)
-    return Request(prepared, algorithm, protocol, seed_of(given, seed), test, test_origin), notices
+    request = Request(prepared, algorithm, protocol, seed_of(given, seed), test, test_origin)
+    return replace(request, more=more, more_origins=tuple(given.more)), notices
 
 
 def _prepare(dataset: Dataset, given: Namespace) -> Prepared:

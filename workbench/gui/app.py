@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication
 
 import resources
 from algorithms.core.text import Problem
-from workbench import VERSION, error_log
+from workbench import VERSION, error_log, warmup
 from workbench.gui import preferences
 from workbench.gui.jobs import Lane, hub
 from workbench.gui.window import MainWindow
@@ -37,20 +37,17 @@ def launch(file: str | None, language: str | None) -> int:
     loader = Lane(window)
     QTimer.singleShot(30, lambda: loader.start(_load_algorithms, lambda _: _ready(window, file)))
     status = application.exec()
-    _stop_warm_up()
+    hub().stop_all(0)
+    warmup.stop()
     if not hub().stop_all():
         os._exit(status)  # a worker that cannot be stopped would crash an orderly exit
     return status
 
 
 def _load_algorithms() -> None:
-    importlib.import_module("workbench.warmup").start()
+    warmup.start()
     importlib.import_module("algorithms.catalog").methods()
     importlib.import_module("workbench.files.opening")
-
-
-def _stop_warm_up() -> None:
-    importlib.import_module("workbench.warmup").stop()
 
 
 def _ready(window: MainWindow, file: str | None) -> None:

@@ -166,7 +166,7 @@ class Documents(QObject):
             self.lane.start(work, lambda _: self._say_saved(path))
 
     def may_leave(self, after_saving: Callable[[], object]) -> bool:
-        """Ask about unsaved work. If the user saves it, `after_saving` tries again once it is safe."""
+        """Ask about unsaved work. If it is to be saved, `after_saving` is called after that."""
         session = self.session
         if session is None or not session.unsaved:
             return True

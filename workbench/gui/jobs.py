@@ -15,7 +15,7 @@ import shiboken6
 from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
 
 from algorithms.core.text import Text
-from workbench import error_log
+from workbench import error_log, warmup
 
 if TYPE_CHECKING:
     from algorithms.core.contract import Step
@@ -131,6 +131,7 @@ class Lane(QObject):
         failed: Callable[[Text], object] | None,
     ) -> None:
         outcome: Callable[[], object]
+        warmup.stop_asked.set(job.cancelled.is_set)
         try:
             if waited_for is not None:
                 waited_for.join()
@@ -138,6 +139,8 @@ class Lane(QObject):
             if isinstance(result, Generator):
                 result = self._drain(job, result)
             outcome = partial(done, result)
+        except warmup.Interrupted:
+            outcome = job.cancelled.set
         except Exception as error:
             message = error_log.expected(error)
             if message is None:

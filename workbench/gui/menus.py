@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QProgressBar, QSizePolicy, QToolBar, QToolButton
 
-from workbench import VERSION
+from workbench import VERSION, warmup
 from workbench.files.samples import PREFIX, samples
 from workbench.gui import dialogs, preferences
 from workbench.gui.widgets import caption, combo, label, tip, tool
@@ -37,6 +37,9 @@ class Menus(QObject):
         self._working: list[QAction] = []
         self._patience = QTimer(self, singleShot=True, interval=150)
         self._patience.timeout.connect(partial(self._show_working, True))
+        watch = QTimer(self, interval=500)
+        watch.timeout.connect(self._watch_warm_up)
+        watch.start()
         self._fading = QTimer(self, singleShot=True, interval=8000)
         self._fading.timeout.connect(partial(self.show_status, ""))
 
@@ -104,6 +107,13 @@ class Menus(QObject):
         if share is not None:
             self._progress.setRange(0, 100)
             self._progress.setValue(int(100 * share))
+
+    def _watch_warm_up(self) -> None:
+        waiting = tr("Preparing for first use…")
+        if warmup.preparing():
+            self.show_status(waiting)
+        elif self.status.text() == waiting:
+            self.show_status("")
 
     def _show_working(self, shown: bool) -> None:
         if not shown:

@@ -25,6 +25,7 @@ def arguments_for(run: Run, project: Path | None = None) -> list[str]:
     arguments += [f"--filter={text}" for text in filters]
     arguments.append(f"--target={run.pipeline.target or 'none'}")
     arguments += [f"--set={name}={text}" for name, text in settings.items() if name != "seed"]
+    arguments += [f"--continue={origin}" for origin in run.more_origins]
     if run.protocol is not None:
         arguments.append(f"--test={run.test_origin or run.protocol.argument()}")
     return [*arguments, f"--seed={run.seed}"]

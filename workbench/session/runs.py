@@ -8,6 +8,8 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import ClassVar, TypeVar
 
+from algorithms.evaluation.continuing import continued
+
 from algorithms.core.contract import Algorithm, Learner, Step, Steps, finish, within
 from algorithms.core.record import Record
 from algorithms.core.report import View
@@ -26,7 +28,8 @@ A = TypeVar("A", bound=Algorithm)
 
 @dataclass(frozen=True)
 class Request:
-    """`test` is a test file's table, and `test_origin` its path. Only learners are evaluated."""
+    """`test` is a test file's table, and `test_origin` its path. Only learners are evaluated.
+    Training continues on the tables in `more`."""
 
     prepared: Prepared
     algorithm: Algorithm
@@ -34,6 +37,8 @@ class Request:
     seed: int = 1
     test: Table | None = None
     test_origin: str = ""
+    more: tuple[Table, ...] = ()
+    more_origins: tuple[str, ...] = ()
 
 
 class Run(Record):
@@ -49,6 +54,8 @@ class Run(Record):
     evaluation: Evaluation | None = None
     test: Table | None = None
     test_origin: str = ""
+    more: tuple[Table, ...] = ()
+    more_origins: tuple[str, ...] = ()
     fit_seconds: float = 0.0
     test_seconds: float = 0.0
     step_count: int | None = None
@@ -81,13 +88,14 @@ class Run(Record):
 
     def replay(self) -> Iterator[Step]:
         """The very loop that made the model, from the same table and seed."""
-        yield from self.algorithm.fit(self.fitted.table)
+        model = yield from self.algorithm.fit(self.fitted.table)
+        yield from continued(self.fitted.changed(model=model), self.more)
 
     def replay_evaluation(self) -> Iterator[Step]:
         if self.protocol is not None:
             source = self.dataset.source
             yield from evaluate(
-                self.fitted, self.pipeline, source, self.protocol, self.seed, self.test
+                self.fitted, self.pipeline, source, self.protocol, self.seed, self.test, self.more
             )
 
 
@@ -99,13 +107,19 @@ def running(request: Request) -> Steps[Run]:
     share = 0.15 if refits else 0.9 if learner else 1.0
 
     began = time.perf_counter()
-    fitting = within(fit_behind(algorithm, pipeline, dataset.source), 0.0, share)
-    fitted, step_count = yield from _counted(fitting)
+
+    def fitting() -> Steps[Fitted]:
+        first = yield from fit_behind(algorithm, pipeline, dataset.source)
+        return (yield from continued(first, request.more))
+
+    fitted, step_count = yield from _counted(within(fitting(), 0.0, share))
     run = Run(
         dataset=dataset,
         pipeline=pipeline,
         seed=request.seed,
         fitted=fitted,
+        more=request.more,
+        more_origins=request.more_origins,
         step_count=step_count,
         fit_seconds=time.perf_counter() - began,
     )
@@ -114,7 +128,9 @@ def running(request: Request) -> Steps[Run]:
 
     began = time.perf_counter()
     test = request.test if request.protocol.method == "file" else None
-    evaluating = evaluate(fitted, pipeline, dataset.source, request.protocol, request.seed, test)
+    evaluating = evaluate(
+        fitted, pipeline, dataset.source, request.protocol, request.seed, test, request.more
+    )
     evaluation = yield from within(evaluating, share, 1.0, quiet=True)
     return run.changed(
         protocol=request.protocol,
