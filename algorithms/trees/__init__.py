@@ -1,0 +1,1 @@
+"""Decision trees: one structure and one grower, varied by policy."""
