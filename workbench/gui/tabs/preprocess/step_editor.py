@@ -1,0 +1,198 @@
+"""One step's settings, with a preview that follows them as they are typed."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+
+from algorithms.core.contract import Filter, Scope, Steps, Transform
+from algorithms.core.report import Notice, Report, View
+from algorithms.core.table import Table
+from algorithms.core.text import N_, Problem, Text
+from workbench.gui.context import Context
+from workbench.gui.form import SettingsForm
+from workbench.gui.jobs import Lane
+from workbench.gui.progress import Progress
+from workbench.gui.view_pane import ViewPane
+from workbench.gui.widgets import button, framed, label, row, stack
+from workbench.render.language import tr
+from workbench.session.dataset import Dataset, Prepared, preparing
+from workbench.session.settings import settings_of
+
+_SCOPES: dict[Scope, str] = {
+    "edit": N_("It treats every row alike, in testing and in new files too."),
+    "cells": N_("It changes these rows only, and not those of a new file."),
+    "rows": N_("Dropped rows are used neither for training nor for testing."),
+    "reshape": N_("It is done once, before any rows are held out for testing."),
+    "learned": N_("In cross-validation it learns again from each fold's training rows."),
+    "sampling": N_("In cross-validation it changes the training rows only."),
+}
+
+
+class StepEditor(QWidget):
+    """Adds a step, or edits the one at `_place`. Nothing changes until Apply."""
+
+    toggled = Signal(bool)
+
+    def __init__(self, context: Context, preview: ViewPane) -> None:
+        super().__init__()
+        self.context, self._preview = context, preview
+        self.form: SettingsForm[Filter] = SettingsForm()
+        self._step: Filter | None = None
+        self._place: int | None = None
+        self._dataset: Dataset = context.dataset
+        self._incoming: Table | None = None
+        self._applied = False
+        self._lane = Lane(self)
+        self._typing = QTimer(self, singleShot=True, interval=200)
+        self._title, self._about = label(tone="heading"), label()
+        self._scope, self._help = label(tone="muted"), label(tone="muted")
+        self.apply = button(tr("Apply"), self._apply, primary=True)
+        self.cancel = button(tr("Cancel"), self.finish)
+        page = stack(self._title, self._about, self.form, self._help, self._scope, None)
+        scroller = QScrollArea()
+        scroller.setWidget(framed(page))
+        scroller.setWidgetResizable(True)
+        scroller.setFrameShape(QFrame.Shape.NoFrame)
+        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        buttons = row(None, self.cancel, self.apply)
+        self.setLayout(stack(scroller, Progress(self._lane), buttons, margin=8, gap=3))
+        self.form.edited.connect(self._edited)
+        self._typing.timeout.connect(self.try_out)
+
+    def add(self, step: Filter) -> None:
+        if "seed" in settings_of(type(step)):
+            step = step.changed(seed=self.context.session.seed)
+        self._open(step, None)
+        self._fill(self.context.session.prepared)
+
+    def edit(self, place: int) -> None:
+        dataset = self.context.dataset
+        self._open(dataset.steps[place], place)
+        earlier = dataset.changed(steps=dataset.steps[:place])
+        work = partial(preparing, earlier, self.context.session.prepared)
+        self._lane.start(work, self._fill, self._refused)
+
+    def finish(self) -> None:
+        if self._step is not None:
+            self._step = self._incoming = None
+            self._lane.cancel()
+            self._typing.stop()
+            self._preview.show_views(())
+            self.toggled.emit(False)
+
+    def refresh(self) -> None:
+        """A new step follows a change of the data; an edit of an old one cannot."""
+        applied, self._applied = self._applied, False
+        if self._step is None:
+            return
+        if self._dataset.same_as(self.context.dataset):
+            self.apply.setEnabled(self._incoming is not None)
+        elif applied or self._place is not None:
+            self.finish()
+        else:
+            self.add(self._typed_if_valid())
+
+    def try_out(self) -> None:
+        self._typing.stop()
+        if (table := self._incoming) is None:
+            return
+        try:
+            step = self._typed()
+        except Problem as problem:
+            self._lane.cancel()
+            return self._refused(problem.text)
+        self._scope.setText(tr(_SCOPES[step.scope()]))
+        self._lane.start(partial(_previews, step, table), self._show, self._refused)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.finish()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.apply.click()
+        else:
+            super().keyPressEvent(event)
+
+    def _open(self, step: Filter, place: int | None) -> None:
+        self._step, self._place, self._dataset = step, place, self.context.dataset
+        self._incoming, self._applied = None, False
+        self._title.setText(tr(step.title))
+        self._about.setText(tr(step.about))
+        # Someone facing an empty line needs its examples in view, not in a tooltip.
+        lines = [s for s in settings_of(type(step)).values() if s.shape in ("text", "numbers")]
+        helps = [tr(s.help) for s in lines if s.help and not (s.default or s.advanced or s.hidden)]
+        self._help.setText("\n".join(helps))
+        self._help.setHidden(not helps)
+        self.form.hide()
+        self.apply.setEnabled(False)
+        self._preview.show_views(())
+        self.toggled.emit(True)
+
+    def _fill(self, prepared: Prepared) -> None:
+        assert self._step is not None
+        self._incoming = prepared.table
+        self.form.show_record(self._step, prepared.table)
+        self.form.show()
+        self.apply.setEnabled(True)
+        if self._place is None:
+            next((e.widget for e in self.form.editors.values()), self.apply).setFocus()
+        self.try_out()
+
+    def _typed(self) -> Filter:
+        """The form forgets hidden settings on an edit, but here they are the step's own rows."""
+        assert self._step is not None
+        settings = settings_of(type(self._step))
+        hidden = {name: getattr(self._step, name) for name, s in settings.items() if s.hidden}
+        return self.form.value().changed(**hidden)
+
+    def _typed_if_valid(self) -> Filter:
+        assert self._step is not None
+        try:
+            return self._typed()
+        except Problem:
+            return self._step
+
+    def _edited(self) -> None:
+        self._typing.start()
+
+    def _show(self, views: list[View]) -> None:
+        self._preview.show_views(views, keep_options=True)
+
+    def _refused(self, message: Text) -> None:
+        self._preview.show_views(())
+        self._preview.show_instead((Notice(message),))
+
+    def _apply(self) -> None:
+        assert self._incoming is not None
+        try:
+            step = self._typed()
+            step.check(self._incoming)
+        except Problem as problem:
+            return self._refused(problem.text)
+        self._typing.stop()
+        self._lane.cancel()
+        self._applied = True
+        self.apply.setEnabled(False)
+        if self._place is None:
+            self.context.add_step(step)
+        else:
+            steps = self._dataset.steps
+            self.context.set_steps((*steps[: self._place], step, *steps[self._place + 1 :]))
+
+
+def _previews(step: Filter, table: Table) -> Steps[list[View]]:
+    step.check(table)
+    transform = yield from step.fit(table)
+    views = transform.views(table) or (View("preview", Text("Before and after"), tuple),)
+    return [replace(view, build=partial(_with_notices, view, transform)) for view in views]
+
+
+def _with_notices(view: View, transform: Transform, /, **options: Any) -> Steps[Report]:
+    report = yield from view.building(options)
+    return (*map(Notice, transform.notices), *report)

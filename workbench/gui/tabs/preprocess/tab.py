@@ -1,0 +1,106 @@
+"""Puts the tab's parts together, and follows the dataset."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter
+
+from algorithms.core.contract import Filter
+from algorithms.core.text import Text
+from workbench.gui import theme
+from workbench.gui.context import Context
+from workbench.gui.explain_pane import ExplainPane
+from workbench.gui.tabs.preprocess.columns import ColumnPanel
+from workbench.gui.tabs.preprocess.step_editor import StepEditor
+from workbench.gui.tabs.preprocess.steps import StepList
+from workbench.gui.tabs.preprocess.table_pane import TablePane
+from workbench.gui.view_pane import ViewPane
+from workbench.gui.widgets import Banner, framed, stack
+from workbench.render.language import say
+
+_LARGEST = 16_777_215
+
+
+class _LowerExplainPane(ExplainPane):
+    """It shares its side with the steps, so it folds downwards."""
+
+    def set_open(self, shown: bool) -> None:
+        super().set_open(shown)
+        self.fold.setText("▾" if shown else "▴")
+        self.setMaximumSize(_LARGEST, _LARGEST if shown else self.fold.sizeHint().height() + 10)
+
+
+class PreprocessTab(QSplitter):
+    key = "preprocess"
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self.context, self.memory = context, context.memory(self.key)
+        self._stale = False
+        self._told: tuple[Text, ...] = ()
+        self.pane, self.preview = TablePane(context), ViewPane(context)
+        self.columns, self.steps = ColumnPanel(context), StepList(context)
+        self.editor, self.explain = StepEditor(context, self.preview), _LowerExplainPane(self.pane)
+        self.notices = Banner(closable=True)
+        self._lay_out()
+        self.columns.step_wanted.connect(self._add_step)
+        self.steps.step_wanted.connect(self._add_step)
+        self.steps.opened.connect(self.editor.edit)
+        self.editor.toggled.connect(self._show_editor)
+        self.pane.view_chosen.connect(self._view_chosen)
+        context.data_changed.connect(self._refresh)
+        self._show_editor(False)
+        self._refresh()
+
+    def showEvent(self, event: object) -> None:
+        if self._stale:
+            self._refresh()
+
+    def _lay_out(self) -> None:
+        px = theme.current().px
+        centre = stack(self.notices, self.pane, self.preview, gap=1)
+        for place in (1, 2):
+            centre.setStretch(place, 1)
+        lower = framed(stack(self.editor, self.explain, gap=0))
+        right = QSplitter(Qt.Orientation.Vertical)
+        right.addWidget(self.steps)
+        right.addWidget(lower)
+        right.setStretchFactor(1, 1)
+        right.setSizes([px(160), 500])
+        for place, part in enumerate((self.columns, framed(centre), right)):
+            self.addWidget(part)
+            self.setStretchFactor(place, place == 1)
+        for splitter in (self, right):
+            splitter.setChildrenCollapsible(False)
+            splitter.setHandleWidth(1)
+        self.setSizes([px(215) + 65, 600, px(130) + 170])
+
+    def _refresh(self) -> None:
+        """Nothing is worked out for a hidden tab, as while painting beside another."""
+        self._stale = self.parent() is not None and not self.isVisible()
+        if self._stale:
+            return
+        self.columns.refresh()
+        self.steps.refresh()
+        self.editor.refresh()
+        self.pane.refresh(self.memory.view)
+        notices = self.context.session.prepared.notices
+        if notices != self._told:
+            self._told = notices
+            self.notices.tell_all([say(notice) for notice in reversed(notices)])
+
+    def _add_step(self, step: Filter) -> None:
+        self.steps.list.setCurrentRow(-1)
+        self.editor.add(step)
+
+    def _show_editor(self, editing: bool) -> None:
+        for widget in (self.pane, self.explain):
+            widget.setHidden(editing)
+        for other in (self.preview, self.editor):
+            other.setHidden(not editing)
+        if not editing:
+            self.steps.list.setCurrentRow(-1)
+
+    def _view_chosen(self, key: str) -> None:
+        self.memory.view = key
+        self.editor.finish()
