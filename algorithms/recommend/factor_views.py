@@ -212,7 +212,13 @@ def explain_choice(held_out: Floats) -> Report:
 def _error_chart(history: Floats, held_out: Floats) -> Chart:
     curves = (history, Text("Training")), (held_out, Text("Held out, in the trial"))
     layers: list[Layer] = [
-        Line(np.arange(1, len(errors) + 1, dtype=float), errors, group, name, markers=len(errors) <= 30)
+        Line(
+            np.arange(1, len(errors) + 1, dtype=float),
+            errors,
+            group,
+            name,
+            markers=len(errors) <= 30,
+        )
         for group, (errors, name) in enumerate(curves)
         if len(errors)
     ]

@@ -55,10 +55,13 @@ def sequence_numbers(table: Table, column: str | None) -> Ints:
 
 
 def guess_sequence_column(table: Table, observed: tuple[str, ...] = ()) -> str | None:
-    """A column of repeated ids that is named like one, or else whose ids each form one block."""
+    """A column of repeated ids that is named like one, or else whose ids each form one block.
+    A last column in blocks is likelier to be the class of a sorted file."""
     blocks = None
     for column in table.columns[:50]:
         if column.name == table.target or column.name in observed or column.kind == "date":
+            continue
+        if column.aside and column.kind != "text":  # ids repeat, so only a user sets these aside
             continue
         values = _filled(column.values[:_LOOKED_AT])
         values = values[~np.isnan(values)]
@@ -70,7 +73,8 @@ def guess_sequence_column(table: Table, observed: tuple[str, ...] = ()) -> str |
         if _SEQUENCE_NAME.search(column.name):
             return column.name
         runs = 1 + np.count_nonzero(np.diff(values))
-        if blocks is None and 2 < distinct == runs <= len(values) / 2:
+        last = column is table.columns[-1]
+        if blocks is None and not last and 2 < distinct == runs <= len(values) / 2:
             blocks = column.name
     return blocks
 

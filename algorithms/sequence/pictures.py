@@ -155,5 +155,7 @@ def _arc(origin: complex, goal: complex) -> np.ndarray:
 
 
 def _loop(node: complex, outward: complex) -> np.ndarray:
-    curve: np.ndarray = node + outward * _NODE * (1.35 - 0.75 * np.exp(1j * np.linspace(0, 2 * np.pi, 50)))
+    curve: np.ndarray = node + outward * _NODE * (
+        1.35 - 0.75 * np.exp(1j * np.linspace(0, 2 * np.pi, 50))
+    )
     return curve[abs(curve - node) > _NODE]

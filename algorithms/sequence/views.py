@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from algorithms.core.record import Floats, Ints
 from algorithms.core.report import Beside, Grid, Offer, Option, Pick, Reply, Report, Slider, View
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Text
+from algorithms.evaluation import clusters
 from algorithms.sequence import pictures
 from algorithms.sequence.grouping import Sequences
 from algorithms.sequence.observations import Observations, Observer
@@ -60,6 +61,11 @@ class ModelViews:
             views.append(
                 View("chain", Text("Markov chain"), self._chain, [pick], explain=_about_chains)
             )
+        groups = self.table, self.assignments, self.model.names
+        views.append(View("profiles", Text("Profiles"), partial(clusters.profiles, names, *groups)))
+        if self.table.classes is not None and self.table.target not in names:
+            build = partial(clusters.against_classes, *groups)
+            views.append(View("classes", Text("Classes"), build, explain=clusters.explain_rand))
         return tuple(views)
 
     @cached_property
