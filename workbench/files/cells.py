@@ -23,6 +23,7 @@ from workbench.files.numerals import BLANKS, COMMON_MARKERS
 from workbench.files.records import SPACES, Dialect, joined, raw_rows, tidy
 
 _GAPS = [*BLANKS, *COMMON_MARKERS]
+_WIDE = 1000
 
 
 @dataclass(frozen=True)
@@ -57,11 +58,14 @@ class Body:
 
     def columns(self, as_text: Collection[int]) -> Steps[list[Floats | Texts]]:
         """Every column: as numbers where they say all that its cells do, else as text."""
-        wanted = {*as_text, *range(self.width, self.span)}
+        # Telling pandas which columns are text costs time for every column, so a wide table's
+        # text is left to the second pass.
+        wanted = {*(as_text if self.span < _WIDE else ()), *range(self.width, self.span)}
         parts = yield from within(stepping(partial(self._part, wanted), self.blocks), 0.0, 0.85)
         self.blocks = [part.block for part in parts]
         self.short_lines = [line for part in parts for line in part.short_lines]
         unsure = np.any([part.unsure for part in parts], axis=0)
+        unsure[list(set(as_text) - wanted)] = True
         if late := [int(place) for place in np.flatnonzero(unsure[: self.width])]:
             again = yield from within(stepping(partial(self._texts, late), self.blocks), 0.85, 0.9)
             for part, texts in zip(parts, again, strict=True):
@@ -143,9 +147,10 @@ class Body:
             return False
         if not blank[self.width - 1].any():
             return True
-        data, separator = part.block.data, self.dialect.separator
-        counted = data.count(separator.encode()) == blank.shape[1] * (self.span - 1)
-        return counted and separator != SPACES and self.dialect.quote.encode() not in data
+        expected = blank.shape[1] * (self.span - 1)
+        return (
+            self.dialect.separator != SPACES and _separators(part.block, self.dialect) == expected
+        )
 
     def _even_rows(self, block: Block, short_lines: list[int]) -> Iterator[list[str]]:
         for line, _, cells in raw_rows(block, self.dialect):
@@ -153,7 +158,7 @@ class Body:
                 continue
             if any(map(tidy, cells[self.width :])):
                 raise Problem(
-                    "The row on line {line} has {count} values, but the table has {width} columns. "
+                    "The row on line {line} has {count} values, but the table has {width:column|columns}. "
                     "Put quotes round a cell that holds the separator, or choose another separator.",
                     line=str(line),
                     count=max(n for n, cell in enumerate(cells, 1) if tidy(cell)),
@@ -162,6 +167,13 @@ class Body:
             if len(cells) < self.width:
                 short_lines.append(line)
             yield cells[: self.width]
+
+
+def _separators(block: Block, dialect: Dialect) -> int:
+    """How many stand outside quotes."""
+    letters = np.frombuffer(block.data, np.uint8)
+    quoted = np.logical_xor.accumulate(letters == ord(dialect.quote))
+    return int(np.count_nonzero((letters == ord(dialect.separator)) & ~quoted))
 
 
 def _may_have_leading_zeros(data: bytes, dialect: Dialect) -> bool:

@@ -7,6 +7,9 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
+from algorithms.core.record import Floats
 from workbench.files.numerals import NAN
 
 _MONTHS = "january february march april may june july august september october november december"
@@ -17,6 +20,7 @@ MONTH_NUMBERS = {
 }
 _FIRST_DAY = date(1970, 1, 1).toordinal()
 
+_ISO_RUN = re.compile(r"(?>\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?\0)*", re.ASCII)
 _CLOCK_STARTS = re.compile(r"(?:T|,? +)(?=(?:오[전후] ?)?\d\d?:\d\d)", re.ASCII)
 _CLOCK = re.compile(
     r"(오[전후])? ?(\d\d?):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))? ?([AaPp][Mm])?"
@@ -58,6 +62,16 @@ def moment(cell: str) -> Moment | None:
     if days is None or clock is None:
         return None
     return Moment(days[0] + clock[0], days[1] + clock[0], days[2] + clock[0], clock[1])
+
+
+def iso_seconds(cells: list[str]) -> Floats | None:
+    """Many cells at once, if each is a date and time in the standard form."""
+    if not _ISO_RUN.fullmatch("\0".join(cells) + "\0"):
+        return None
+    try:
+        return np.array(cells, "datetime64[us]").astype(np.int64) / 1e6
+    except ValueError:
+        return None
 
 
 def midnight(year: int, month: int, day: int) -> float:

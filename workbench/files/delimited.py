@@ -32,6 +32,7 @@ from workbench.files.records import (
 from workbench.files.roles import set_row_numbers_aside
 
 _HEAD_ROWS, _HEAD_CELLS, _TAIL_ROWS = 200, 50_000, 12
+_DATE_NAME = re.compile(r"(?<![a-z])(?:date|day|datum)(?![a-z])|날짜|일자|일시", re.IGNORECASE)
 _SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(rb'"?sep=([ -~\t])"?[,; ]*\n', re.IGNORECASE)
 _OTHER_FORMAT = re.compile(
@@ -163,6 +164,14 @@ def _read_columns(
                 _renamed(columns[place], given, found) if renamed else columns[place]
             )
     set_row_numbers_aside(found)
+    for numbers in native:
+        if _DATE_NAME.search(numbers.name) and 20_000 < numbers.span[0] <= numbers.span[1] < 60_000:
+            warning = Text(
+                "{name} holds numbers that look like a spreadsheet's day counts. If they are "
+                "dates, give them a date format there and save again.",
+                name=numbers.name,
+            )
+            found.warn(numbers.name, warning)
     if decimal == "," and (fractions := [c.name for c in native if (c.values % 1 > 0).any()]):
         found.notices.append(Text("A comma marks the decimals in: {names}.", names=fractions))
     if body.short_lines:

@@ -17,9 +17,18 @@ from algorithms.core.table import Column
 from algorithms.core.text import N_, Text
 from workbench.files import limits
 from workbench.files.cells import Texts
-from workbench.files.dates import moment
+from workbench.files.dates import iso_seconds, moment
 from workbench.files.found import Found
-from workbench.files.numerals import BLANKS, DASHES, NAN, are_codes, is_gap, is_marker, numeral
+from workbench.files.numerals import (
+    BLANKS,
+    DASHES,
+    NAN,
+    are_codes,
+    bare_numbers,
+    is_gap,
+    is_marker,
+    numeral,
+)
 from workbench.files.options import DATE_ORDERS
 
 T = TypeVar("T")
@@ -46,6 +55,8 @@ class Judge:
 
     def values(self, name: str, texts: Texts) -> Steps[Column | None]:
         """The column as numbers or dates, if one way of writing them fits all its cells."""
+        if not _mostly(numeral, texts.cells) and not _mostly(moment, texts.cells):
+            return None
         known = ~np.array((yield from _each(is_gap, texts.cells)), bool)
         cells = [cell for cell, kept in zip(texts.cells, known.tolist(), strict=True) if kept]
         if not cells:
@@ -74,10 +85,14 @@ class Judge:
             return None
         styles, units, bracketed = np.empty((len(cells), 2)), set(), 0
         for part in chunks(len(cells), _CELLS_A_STEP):
-            numerals = [numeral(cell) for cell in cells[part]]
-            styles[part] = [n[:2] if n else (NAN, NAN) for n in numerals]
-            units |= {n.unit for n in numerals if n and n.unit}
-            bracketed += sum(n.bracketed for n in numerals if n)
+            point, comma = bare_numbers(cells[part], "."), bare_numbers(cells[part], ",")
+            if point or comma:
+                styles[part, 0], styles[part, 1] = point or NAN, comma or NAN
+            else:
+                numerals = [numeral(cell) for cell in cells[part]]
+                styles[part] = [n[:2] if n else (NAN, NAN) for n in numerals]
+                units |= {n.unit for n in numerals if n and n.unit}
+                bracketed += sum(n.bracketed for n in numerals if n)
             yield Step()
         if bracketed == len(cells):
             return None
@@ -122,9 +137,12 @@ class Judge:
     ) -> Steps[Floats | None]:
         if not _mostly(moment, cells):
             return None
-        moments = np.empty((len(cells), 4))
+        moments = np.zeros((len(cells), 4))
         for part in chunks(len(cells), _CELLS_A_STEP):
-            moments[part] = [moment(cell) or (NAN, NAN, NAN, False) for cell in cells[part]]
+            if (seconds := iso_seconds(cells[part])) is not None:
+                moments[part, :3] = seconds[:, None]
+            else:
+                moments[part] = [moment(cell) or (NAN, NAN, NAN, False) for cell in cells[part]]
             yield Step()
         by_order = dict(zip(DATE_ORDERS, moments.T, strict=False))
         order = min(self._orders(cells[0]), key=lambda o: np.isnan(by_order[o]).sum())

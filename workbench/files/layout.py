@@ -83,7 +83,7 @@ def find_layout(rows: list[Row], header_line: int | None, *, sheet: bool) -> Lay
         return Layout(0, ("",) * width, top.line, head, notices)
 
     start = top.end
-    while len(below) > 1 and (_is_rule(below[0]) or _is_units(below[0], below[1:])):
+    while len(below) > 1 and (_is_rule(below[0], below[1:]) or _is_units(below[0], below[1:])):
         notices.append(
             Text(
                 "The row on line {line} holds units or remarks, not data, and was skipped: {text}",
@@ -163,6 +163,8 @@ def _words_over_values(row: Row, columns: dict[int, bool]) -> list[str]:
 
 def _titles(rows: list[Row]) -> int:
     usual = _usual(len(row.filled) for row in rows)
+    if usual == 1:
+        return _titles_of_one_column(rows)
     first = next(n for n, row in enumerate(rows) if 2 * len(row.filled) > usual)
     if first and not _is_header(rows[first], rows[first + 1 :], False):
         # Above bare data, a thin row may be a header with unnamed columns, or data with gaps.
@@ -174,6 +176,19 @@ def _titles(rows: list[Row]) -> int:
         if _follows_titles(rows[first:place], rows[place], rows[place + 1 :]):
             return place
     return first
+
+
+def _titles_of_one_column(rows: list[Row]) -> int:
+    """No width tells them from the data, so only a mark does, or the one empty line."""
+    marked = len(list(takewhile(lambda row: row[0].startswith(("# ", "```")), rows[:-2])))
+    gaps = [n for n, (above, row) in enumerate(pairwise(rows), 1) if row.line > above.end]
+    if len(gaps) != 1 or gaps[0] > min(4, len(rows) - 4):
+        return marked
+    above, name, below = rows[: gaps[0]], rows[gaps[0]], rows[gaps[0] + 1 :]
+    # Among cells that are all different words, a name would not stand out.
+    telling = _value_columns(below) or len({row.cells for row in below}) <= len(below) / 2
+    data = any(_is_value(row[0]) or _recurring(row, below) for row in [*above, name])
+    return gaps[0] if telling and not data else marked
 
 
 def _follows_titles(above: list[Row], row: Row, below: list[Row]) -> bool:
@@ -230,7 +245,10 @@ def _is_lower_header(top: Row, below: list[Row]) -> bool:
         return False
     columns = _value_columns(below[1:])
     words = _words_over_values(below[0], columns)
-    return len(words) == len(columns) > 1 and not any(map(_BRACKETED.fullmatch, words))
+    if len(words) < len(columns) or any(map(_BRACKETED.fullmatch, words)):
+        return False
+    complete = len(set(below[0].filled)) == width and not _recurring(below[0], below[1:])
+    return len(words) > 1 or (len(words) == 1 and complete and len(top.filled) < width)
 
 
 def _under_groups(groups: Row, header: Row) -> tuple[str, ...]:
@@ -247,8 +265,10 @@ def _under_groups(groups: Row, header: Row) -> tuple[str, ...]:
     )
 
 
-def _is_rule(row: Row) -> bool:
-    return all(re.fullmatch(r":?[-=]{3,}:?", cell) for cell in row.filled)
+def _is_rule(row: Row, below: list[Row]) -> bool:
+    """Lines drawn under the header, or a row of units that has only dashes."""
+    dashes = all(re.fullmatch(r":?[-=]+:?", cell) for cell in row.filled)
+    return dashes and len(row.cells) > 1 and not _recurring(row, below)
 
 
 def _is_units(row: Row, below: list[Row]) -> bool:

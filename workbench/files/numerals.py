@@ -10,11 +10,14 @@ COMMON_MARKERS = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "#DI
 DASHES = frozenset(["-", "--", "---", "–", "—", "―", "－", ".", "..", "...", "…"])
 """Statistics offices print these for "no figure", but accountants for zero, so they get a notice."""
 
-_MARKER = re.compile(
-    r"n/?a|n\.a\.?|-?nan|nat|null|<na>|\\n|#n/?a|#div/0!|#name\?|err:\d+"
-    r"|#(?:value|ref|num|null|spill|calc)!|#{3,}",
-    re.IGNORECASE,
+_MARKERS = frozenset(
+    [
+        *("na", "n/a", "n.a", "n.a.", "nan", "-nan", "nat", "null", "<na>", "\\n", "#na", "#n/a"),
+        *("#div/0!", "#name?", "#value!", "#ref!", "#num!", "#null!", "#spill!", "#calc!"),
+        *("#" * width for width in range(3, 20)),
+    ]
 )
+_GAPS = _MARKERS | DASHES | set(BLANKS)
 _UNITS = "%|[$€£¥₩]|원|천원|만원|억원|명|[kmc]m|[km]?g|m[lL]|°[CF]|℃|㎡|㎏|㎝"
 _DRESSED = re.compile(
     r"(?P<open>\()?(?P<sign>[+-]?)(?P<before>[$€£¥₩\\]?) ?"
@@ -30,6 +33,7 @@ _STYLES = {
     )
     for mark, group, lakhs in [(".", ",", r"|[1-9]\d?(?:,\d\d)+,\d{3}"), (",", ".", "")]
 }
+_RUNS = {mark: re.compile(f"(?>{style.pattern}\0)*", re.ASCII) for mark, style in _STYLES.items()}
 _TO_PYTHON = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
 _HALF_WIDTH = str.maketrans("０１２３４５６７８９．，＋－−–％￦＄’\u2009", "0123456789.,+---%₩$' ")
 _INFINITY = re.compile(r"([+-]?)(?:inf|infinity|∞)", re.IGNORECASE | re.ASCII)
@@ -51,12 +55,12 @@ class Numeral(NamedTuple):
 
 
 def is_marker(cell: str) -> bool:
-    return len(cell) < 20 and _MARKER.fullmatch(cell) is not None
+    return cell.lower() in _MARKERS
 
 
 def is_gap(cell: str) -> bool:
     """Whether the cell would be missing among numbers."""
-    return cell in BLANKS or cell in DASHES or is_marker(cell)
+    return cell.lower() in _GAPS
 
 
 def numeral(cell: str) -> Numeral | None:
@@ -78,6 +82,14 @@ def numeral(cell: str) -> Numeral | None:
     return Numeral(
         point, comma, parts["before"].replace("\\", "₩") or parts["after"] or "", bracketed
     )
+
+
+def bare_numbers(cells: list[str], decimal: str) -> list[float] | None:
+    """Many cells at once, if each is nothing but a number with that decimal mark."""
+    text = "\0".join(cells) + "\0"
+    if not _RUNS[decimal].fullmatch(text):
+        return None
+    return list(map(float, text.translate(_TO_PYTHON[decimal]).split("\0")[:-1]))
 
 
 def are_codes(cells: list[str]) -> bool:

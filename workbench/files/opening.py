@@ -34,6 +34,9 @@ def _origin(source: str, asked: ImportOptions) -> tuple[str, ...]:
         "separator": {"\t": "tab", " ": "space"}.get(asked.separator or "", asked.separator),
         "header-row": asked.header_row,
         "sheet": asked.sheet,
+        "decimal": asked.decimal,
+        "date-order": asked.date_order,
+        "max-rows": asked.max_rows,
         "nominal": join_names(asked.nominal) or None,
     }
     return (

@@ -35,7 +35,6 @@ __all__ = ["READ_SUFFIXES", "ImportOptions", "Reading", "read_table", "reading",
 
 _SPSS_STARTS = (b"$FL2", b"$FL3")
 _PACKED_SUFFIXES = (".zip", ".gz", ".bz2", ".xz", ".7z", ".rar")
-_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _NOTICES_OF_A_KIND = 8
 
 
@@ -98,7 +97,7 @@ def reading_pasted(text: str, options: ImportOptions = AUTOMATIC) -> Steps[Readi
 
 
 def _checked(options: ImportOptions) -> ImportOptions:
-    separator = options.separator and _SEPARATOR_NAMES.get(options.separator, options.separator)
+    separator = options.separator
     if separator and (len(separator) > 1 or not separator.isascii() or separator in "\"'\r\n\0"):
         raise Problem("The separator must be one plain character, not {given}.", given=separator)
     if (options.header_row or 0) < 0:

@@ -22,6 +22,7 @@ from workbench.files.records import Dialect
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _CELLS_A_STEP = 20_000
 _ROWS_ABOVE_THE_DATA = 1000
+_COVER_LINES = 5
 
 
 def sheet_names(path: Path) -> tuple[str, ...]:
@@ -67,17 +68,17 @@ def _chosen(workbook: calamine.CalamineWorkbook, found: Found) -> calamine.Calam
     wanted = found.options.sheet
     if wanted is not None and wanted not in found.sheets:
         raise Problem("There is no sheet {name}. Sheets: {all}.", name=wanted, all=found.sheets)
-    lone_row = None
+    cover = None
     for name in found.sheets if wanted is None else [wanted]:
         sheet = _sheet(workbook, name)
-        if sheet.height == 1:
-            lone_row = lone_row or sheet  # a cover note, if another sheet has a table
-        elif sheet.height:
+        if sheet.height > 1 and (sheet.width > 1 or sheet.height > _COVER_LINES):
             break
+        if sheet.height and cover is None:
+            cover = sheet  # only a note, if another sheet has a table
     else:
-        if lone_row is None:
+        if cover is None:
             raise Problem("It is empty.")
-        sheet = lone_row
+        sheet = cover
     if wanted is None and len(found.sheets) > 1:
         found.notices.append(
             Text(
