@@ -39,7 +39,9 @@ class Dbscan(Clusterer):
     eps: float | None = setting(
         None,
         N_("Radius (ε)"),
-        help=N_("In scaled units. Automatic takes the knee of the k-distance plot."),
+        help=N_(
+            "In scaled units. Automatic takes it from just past the knee of the k-distance plot."
+        ),
         gt=0.0,
     )
     min_points: int = setting(

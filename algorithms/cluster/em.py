@@ -55,7 +55,8 @@ class Em(Clusterer):
         None,
         N_("Restarts"),
         help=N_(
-            "How many starts to try; the best is kept. Automatic tries 20, or as few as 1 on a large table."
+            "How many starts to try; the best is kept. Automatic tries 20, "
+            "or as few as 1 on a large table."
         ),
         advanced=True,
         ge=1,

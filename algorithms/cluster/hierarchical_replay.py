@@ -109,7 +109,8 @@ def _cut(space: Space, merges: Merges, k: int) -> Report:
     tree = Drawing(merges, space.table.ids, max(_BRANCHES, k)).cut_at(k)
     return (
         Text(
-            "Cutting the dendrogram undoes the merges above the line, and leaves {k:cluster|clusters}.",
+            "Cutting the dendrogram undoes the merges above the line, "
+            "and leaves {k:cluster|clusters}.",
             k=k,
         ),
         cut_formula(merges, k),

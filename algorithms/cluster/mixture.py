@@ -69,13 +69,14 @@ class Mixture(Record):
     def whitening(self) -> Floats:
         """What turns a component's gaps into uncorrelated ones of variance 1."""
         if self.shape == "full":
-            return np.linalg.inv(np.linalg.cholesky(self.covariances))
+            return np.asarray(np.linalg.inv(np.linalg.cholesky(self.covariances)))
         return 1 / np.sqrt(self.covariances)
 
     @cached_property
     def _log_peaks(self) -> Floats:
         scales = self.whitening.diagonal(0, 1, 2) if self.shape == "full" else self.whitening
-        return np.log(self.shares) + np.log(scales / np.sqrt(2 * np.pi)).sum(axis=1)
+        peaks: Floats = np.log(self.shares) + np.log(scales / np.sqrt(2 * np.pi)).sum(axis=1)
+        return peaks
 
     @property
     def block_rows(self) -> int:
@@ -114,7 +115,7 @@ class Mixture(Record):
             "spherical": min(numbers, 1),
         }
         labels = len(layout.owners) - len(np.unique(layout.owners))
-        return k * (1 + numbers + spread[self.shape] + labels) - 1
+        return int(k * (1 + numbers + spread[self.shape] + labels) - 1)
 
     def centres(self, layout: Layout) -> Floats:
         """The means as encoded points."""
@@ -129,7 +130,7 @@ class Mixture(Record):
         covariance, chances = self.covariances[component], self.chances[component]
         flat = (numbers @ covariance if self.shape == "full" else numbers * covariance) @ numbers.T
         means = np.array([np.bincount(layout.owners, row * chances) for row in labels])
-        return flat + (labels * chances) @ labels.T - means @ means.T
+        return np.asarray(flat + (labels * chances) @ labels.T - means @ means.T)
 
 
 def memberships(log_joints: Floats) -> tuple[Floats, Floats]:

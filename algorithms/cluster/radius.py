@@ -25,7 +25,9 @@ def knee(distances: Floats) -> int:
 
 
 def suggested_radius(distances: Floats, points: Floats) -> float:
-    radius = float(distances[knee(distances)])
+    """Just past the knee, where the ball has twice the volume. At the knee itself about one row
+    in eight is not a core, which breaks thin clusters into pieces."""
+    radius = float(distances[knee(distances)]) * 2 ** (1 / max(points.shape[1], 2))
     if not radius:
         # Most rows have duplicates enough, so the radius should just keep distinct rows apart.
         gaps = np.linalg.norm(np.diff(points[spread_sample(len(points), 500)], axis=0), axis=1)

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import ClassVar, Literal, Self, TypeAlias
+import math
+from collections.abc import Callable, Sequence
+from typing import ClassVar, Literal, Self, TypeAlias, TypeVar
 
 import numpy as np
 from pydantic import model_validator
 
 from algorithms.core import pool
+from algorithms.core.kernels import kernel, reordered_kernel
 from algorithms.core.record import Floats, Record, setting
 from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Problem, Text
 
+T = TypeVar("T")
 Scale: TypeAlias = Literal["standard", "range", "none"]
 
 MAX_CELLS = 400_000_000
@@ -54,7 +57,7 @@ class Encoder(Record):
         """Columns that never vary are left out, with a notice. `indicator` is the value of a
         label's column: with √½, two different labels are a distance of 1 apart."""
         offered = table.inputs if columns is None else tuple(columns)
-        pool.each(lambda column: column.span, offered)
+        _each_column(lambda column: column.span, offered, table.rows)
         kept = [column for column in offered if column.varies]
         notices = []
         if idle := [column.name for column in offered if not column.varies]:
@@ -63,8 +66,8 @@ class Encoder(Record):
             notices.append(
                 Text("Missing cells take the mean or the commonest label in: {names}.", names=gaps)
             )
-        weights = None if np.ptp(table.weights if table.rows else 0) == 0 else table.weights
-        parts = pool.each(lambda column: _statistics(column, weights, scale, indicator), kept)
+        weights = table.weights if table.rows and np.ptp(table.weights) else table.weights[:0]
+        parts = _each_column(lambda c: _statistics(c, weights, scale, indicator), kept, table.rows)
         widths = [_width(column) for column in kept]
         fill, shift, spread = np.array(parts).reshape(-1, 3).T
         return Encoder(
@@ -98,6 +101,13 @@ class Encoder(Record):
         ]
 
     def encode(self, table: Table) -> Floats:
+        result = self.room(table)
+        size = max(2**16 // max(self.width, 1), 2048)
+        pool.each(lambda rows: self.write(table, rows, result[rows]), pool.chunks(table.rows, size))
+        return result
+
+    def room(self, table: Table) -> Floats:
+        """An unfilled matrix for the table's rows."""
         if table.rows * self.width > MAX_CELLS:
             raise Problem(
                 "{rows} rows by {width} encoded columns pass the limit of {limit} cells. "
@@ -106,25 +116,28 @@ class Encoder(Record):
                 width=self.width,
                 limit=MAX_CELLS,
             )
-        result = np.zeros((table.rows, self.width))
-        sources = [table[column.name] for column in self.columns]
+        return np.empty((table.rows, self.width))
 
-        def fill_in(rows: slice) -> None:
-            part, place = result[rows], 0
-            for column, source, fill in zip(self.columns, sources, self.fill, strict=True):
-                values = source.values[rows]
-                if source.missing:
-                    values = np.where(np.isnan(values), fill, values)
-                if column.labelled:
-                    part[np.arange(len(part)), place + values.astype(np.int64)] = 1.0
-                else:
-                    part[:, place] = values
-                place += _width(column)
-            part -= self.shift
-            part /= self.spread
+    def write(self, table: Table, rows: slice, out: Floats) -> None:
+        """Encode some rows into `out`, which is quickest if it is stored column by column."""
+        place, shift, spread = 0, self.shift.tolist(), self.spread.tolist()
+        for column, fill in zip(self.columns, self.fill.tolist(), strict=True):
+            values = table[column.name].values[rows]
+            if column.labelled:
+                codes = np.where(np.isnan(values), fill, values).astype(np.int64)
+                marks = out[:, place : place + len(column.labels)]
+                marks[:] = 0.0
+                marks[np.arange(len(marks)), codes] = 1 / spread[place]
+                place += len(column.labels)
+            else:
+                _scale(values, fill, shift[place], spread[place], out[:, place])
+                place += 1
 
-        pool.each(fill_in, pool.chunks(table.rows, 8192))
-        return result
+    def centred(self) -> Encoder:
+        """The same scaling, with each number measured from its training mean."""
+        widths = [_width(column) for column in self.columns]
+        means = np.where([column.labelled for column in self.columns], 0.0, self.fill)
+        return self.changed(shift=np.repeat(means, widths))
 
     def decode(self, matrix: Floats) -> Floats:
         """Back to original units; a label's column becomes its share."""
@@ -143,26 +156,50 @@ def _width(column: Column) -> int:
     return len(column.labels) if column.labelled else 1
 
 
+def _each_column(function: Callable[[Column], T], columns: Sequence[Column], rows: int) -> list[T]:
+    # Short columns go in batches, since handing one to a thread costs more than reading it.
+    batches = pool.chunks(len(columns), 2**19 // max(rows, 1) + 1)
+    parts = pool.each(lambda batch: [function(column) for column in columns[batch]], batches)
+    return [result for part in parts for result in part]
+
+
 def _statistics(
-    column: Column, weights: Floats | None, scale: Scale, indicator: float
+    column: Column, weights: Floats, scale: Scale, indicator: float
 ) -> tuple[float, float, float]:
+    """`weights` is empty where all rows count alike."""
     values = column.values
-    if column.missing:
-        known = ~np.isnan(values)
-        values, weights = values[known], None if weights is None else weights[known]
-    if weights is not None and not weights.any():
-        weights = None
+    if len(weights) and not weights[~np.isnan(values)].any():
+        weights = weights[:0]
     if column.labelled:
-        return float(np.bincount(values.astype(np.int64), weights).argmax()), 0.0, 1 / indicator
+        counts = np.bincount(column.codes + 1, weights if len(weights) else None)[1:]
+        return float(counts.argmax()), 0.0, 1 / indicator
     low, high = column.span
     if not high - low < 1e150:
         raise Problem("{name} holds values too large to compute with.", name=column.name)
     # Working from 0 to 1 keeps the squares of very large and very small values in range.
-    unit = (values - low) / (high - low)
-    centre = float(np.average(unit, weights=weights))
-    mean = low + centre * (high - low)
+    unit = max(high - low, 1e-300)
+    mean = low + unit * _moments(values, weights, low, 1 / unit)[0]
     if scale == "standard":
-        unit -= centre
-        deviation = float(np.sqrt(np.average(unit * unit, weights=weights))) * (high - low)
-        return mean, mean, deviation or 1.0
+        offset, square = _moments(values, weights, mean, 1 / unit)
+        return mean, mean, unit * math.sqrt(max(square - offset**2, 0.0)) or 1.0
     return (mean, low, high - low) if scale == "range" else (mean, 0.0, 1.0)
+
+
+@kernel
+def _scale(values: Floats, fill: float, shift: float, spread: float, out: Floats) -> None:
+    for row in range(min(len(values), len(out))):
+        out[row] = ((fill if np.isnan(values[row]) else values[row]) - shift) / spread
+
+
+@reordered_kernel
+def _moments(values: Floats, weights: Floats, origin: float, factor: float) -> tuple[float, float]:
+    """The mean of (value − origin) × factor over the known values, and that of its square."""
+    mass = first = second = 0.0
+    for row in range(len(values)):
+        known = not np.isnan(values[row])
+        gap = (values[row] - origin if known else 0.0) * factor
+        weight = (weights[row] if len(weights) else 1.0) if known else 0.0
+        mass += weight
+        first += weight * gap
+        second += weight * gap * gap
+    return first / mass, second / mass

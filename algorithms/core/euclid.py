@@ -13,7 +13,7 @@ import numpy as np
 
 from algorithms.core import pool
 from algorithms.core.contract import Steps
-from algorithms.core.encoding import MAX_CELLS, Encoder, Scale
+from algorithms.core.encoding import Encoder, Scale
 from algorithms.core.kernels import inline_kernel, kernel
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Table
@@ -53,14 +53,11 @@ def in_slices(function: Callable[[slice], T], rows: int, cells_a_row: int) -> St
 
 def encoded(encoder: Encoder, table: Table) -> Steps[Floats]:
     """`encoder.encode`, with pauses."""
-    if table.rows * encoder.width > MAX_CELLS:
-        return encoder.encode(table)  # which refuses, naming the limit
-    points = np.empty((table.rows, encoder.width))
+    points = encoder.room(table)
 
-    def fill(rows: slice) -> None:
-        points[rows] = encoder.encode(table.take(rows))
-
-    yield from in_slices(fill, table.rows, 30 * encoder.width)
+    # Narrow tables go in slices that stay in the cache while each column is written across them.
+    slices = pool.chunks(table.rows, min(4096, WORK // (10 * encoder.width) + 1))
+    yield from pool.stepping(lambda rows: encoder.write(table, rows, points[rows]), slices)
     return points
 
 

@@ -27,13 +27,12 @@ _ITERATIONS = 8
 @dataclass(frozen=True, eq=False)
 class Axes:
     """`vectors` has an axis in each row. Variances divide by the total weight, and `total` is
-    that of all columns together. `covariance` is there if the axes came from it."""
+    that of all columns together."""
 
     mean: Floats
     vectors: Floats
     variances: Floats
     total: float
-    covariance: Floats | None = None
     exact: bool = True
 
 
@@ -42,7 +41,7 @@ def principal_axes(encoder: Encoder, table: Table, wanted: int) -> Steps[Axes]:
     if encoder.width <= EXACT_UP_TO and encoder.width <= max(table.rows, 100):
         mean, covariance = yield from _moments(encoder, table)
         variances, vectors = _eigen(covariance, table.rows)
-        return Axes(mean, _signed(vectors), variances, float(np.trace(covariance)), covariance)
+        return Axes(mean, _signed(vectors), variances, float(np.trace(covariance)))
 
     points = yield from within(encoded(encoder, table), 0.0, 0.1)
     shares = table.weights / table.weights.sum()
@@ -72,33 +71,40 @@ def projected(encoder: Encoder, table: Table, mean: Floats, vectors: Floats) -> 
     result = np.empty((table.rows, len(vectors)))
 
     def project(rows: slice) -> None:
-        result[rows] = (encoder.encode(table.take(rows)) - mean) @ vectors.T
+        block = np.empty((encoder.width, rows.stop - rows.start)).T
+        encoder.write(table, rows, block)
+        block -= mean
+        result[rows] = block @ vectors.T
 
-    yield from in_slices(project, table.rows, encoder.width * (30 + len(vectors) // 8))
+    yield from in_slices(project, table.rows, encoder.width * (20 + len(vectors) // 8))
     return result
 
 
 def _moments(encoder: Encoder, table: Table) -> Steps[tuple[Floats, Floats]]:
-    # Products are taken about a point among the rows, so that little cancels afterwards.
-    origin = encoder.encode(table.take(slice(0, None, table.rows // 64 + 1))).mean(axis=0)
-    pieces = pool.chunks(table.rows, max(2**19 // encoder.width, 1))
+    # Products are taken about the training means, so that little cancels afterwards.
+    centred, width = encoder.centred(), encoder.width
+    pieces = pool.chunks(table.rows, min(8192, 2**20 // width))
+    weighted = bool((table.weights != 1).any())
 
-    def gather(part: int) -> Steps[tuple[Floats, Floats]]:
-        sums, products = np.zeros(encoder.width), np.zeros((encoder.width, encoder.width))
+    def gather(part: int) -> Steps[Floats]:
+        # A last row of ones makes the same product yield the sums and the total weight.
+        products, room = np.zeros((width + 1, width + 1)), np.empty((width + 1, pieces[0].stop + 8))
         for place in range(part, len(pieces), _PARTS):
-            rows = table.take(pieces[place])
-            roots = np.sqrt(rows.weights)
-            block = (encoder.encode(rows) - origin).T * roots
-            sums += block @ roots
+            rows = pieces[place]
+            block = room[:, : rows.stop - rows.start]
+            centred.write(table, rows, block[:-1].T)
+            block[-1] = 1.0
+            if weighted:
+                block *= np.sqrt(table.weights[rows])
             products += block @ block.T
             yield Step((place + 1) / len(pieces))
-        return sums, products
+        return products
 
     parts = yield from pool.together([gather(part) for part in range(min(_PARTS, len(pieces)))])
-    weight = table.weights.sum()
-    offset = np.sum([sums for sums, _ in parts], axis=0) / weight
-    second = np.sum([products for _, products in parts], axis=0) / weight
-    return origin + offset, second - np.outer(offset, offset)
+    sums = np.sum(parts, axis=0)
+    offset, second = sums[-1, :-1] / sums[-1, -1], sums[:-1, :-1] / sums[-1, -1]
+    mean = (centred.shift - encoder.shift) / encoder.spread + offset
+    return mean, second - np.outer(offset, offset)
 
 
 def _leading_rows(points: Floats, wanted: int) -> Steps[Floats]:

@@ -62,7 +62,9 @@ def sizes(table: Table, labels: Ints, names: Sequence[Label]) -> Grid:
     )
 
 
-def profiles(columns: Sequence[str], table: Table, labels: Ints, names: Sequence[Label]) -> Steps[Report]:
+def profiles(
+    columns: Sequence[str], table: Table, labels: Ints, names: Sequence[Label]
+) -> Steps[Report]:
     groups = _Groups(table, labels, names)
     cells: list[list[Cell]] = [[*groups.sizes.tolist(), table.rows]]
     shades = [np.zeros(len(groups) + 1)]
