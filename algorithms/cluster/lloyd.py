@@ -12,13 +12,16 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from algorithms.cluster.prefetch import prefetch_row
 from algorithms.core import pool
 from algorithms.core.contract import Step, Steps, within
-from algorithms.core.euclid import BLOCK, WORK, in_slices, measure_block, squared_distances
+from algorithms.core.euclid import WORK, in_slices, measure_block, squared_distances
 from algorithms.core.kernels import kernel, reordered_kernel
 from algorithms.core.record import Floats, Ints
 
 Labels: TypeAlias = NDArray[np.int16]
+
+_BATCH = 80
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,7 +167,9 @@ class _Members:
 
     def _transfer(self, rows: slice, centres: Floats) -> int:
         part = self.points[rows], self.weights[rows], self.labels[rows], self.wanted[rows]
-        return _transfer(*part, centres, self.pull, self.mass, self.sizes)
+        moving = np.flatnonzero(self.labels[rows] != self.wanted[rows])
+        _transfer(moving, *part, centres, self.pull, self.mass, self.sizes)
+        return len(moving)
 
 
 @kernel
@@ -173,20 +178,24 @@ def _nearest(
 ) -> None:
     doubtful, count = np.empty(len(points), np.uint32), 0
     for row in range(len(points)):
-        slack[row] -= closing[max(labels[row], 0)]
-        doubtful[count] = row
+        slack[row] -= closing[np.uint16(max(labels[row], 0))]
+        doubtful[np.uint32(count)] = row
         count += int(slack[row] <= 0.0)
-    blocks, squares = np.zeros((1, points.shape[1], BLOCK)), np.empty(BLOCK)
-    best, second, winner = np.empty(BLOCK), np.empty(BLOCK), np.empty(BLOCK)
-    for start in range(0, count, BLOCK):
-        size = min(BLOCK, count - start)
-        # Column by column, so that the rows' cache misses overlap.
-        for column in range(points.shape[1]):
-            for place in range(size):
-                blocks[0, column, place] = points[doubtful[np.uint32(start + place)], column]
-        for place in range(BLOCK):
+    blocks, squares = np.zeros((1, points.shape[1], _BATCH)), np.empty(_BATCH)
+    best, second, winner = np.empty(_BATCH), np.empty(_BATCH), np.empty(_BATCH)
+    ahead = -(-_BATCH // len(centres))
+    for start in range(0, count, _BATCH):
+        size = min(_BATCH, count - start)
+        for place in range(size):
+            at = doubtful[start + place]
+            for column in range(points.shape[1]):
+                blocks[0, column, place] = points[at, column]
+        for place in range(_BATCH):
             best[place], second[place], winner[place] = np.inf, np.inf, 0.0
         for centre in range(len(centres)):
+            coming = start + _BATCH + centre * ahead
+            for place in range(coming, min(coming + ahead, start + 2 * _BATCH, count)):
+                prefetch_row(points, doubtful[place])
             measure_block(blocks, 0, centres, centre, squares)
             for place in range(len(squares)):
                 square, least, runner_up = squares[place], best[place], second[place]
@@ -202,6 +211,7 @@ def _nearest(
 
 @kernel
 def _transfer(
+    moving: Ints,
     points: Floats,
     weights: Floats,
     labels: Labels,
@@ -210,11 +220,9 @@ def _transfer(
     pull: Floats,
     mass: Floats,
     sizes: Ints,
-) -> int:
-    moved = 0
-    for row in range(len(points)):
-        if labels[row] == wanted[row]:
-            continue
+) -> None:
+    for place, row in enumerate(moving):
+        prefetch_row(points, moving[min(place + 8, len(moving) - 1)])
         for cluster, sign in ((labels[row], -1), (wanted[row], 1)):
             if cluster >= 0:
                 weight = sign * weights[row]
@@ -224,8 +232,6 @@ def _transfer(
                     gap = points[row, column] - centres[cluster, column]
                     pull[cluster, column] += weight * gap
         labels[row] = wanted[row]
-        moved += 1
-    return moved
 
 
 @reordered_kernel

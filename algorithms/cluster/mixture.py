@@ -81,7 +81,7 @@ class Mixture(Record):
     @property
     def block_rows(self) -> int:
         cells = self.means.size + len(self.shares) + self.chances.shape[1]
-        return max(2**16 // cells, 64 if self.shape == "full" else 1)
+        return max(2**18 // cells, 64 if self.shape == "full" else 1)
 
     def log_joint(self, gaps: Floats, marks: Floats) -> Floats:
         """log(share × density) by component and row, from `gaps[component, column, row]`."""
@@ -159,10 +159,12 @@ class _Sums:
         return _Sums(mass, gaps, products, marks)
 
     def add_rows(self, members: Floats, gaps: Floats, marks: Floats) -> None:
+        """`gaps` is used up."""
         self.mass += members.sum(axis=1)
         self.gaps += (gaps @ members[..., None])[..., 0]
         if self.products.ndim == 3:
-            self.products += (gaps * members[:, None]) @ gaps.transpose(0, 2, 1)
+            gaps *= np.sqrt(members)[:, None]
+            self.products += gaps @ gaps.transpose(0, 2, 1)
         else:
             self.products += (np.square(gaps) @ members[..., None])[..., 0]
         self.marks += members @ marks.T
@@ -229,7 +231,7 @@ class Estimator:
                 yield Step()
             return sums
 
-        parts = pool.chunks(len(blocks), len(blocks) // _PARTS + 4)
+        parts = pool.chunks(len(blocks), len(blocks) // _PARTS + 1)
         total, *others = yield from pool.together([gather(part) for part in parts])
         for sums in others:
             total.add(sums)
