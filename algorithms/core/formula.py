@@ -36,7 +36,8 @@ class Root:
 class Formula:
     """Parts set side by side: `Formula(Text("gain"), " = ", 0.94, " − ", Fraction(5, 14))`.
 
-    Give numbers unrounded and words as `Text`. A long formula wraps between its parts.
+    Give numbers unrounded and words as `Text`. Two spaces part one equation from the next, and
+    a long formula wraps there by preference.
     """
 
     __slots__ = ("parts",)

@@ -243,7 +243,8 @@ class Menus(QObject):
             self.size.hide()
             self.target.hide()
         bar.addWidget(self.status)
-        self._progress = QProgressBar(textVisible=False, maximum=0, maximumWidth=140)
+        self._progress = QProgressBar(textVisible=False, maximum=0)
+        self._progress.setMaximumWidth(140)
         self._progress.setAccessibleName(tr("Progress"))
         self.stop = tool(tr("Stop"), self._call("documents", "stop"))
         self._working = [bar.addWidget(self._progress), bar.addWidget(self.stop)]

@@ -38,6 +38,9 @@ QProgressBar {{ border: none; border-radius: 3px; background: {line}; max-height
 QProgressBar::chunk {{ border-radius: 3px; background: {accent}; }}
 QSplitter::handle {{ background: {line}; }}
 QListView, QTreeView, QTableView {{ border: 1px solid {line}; gridline-color: {line}; }}
+QListView {{ selection-background-color: {tint}; selection-color: {ink}; }}
+QListWidget::item {{ padding: 2px; }}
+QListWidget::item:selected {{ background: {tint}; color: {ink}; }}
 QHeaderView {{ background: {paper}; }}
 QHeaderView::section, QTableCornerButton::section {{ background: {panel}; border: none;
     border-right: 1px solid {line}; border-bottom: 1px solid {line}; padding: 1px 5px; }}

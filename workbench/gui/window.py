@@ -35,7 +35,8 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self._apply_theme()
-        self.tabs = QTabWidget(objectName="main")
+        self.tabs = QTabWidget()
+        self.tabs.setObjectName("main")
         self._pages = [stack() for _ in TABS]
         for page in self._pages:
             self.tabs.addTab(framed(page), "")

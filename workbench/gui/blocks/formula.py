@@ -18,7 +18,9 @@ from workbench.render.language import say
 from workbench.render.text import formula_text, number_in_formula
 
 _PADDING = 8
-_BREAK = re.compile(r"(?= [=≈≤≥<>+−×·→] )|(?<=[,;] )|(?=\n)")
+_SIGN = re.compile(" [=≈≤≥<>+−×·→] ")
+_BETWEEN_CLAUSES = re.compile(r"(\n| {2,})")
+_BETWEEN_PHRASES = re.compile(f"(?={_SIGN.pattern})|(?<=[,;] )")
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,10 @@ def _words(text: str, size: float) -> _Box:
     return _Box(metrics.horizontalAdvance(text), metrics.ascent(), metrics.descent(), draw)
 
 
+def _width(boxes: list[_Box]) -> float:
+    return sum(box.width for box in boxes)
+
+
 def _side_by_side(boxes: list[_Box]) -> _Box:
     def draw(painter: QPainter, x: float, y: float) -> None:
         for box in boxes:
@@ -72,7 +78,7 @@ def _side_by_side(boxes: list[_Box]) -> _Box:
 
     above = max((box.above for box in boxes), default=0.0)
     below = max((box.below for box in boxes), default=0.0)
-    return _Box(sum(box.width for box in boxes), above, below, draw)
+    return _Box(_width(boxes), above, below, draw)
 
 
 def _raised(box: _Box, by: float) -> _Box:
@@ -110,30 +116,35 @@ def _pieces(part: Part) -> Iterator[Part]:
         for each in part:
             yield from _pieces(each)
     elif isinstance(part, str):
-        yield from _BREAK.split(part)
+        for clause in _BETWEEN_CLAUSES.split(part):
+            yield from _BETWEEN_PHRASES.split(clause)
     else:
         yield part
 
 
-def _phrases(formula: Formula) -> list[list[Part]]:
-    """Stretches that stay on one line: a line breaks before a sign or after a comma."""
-    phrases: list[list[Part]] = [[]]
+def _clauses(formula: Formula) -> list[tuple[bool, list[_Box]]]:
+    """Equations, parted by two spaces or a new line (which is then forced). Each is a list of
+    phrases that stay whole: a line may break before a sign or after a comma."""
+    clauses: list[tuple[bool, list[list[Part]]]] = [(False, [[]])]
     for piece in _pieces(formula.parts):
-        if isinstance(piece, str) and piece and _BREAK.match(piece):
-            phrases.append([])
-        phrases[-1].append(piece)
-        if isinstance(piece, str) and piece.endswith((", ", "; ")):
-            phrases.append([])
-    return [phrase for phrase in phrases if any(piece != "" for piece in phrase)]
+        text = piece if isinstance(piece, str) else "?"
+        if text == "\n" or text.startswith("  "):
+            clauses.append((text == "\n", [[]]))
+        elif text:
+            phrases = clauses[-1][1]
+            phrases += [[]] if _SIGN.match(text) else []
+            phrases[-1].append(piece)
+            phrases += [[]] if text.endswith((", ", "; ")) else []
+    return [
+        (forced, [_typeset(tuple(phrase), 1.04) for phrase in phrases if phrase])
+        for forced, phrases in clauses
+    ]
 
 
 class FormulaWidget(QWidget):
     def __init__(self, formula: Formula) -> None:
         super().__init__()
-        self._phrases = [
-            (phrase[0] == "\n" or str(phrase[0]).startswith("\n"), _typeset(tuple(phrase), 1.04))
-            for phrase in _phrases(formula)
-        ]
+        self._clauses = _clauses(formula)
         self.setAccessibleName(formula_text(formula.parts))
         policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
         policy.setHeightForWidth(True)
@@ -172,8 +183,12 @@ class FormulaWidget(QWidget):
         """Each line, and how much it must shrink to fit."""
         room = max(width - 2 * _PADDING, 20)
         lines: list[list[_Box]] = [[]]
-        for forced, box in self._phrases:
-            if lines[-1] and (forced or sum(b.width for b in lines[-1]) + box.width > room):
-                lines.append([])
-            lines[-1].append(box)
+        gap = _words("   ", 1.0)
+        for forced, phrases in self._clauses:
+            if lines[-1]:
+                apart = forced or _width([*lines[-1], gap, *phrases]) > room
+                lines += [[]] if apart else [[*lines.pop(), gap]]
+            for box in phrases:
+                lines += [[]] if lines[-1] and _width([*lines[-1], box]) > room else []
+                lines[-1].append(box)
         return [(line, min(room / (line.width or 1), 1.0)) for line in map(_side_by_side, lines)]

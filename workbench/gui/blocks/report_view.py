@@ -115,8 +115,10 @@ class ReportView(QScrollArea):
 
     def show_selection(self, selection: Selection) -> None:
         self._selection = selection
-        for widget in (*self.charts, *self.trees):
-            widget.show_selection(selection)
+        for chart in self.charts:
+            chart.show_selection(selection)
+        for tree in self.trees:
+            tree.show_selection(selection)
 
     def set_lasso(self, lasso: bool) -> None:
         self._lasso = lasso

@@ -81,7 +81,7 @@ class ChartAxis(pg.AxisItem):  # type: ignore[misc]
         if not self._upright:
             self.setHeight(self._metrics.height() + 9 + title)
             return
-        ticks = self.tickValues(*self.range, 600)
+        ticks = self.tickValues(self.range[0], self.range[1], 600)
         texts = [text for gap, values in ticks for text in self.tickStrings(values, 1, gap)]
         widest = max(map(self._metrics.horizontalAdvance, texts), default=0)
         self.setWidth(8 * math.ceil((widest + 10) / 8) + title)
