@@ -23,6 +23,11 @@ from workbench.session.settings import settings_of
 # Between them: numbers, labels, missing values, two classes and more, and a numeric target.
 _FIRST_CHOICE = ("iris", "weather.nominal", "penguins", "cpu", "weather.numeric")
 _STEPS_WATCHED = 12
+# These filters do nothing until they are given an expression.
+_TYPED = {
+    "compute": {"name": "area", "expression": "petallength * petalwidth"},
+    "select-rows": {"condition": "petallength > 2"},
+}
 
 
 def rehearse(thorough: bool = False) -> list[str]:
@@ -32,7 +37,7 @@ def rehearse(thorough: bool = False) -> list[str]:
     methods = sorted(catalog.methods(), key=lambda m: catalog.methods(m.role).index(m))
     for method in methods:
         for algorithm in _variants(method) if thorough else _defaults(method):
-            for prepared in islice(fitting_samples(algorithm), 5 if thorough else 3):
+            for prepared in islice(_fitting_samples(algorithm), 5 if thorough else 3):
                 try:
                     with suppress(Problem):
                         _perform(algorithm, prepared, thorough)
@@ -41,7 +46,17 @@ def rehearse(thorough: bool = False) -> list[str]:
     return faults
 
 
-def fitting_samples(algorithm: Algorithm) -> Iterator[Prepared]:
+def example(method: type[Algorithm]) -> tuple[Algorithm, Prepared] | None:
+    """A method's plainest settings, and the first bundled sample that they work on."""
+    for algorithm in _defaults(method):
+        for prepared in _fitting_samples(algorithm):
+            with suppress(Problem):
+                finish(algorithm.fit(prepared.table_for(algorithm)))
+                return algorithm, prepared
+    return None
+
+
+def _fitting_samples(algorithm: Algorithm) -> Iterator[Prepared]:
     """The bundled samples that an algorithm has no objection to."""
     for name in dict.fromkeys([*_FIRST_CHOICE, *(sample.name for sample in samples())]):
         prepared = _sample(name)
@@ -58,7 +73,7 @@ def _sample(name: str) -> Prepared:
 
 def _defaults(method: type[Algorithm]) -> Iterator[Algorithm]:
     with suppress(Problem):
-        yield method.checked({})
+        yield method.checked(_TYPED.get(method.kind, {}))
 
 
 def _variants(method: type[Algorithm]) -> Iterator[Algorithm]:

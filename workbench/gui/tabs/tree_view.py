@@ -1,33 +1,109 @@
-"""The Tree View tab."""
+"""The Tree View tab: any tree that has been grown, alone or beside another, and a calculator."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QMenu
 
 from algorithms import catalog
+from algorithms.core.calculator import calculator_view
 from algorithms.core.contract import Algorithm
-from algorithms.core.report import View
+from algorithms.core.report import Heading, Report, View
+from algorithms.core.text import Text
 from algorithms.evaluation.protocols import Protocol
-from workbench.gui.tabs.method_tab import MethodTab
+from workbench.gui.context import Context
+from workbench.gui.tabs.method_tab import MethodTab, RunAction
+from workbench.gui.widgets import caption
+from workbench.render.language import say, tr
 from workbench.session.dataset import Prepared
 from workbench.session.runs import Request, Run
 
+_OFFERED_RUNS = 8
+
 
 class TreeViewTab(MethodTab):
+    """A tree grown here is fitted once, on all rows. Classify is the place to test it."""
+
     key = "tree"
+    _awaiting_partner: Run | None = None
+    _known_runs: tuple[Run, ...] = ()
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.compare_menu = QMenu(self)
+        self.runner.lane.busy_changed.connect(self._forget_partner)
 
     def methods(self) -> Sequence[type[Algorithm]]:
         return [m for m in catalog.methods("learner") if getattr(m, "grows_trees", False)]
+
+    def run_actions(self) -> Sequence[RunAction]:
+        return [(tr("Compare with…"), self._offer_partners)]
 
     def requests(self, algorithm: Algorithm) -> Sequence[Request]:
         return [self._request(self.context.session.prepared, algorithm)]
 
     def views_of(self, run: Run) -> Callable[[], Sequence[View]]:
-        return lambda: run.fitted.model.views(run.fitted.table)
+        extra = [calculator_view()] if self.beside is None else []
+        return lambda: [*run.fitted.model.views(run.fitted.table), *extra]
+
+    def notices_of(self, run: Run) -> Sequence[Text]:
+        """No view here shows the evaluation, so its notices are left to Classify."""
+        about_testing = run.evaluation.notices if run.evaluation else ()
+        return [notice for notice in run.notices if notice not in about_testing]
+
+    def show_run(self, run: Run | None, beside: Run | None = None) -> None:
+        is_new = run is not None and not any(run is known for known in self._known_runs)
+        if self._awaiting_partner is not None and is_new:
+            run, beside = self._awaiting_partner, run
+        super().show_run(run, beside)
 
     def grow_on(self, prepared: Prepared) -> None:
         """Grow the default tree on other data than the dataset, such as clusters as a target."""
         self.runner.start([self._request(prepared, self.panel.methods[0]())])
 
+    def _invite(self) -> None:
+        """The calculator needs no tree, so it is there before the first run."""
+        start = View("start", Text("Start"), partial(_invitation, self.panel.method))
+        self.pane.show_views((start, calculator_view()), self.memory.view)
+
     def _request(self, prepared: Prepared, algorithm: Algorithm) -> Request:
         return Request(prepared, algorithm, Protocol(method="training"), self.context.session.seed)
+
+    def _offer_partners(self, run: Run) -> None:
+        menu = self.compare_menu
+        menu.clear()
+        if self.beside is not None:
+            menu.addAction(tr("Show one tree only"), partial(self.show_run, run))
+            menu.addSeparator()
+        for method in self.panel.methods:
+            if method is not type(run.algorithm):
+                title = tr("Grow with {method}", method=Text(method.title))
+                menu.addAction(caption(title), partial(self._grow_partner, run, method))
+        menu.addSeparator()
+        others = [other for other in self.history.runs if other is not run]
+        for other in others[:_OFFERED_RUNS]:
+            menu.addAction(caption(say(other.title)), partial(self.show_run, run, other))
+        menu.popup(self.action_bar.mapToGlobal(QPoint(0, self.action_bar.height())))
+
+    def _grow_partner(self, run: Run, method: type[Algorithm]) -> None:
+        """On the first tree's own data, which may be older than the dataset."""
+        self.failure.clear()
+        same_data = Prepared(run.dataset, run.fitted.table)
+        self.runner.start([self._request(same_data, self.panel.settings_for(method))])
+        self._awaiting_partner, self._known_runs = run, tuple(self.context.session.runs)
+
+    def _forget_partner(self, busy: bool) -> None:
+        self._awaiting_partner, self._known_runs = None, ()
+
+
+def _invitation(method: type[Algorithm]) -> Report:
+    return (
+        Heading(Text(method.title)),
+        Text(method.about),
+        Text("Press Run to see the result, or Step to watch it being worked out."),
+        Text("Then click a node to see why it splits, or select a row to light its path."),
+        Text("Trees grown in Classify appear here too."),
+    )

@@ -12,6 +12,7 @@ from PySide6.QtCore import (
     QModelIndex,
     QObject,
     QPersistentModelIndex,
+    QPoint,
     QPointF,
     QRectF,
     Qt,
@@ -26,7 +27,7 @@ from algorithms.core.text import format_number
 from workbench.gui import theme
 from workbench.gui.tree.canvas import Canvas, node_tip, swatch
 from workbench.gui.tree.drawing import Drawing
-from workbench.gui.tree.painting import Marks, legend_entries, paint_legend, paint_sketch
+from workbench.gui.tree.painting import Marks, legend_entries, nodes_in, paint_legend, paint_sketch
 from workbench.render.language import say, tr
 
 Index = QModelIndex | QPersistentModelIndex
@@ -41,6 +42,7 @@ class Minimap(QWidget):
         self._canvas = canvas
         self._sketch = QPixmap()
         self._sketched: object = None
+        self._corner = 0
         self.setFixedSize(150, 96)
         self.setAccessibleName(tr("Minimap"))
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -52,8 +54,17 @@ class Minimap(QWidget):
         if canvas.drawing is not None:
             whole = QRectF(0, 0, *canvas.drawing.layout.size).adjusted(12, 12, -12, -12)
             self.setVisible(not canvas.seen().contains(whole))
-            self.move(canvas.width() - self.width() - 6, 6)
+            right, bottom = canvas.width() - self.width() - 6, canvas.height() - self.height() - 6
+            corners = [QPoint(right, 6), QPoint(right, bottom), QPoint(6, 6), QPoint(6, bottom)]
+            if not canvas.steered:  # it must not jump about while the user pans
+                covered = [self._covered(canvas.drawing, corner) for corner in corners]
+                self._corner = covered.index(min(covered))
+            self.move(corners[self._corner])
             self.update()
+
+    def _covered(self, drawing: Drawing, corner: QPoint) -> int:
+        area = QRectF(corner, self.size()).adjusted(-50, -30, 50, 30)
+        return len(nodes_in(drawing, self._canvas.to_pixels.inverted()[0].mapRect(area)))
 
     def _to_pixels(self, drawing: Drawing) -> QTransform:
         width, height = drawing.layout.size

@@ -19,8 +19,7 @@ class Tools(QWidget):
         self.levels.setKeyboardTracking(False)
         self.levels.setAccessibleName(tr("Depth"))
         self.levels.setToolTip(tr("Show every node down to this depth"))
-        self.levels_label = QLabel(tr("Depth"))
-        self.levels_label.setBuddy(self.levels)
+        self.levels.setPrefix(tr("Depth") + " ")
         self.unfold = _button(tr("Unfold all"), tr("Show every node"))
         self.search = QLineEdit()
         self.search.setPlaceholderText(tr("Find a node"))
@@ -38,9 +37,8 @@ class Tools(QWidget):
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 4)
         row.setSpacing(4)
-        for control in (self.outline, self.sideways, self.levels_label, self.levels, self.unfold):
+        for control in (self.outline, self.sideways, self.levels, self.unfold):
             row.addWidget(control)
-        row.insertSpacing(2, 6)
         row.addWidget(self.search, 1)
         for control in (self.finds, self.zoom_out, self.zoom_in, self.fit):
             row.addWidget(control)
@@ -48,7 +46,6 @@ class Tools(QWidget):
             self.unfold,
             self.zoom_out,
             self.zoom_in,
-            self.levels_label,
             self.outline,
             self.search,
         )

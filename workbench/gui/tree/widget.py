@@ -22,6 +22,7 @@ from workbench.render.language import say, tr
 
 READABLE = 0.84
 """The least zoom that a tree opens at."""
+_READABLE_AT_A_PINCH = 0.62
 _FEWEST_IN_VIEW = 6
 _OUTLINE_FOLLOWS_TO = 100
 
@@ -137,6 +138,8 @@ class HierarchyWidget(QWidget):
         if self.hierarchy is None or frozenset(path) == self.canvas.marks.path:
             return
         self.canvas.marks.path = frozenset(path)
+        if not path:
+            return self.canvas.repaint_tree()
         root_pixel = self.canvas.pixel_of(0)
         self._open()
         if self.canvas.steered and root_pixel is not None:
@@ -178,6 +181,8 @@ class HierarchyWidget(QWidget):
         drawing, canvas = self.drawing, self.canvas
         tree, readable = drawing.tree, READABLE * theme.current().scale
         wanted = [*canvas.marks.path, *([] if tree.focus is None else [tree.focus])]
+        if canvas.marks.chosen and self._depth is None:
+            wanted.append(int(tree.parents[canvas.marks.chosen]))
         leads_there = tree.sum_over_branch(np.isin(np.arange(len(tree.parents)), wanted)) > 0
         needed = np.flatnonzero(leads_there & (tree.child_count > 0)).tolist()
         held = self._held | dict.fromkeys(needed, False)
@@ -207,10 +212,15 @@ class HierarchyWidget(QWidget):
         self._bring_family(self.drawing.tree.focus)
 
     def _refit(self) -> None:
-        if self.hierarchy is not None and not self.canvas.steered:
+        canvas, tree = self.canvas, self.hierarchy
+        if tree is None or canvas.steered:
+            canvas.look(canvas.centre, canvas.zoom)
+        elif canvas.marks.chosen in (None, tree.focus):
             self._open()
         else:
-            self.canvas.look(self.canvas.centre, self.canvas.zoom)
+            # A click opens the table of its rows. Nodes must not vanish under the pointer then.
+            self._frame(_READABLE_AT_A_PINCH * theme.current().scale)
+            canvas.bring_into_view(canvas.marks.chosen or 0)
 
     def _take_over(self) -> None:
         """After a fold by hand, nothing else opens or closes by itself."""
@@ -262,7 +272,8 @@ class HierarchyWidget(QWidget):
 
     def _turn(self, sideways: bool) -> None:
         self._sideways, self.canvas.steered = sideways, False
-        self._refit()
+        if self.hierarchy is not None:
+            self._open()
 
     def _unfold_all(self) -> None:
         self.show_depth(len(self.drawing.folded))

@@ -154,11 +154,18 @@ def test_the_minimap_moves_the_view(qtbot, show):
 
 def test_a_path_is_unfolded_and_lit(show):
     widget = show(hierarchy_of(full_counts(7)))
-    before = widget.grab().toImage()
     widget.light_path(widget.hierarchy.lineage(200))
-    assert in_view(widget, 200)
+    lit = widget.grab().toImage()
     widget.light_path([])
-    assert widget.grab().toImage() == before
+    assert in_view(widget, 200) and widget.grab().toImage() != lit
+
+
+def test_a_clicked_node_stays_in_view_when_the_picture_shrinks(show):
+    widget = show(hierarchy_of(full_counts(7)))
+    shown = widget.drawing.layout.nodes.tolist()
+    widget.choose(shown[-1])
+    widget.resize(760, 300)
+    assert widget.drawing.layout.nodes.tolist() == shown and in_view(widget, shown[-1])
 
 
 def test_a_growing_tree_keeps_folds_and_view_and_shows_its_focus(qtbot, show):

@@ -1,0 +1,76 @@
+"""Builds the executable with the packages of the Python that runs this."""
+
+from __future__ import annotations
+
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+from algorithms.core.kernel_home import portable_cpu, target
+from scripts.environment import ROOT
+from scripts.executable.places import BUILT, KERNELS, MOST_MEGABYTES, NOTICES, megabytes
+from workbench import VERSION
+
+
+def compile_kernels() -> None:
+    """Fill a cache for the plainest processor worth compiling for. It is kept between builds."""
+    cpu = portable_cpu()
+    if cpu is None:
+        sys.exit("Building needs a processor with AVX2, to run the kernels that it ships.")
+    target(cpu)
+    os.environ["NAMU_KERNEL_CACHE"] = str(KERNELS)
+    from algorithms.core.kernel_cache import stamps
+    from workbench.rehearsal import rehearse
+
+    print(f"Compiling the kernels for {cpu}…", flush=True)
+    for fault in rehearse(thorough=True):
+        print(f"warning: {fault}", file=sys.stderr)
+    for folder in KERNELS.iterdir():
+        if folder.name not in stamps.values():
+            shutil.rmtree(folder)
+
+
+def freeze() -> None:
+    recipe = Path(__file__).with_name("namu.spec")
+    options = ["--noconfirm", "--log-level=WARN", f"--workpath={ROOT / 'build'}"]
+    subprocess.check_call(
+        [sys.executable, "-m", "PyInstaller", *options, f"--distpath={BUILT.parent}", recipe]
+    )
+    if sys.platform == "darwin":
+        shutil.rmtree(BUILT.with_suffix(""))  # the bundle holds a copy of this folder
+    else:
+        shutil.copy(NOTICES, BUILT)
+        shutil.copy(ROOT / "resources" / "icons" / "namu.png", BUILT)
+
+
+def archive() -> Path:
+    system = {"win32": "windows", "darwin": "macos"}.get(sys.platform, sys.platform)
+    name = BUILT.parent / f"namu-{VERSION}-{system}-{platform.machine().lower()}"
+    if sys.platform == "win32":
+        return Path(shutil.make_archive(str(name), "zip", BUILT.parent, BUILT.name))
+    # A zip would lose the links and the permission to run.
+    path = Path(f"{name}.tar.gz")
+    with tarfile.open(path, "w:gz", compresslevel=6) as packed:
+        packed.add(BUILT, BUILT.name, filter=_without_owner)
+    return path
+
+
+def _without_owner(member: tarfile.TarInfo) -> tarfile.TarInfo:
+    member.uid = member.gid = 0
+    member.uname = member.gname = ""
+    return member
+
+
+if __name__ == "__main__":
+    compile_kernels()
+    freeze()
+    if (size := megabytes(BUILT)) > MOST_MEGABYTES:
+        sys.exit(f"{BUILT} takes {size:.0f} MB, and the limit is {MOST_MEGABYTES} MB.")
+    packed = archive()
+    print(
+        f"Built {BUILT} ({size:.0f} MB) and {packed.name} ({packed.stat().st_size / 1e6:.0f} MB)."
+    )

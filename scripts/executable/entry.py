@@ -1,0 +1,15 @@
+"""Where the executable starts. `--tour` is how `check_build.py` drives the window from inside."""
+
+import multiprocessing
+import sys
+
+if __name__ == "__main__":
+    multiprocessing.freeze_support()
+    if sys.argv[1:2] == ["--tour"]:
+        from scripts.executable.tour import main
+
+        sys.exit(main(sys.argv[2:]))
+    else:
+        from workbench import cli
+
+        sys.exit(cli.main())
