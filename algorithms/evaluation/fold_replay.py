@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -29,6 +29,7 @@ class Round:
     fold_of: Ints
     guesses: Floats
     fold_scores: Floats
+    notices: list[Text] = field(default_factory=list)
 
     @property
     def tested(self) -> Bools:

@@ -43,7 +43,8 @@ def evaluate(
         if test is None:
             raise Problem("Choose a test file first.")
         rows, match = fitted.chain.new_rows(test, fitted.used)
-        return (yield from _test_as_fitted(fitted, rows, protocol, match.notices))
+        found = (*match.notices, *fitted.model.notices_for(rows))
+        return (yield from _test_as_fitted(fitted, rows, protocol, found))
     notices: tuple[Text, ...] = ()
     if protocol.method != "training":
         assert isinstance(fitted.algorithm, Learner)
@@ -116,7 +117,7 @@ def _hold_out(
         if len(folds) > 1 or number > 0:
             yield Step(start + share, partial(explain_pooling, done.fold_scores, tuple(scores)))
 
-    notices = [*_fold_notices(truth, protocol, done), *_target_notices(truth)]
+    notices = [*done.notices, *_fold_notices(truth, protocol, done), *_target_notices(truth)]
     if protocol.method == "cv":
         protocol = protocol.changed(folds=len(folds))
     held = len(folds[0].test()) if len(folds) == 1 else truth.rows / len(folds)
@@ -167,6 +168,8 @@ class _Trial:
         fitted = yield from within(continued(fitted, self.more), 0.85, 0.85)
         rows = fitted.chain.held_out(self.table.take(test))
         predictions = yield from within(_predicted(fitted, rows, truth.y), 0.85, 1.0)
+        if len(done.guesses) == 1:
+            done.notices.extend(fitted.model.notices_for(rows))
         guess = constant_guess(taught.y, taught.weights)
         done.predictions[test], done.fold_of[test], done.guesses[place] = predictions, place, guess
         constant = np.broadcast_to(guess, predictions.shape)

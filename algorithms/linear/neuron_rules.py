@@ -10,10 +10,10 @@ import numpy as np
 
 from algorithms.core import pool
 from algorithms.core.contract import Step, Steps, within
-from algorithms.core.kernels import inline_kernel, reordered_kernel
+from algorithms.core.kernels import inline_kernel, kernel
 from algorithms.core.record import Floats, Ints
 from algorithms.core.sampling import spread_sample
-from algorithms.linear.terms import net_inputs
+from algorithms.linear.terms import net_input, net_inputs
 
 Rule: TypeAlias = Literal["perceptron", "batch", "stochastic"]
 
@@ -119,21 +119,13 @@ class Practice:
 
 
 @inline_kernel
-def _net(weights: Floats, neuron: int, x: Floats, row: int) -> float:
-    net = 0.0
-    for column in range(x.shape[1]):
-        net += weights[neuron, column + 1] * x[row, column]
-    return float(net + weights[neuron, 0])
-
-
-@inline_kernel
 def _add(weights: Floats, neuron: int, amount: float, x: Floats, row: int) -> None:
     weights[neuron, 0] += amount
     for column in range(x.shape[1]):
         weights[neuron, column + 1] += amount * x[row, column]
 
 
-@reordered_kernel
+@kernel
 def _sweep(
     weights: Floats,
     x: Floats,
@@ -144,29 +136,31 @@ def _sweep(
     rate: float,
     stepped: bool,
 ) -> tuple[float, int]:
-    cost = 0.0
-    for seen, row in enumerate(rows):
+    cost, nets = 0.0, np.empty(len(weights))
+    for seen in range(len(rows)):
+        row = rows[seen]
+        for neuron in range(len(weights)):  # all before any branch, so that the sums overlap
+            nets[neuron] = net_input(weights, neuron, x, row)
         for neuron in range(len(weights)):
-            net = _net(weights, neuron, x, row)
-            output = (1.0 if net >= 0 else -1.0) if stepped else net
-            error = (1.0 if codes[row] == positives[neuron] else -1.0) - output
-            if not abs(error) < _LARGEST_ERROR:
-                return cost, seen
+            output = 2.0 * (nets[neuron] >= 0) - 1 if stepped else nets[neuron]
+            error = 2.0 * (codes[row] == positives[neuron]) - 1 - output
             if error != 0:
+                if not abs(error) < _LARGEST_ERROR:
+                    return cost, seen
                 _add(weights, neuron, rate * error * row_weights[row], x, row)
                 cost += 1.0 if stepped else 0.5 * error * error * row_weights[row]
     return cost, len(rows)
 
 
-@reordered_kernel
+@kernel
 def _downhill(
     weights: Floats, x: Floats, codes: Ints, row_weights: Floats, positives: Ints, aim: float
 ) -> tuple[Floats, float]:
     slopes, cost = np.zeros(weights.shape), 0.0
     for row in range(len(x)):
         for neuron in range(len(weights)):
-            target = aim if codes[row] == positives[neuron] else -aim
-            error = target - _net(weights, neuron, x, row)
+            target = aim * (2.0 * (codes[row] == positives[neuron]) - 1)
+            error = target - net_input(weights, neuron, x, row)
             _add(slopes, neuron, error * row_weights[row], x, row)
             cost += 0.5 * error * error * row_weights[row]
     return slopes, cost

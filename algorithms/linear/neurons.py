@@ -16,7 +16,7 @@ import numpy as np
 from algorithms.core.contract import Predictor, Step, Steps, within
 from algorithms.core.encoding import Encoder
 from algorithms.core.incremental import Incremental
-from algorithms.core.record import Ints, seed_setting, setting
+from algorithms.core.record import seed_setting, setting
 from algorithms.core.table import Table
 from algorithms.core.text import N_, Problem, Text
 from algorithms.evaluation.baseline import learnable_rows
@@ -31,10 +31,6 @@ _BOOK = "Raschka and Mirjalili, Python Machine Learning, 3rd edition, chapter 2"
 def _epochs_setting(default: int) -> int:
     help = N_("An epoch is one pass over all the training rows.")
     return setting(default, N_("Epochs"), help=help, ge=1, le=100_000)
-
-
-def _shuffle_setting(default: bool) -> bool:
-    return setting(default, N_("Shuffle the rows in each epoch"))
 
 
 class Neuron(Incremental):
@@ -95,7 +91,8 @@ class Neuron(Incremental):
         history, path, overflowed = model.history.tolist(), list(model.path), False
         for number in range(self.epochs):
             rate = self.rate or self._automatic_rate(limit, len(history))
-            order = self._next_order(order, random)
+            if self._shuffles():
+                order = order[random.permutation(len(order))]
             share = 0.05 + 0.95 * number / self.epochs, 0.05 + 0.95 * (number + 1) / self.epochs
             epoch: Epoch = yield from within(practice.epoch(weights, rate, order), *share)
             weights, overflowed = epoch.after, epoch.overflowed
@@ -131,18 +128,11 @@ class Neuron(Incremental):
         """`limit` is the rate above which Adaline may diverge on this table."""
         raise NotImplementedError
 
-    def _next_order(self, order: Ints, random: np.random.RandomState) -> Ints:
-        return order
+    def _shuffles(self) -> bool:
+        return False
 
 
-class RowByRow(Neuron):
-    shuffle: bool = _shuffle_setting(False)
-
-    def _next_order(self, order: Ints, random: np.random.RandomState) -> Ints:
-        return order[random.permutation(len(order))] if self.shuffle else order
-
-
-class Perceptron(RowByRow):
+class Perceptron(Neuron):
     kind = "perceptron"
     rule = "perceptron"
     title = N_("Perceptron")
@@ -152,6 +142,15 @@ class Perceptron(RowByRow):
     )
     source = f"Rosenblatt (1958); {_BOOK}"
     order = 30
+
+    shuffle: bool | None = setting(
+        None,
+        N_("Shuffle the rows"),
+        help=N_("Automatic shuffles unless you type a rate; the textbook keeps the file's order."),
+    )
+
+    def _shuffles(self) -> bool:
+        return self.rate is None if self.shuffle is None else self.shuffle
 
     def _automatic_rate(self, limit: float, epochs_done: int) -> float:
         # Where no line separates the classes, only a falling rate lets the line come to rest.
@@ -175,7 +174,7 @@ class AdalineBatch(Neuron):
         return _rounded(limit / 2)
 
 
-class AdalineStochastic(RowByRow):
+class AdalineStochastic(Neuron):
     kind = "adaline-sgd"
     rule = "stochastic"
     title = N_("Adaline (stochastic descent)")
@@ -186,7 +185,10 @@ class AdalineStochastic(RowByRow):
     source = f"Widrow and Hoff (1960); {_BOOK}"
     order = 32
 
-    shuffle: bool = _shuffle_setting(True)
+    shuffle: bool = setting(True, N_("Shuffle the rows"))
+
+    def _shuffles(self) -> bool:
+        return self.shuffle
 
     def _automatic_rate(self, limit: float, epochs_done: int) -> float:
         return _rounded(limit / 4 / (1 + epochs_done))

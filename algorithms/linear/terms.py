@@ -13,7 +13,7 @@ from algorithms.core.chart import Axis, Bars, Chart
 from algorithms.core.contract import Step, Steps
 from algorithms.core.encoding import MAX_CELLS, Encoder
 from algorithms.core.formula import Part
-from algorithms.core.kernels import reordered_kernel
+from algorithms.core.kernels import inline_kernel, kernel
 from algorithms.core.record import Floats, Ints, Record
 from algorithms.core.report import Grid
 from algorithms.core.scatter import telling_pair
@@ -27,10 +27,10 @@ _BARS = 15
 def encoding(encoder: Encoder, table: Table) -> Steps[Floats]:
     """`Encoder.encode`, with pauses in which a long table can be stopped."""
     cells = table.rows * encoder.width
-    if cells < 4_000_000 or cells > MAX_CELLS:
+    if cells < 25_000_000 or cells > MAX_CELLS:
         return encoder.encode(table)
     x = np.empty((table.rows, encoder.width))
-    for rows in pool.chunks(table.rows, 1 + 2_000_000 // encoder.width):
+    for rows in pool.chunks(table.rows, 1 + 8_000_000 // encoder.width):
         x[rows] = encoder.encode(table.take(rows))
         yield Step(rows.stop / table.rows)
     return x
@@ -159,14 +159,30 @@ def weight_bars(title: Label, names: Sequence[str], weights: Floats, group: int 
     )
 
 
-@reordered_kernel
+@inline_kernel
+def net_input(weights: Floats, unit: int, x: Floats, row: int) -> float:
+    """Four running sums keep the processor busy, in an order that is the same on every machine.
+    Unsigned indices spare numba's test for negative ones."""
+    u = np.uint64
+    a = b = c = d = 0.0
+    line, column, width = u(row), u(0), u(x.shape[1])
+    while column + u(4) <= width:
+        a += weights[unit, column + u(1)] * x[line, column]
+        b += weights[unit, column + u(2)] * x[line, column + u(1)]
+        c += weights[unit, column + u(3)] * x[line, column + u(2)]
+        d += weights[unit, column + u(4)] * x[line, column + u(3)]
+        column += u(4)
+    while column < width:
+        a += weights[unit, column + u(1)] * x[line, column]
+        column += u(1)
+    return float((a + b) + (c + d) + weights[unit, 0])
+
+
+@kernel
 def _net_inputs(weights: Floats, x: Floats) -> Floats:
     nets = np.empty((len(x), len(weights)))
     for row in range(len(x)):
         for unit in range(len(weights)):
-            net = 0.0
-            for column in range(x.shape[1]):
-                net += weights[unit, column + 1] * x[row, column]
-            net += weights[unit, 0]
+            net = net_input(weights, unit, x, row)
             nets[row, unit] = min(max(net, -1e300), 1e300) if net == net else 0.0
     return nets
