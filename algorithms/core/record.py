@@ -30,7 +30,10 @@ class Record(BaseModel):
 
     def changed(self, **changes: Any) -> Self:
         """A validated copy. A bad value raises a `Problem` that names the setting."""
-        return type(self).checked({**dict(self), **changes})
+        return type(self).checked(self.field_values() | changes)
+
+    def field_values(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in type(self).model_fields}
 
     @classmethod
     def checked(cls, values: Mapping[str, Any], *, titled: bool = False) -> Self:

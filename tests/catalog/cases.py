@@ -90,7 +90,7 @@ def same(a, b):
     if isinstance(a, np.ndarray):
         return a.shape == b.shape and np.array_equal(a, b, equal_nan=True)
     if isinstance(a, Record):
-        return type(a) is type(b) and same(dict(a), dict(b))
+        return type(a) is type(b) and same(a.field_values(), b.field_values())
     if dataclasses.is_dataclass(a):
         return all(same(getattr(a, f.name), getattr(b, f.name)) for f in dataclasses.fields(a))
     if isinstance(a, dict):

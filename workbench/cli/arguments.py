@@ -91,6 +91,9 @@ def _reading_options(parser: _Parser) -> None:
     option("--encoding", tr("The text encoding, such as cp949."), metavar="NAME")
     option("--separator", tr("The character between cells, or tab or space."), metavar="SIGN")
     option("--header-row", tr("The line of column names; 0 if none."), type=int, metavar="N")
+    option("--decimal", tr("The decimal sign."), choices=[".", ","], metavar="SIGN")
+    option("--date-order", tr("The order of year, month and day."), choices=["ymd", "mdy", "dmy"])
+    option("--max-rows", tr("Read only the first N rows."), type=int, metavar="N")
     option("--sheet", tr("The sheet of a workbook."), metavar="NAME")
 
 

@@ -67,6 +67,9 @@ def load_dataset(given: Namespace) -> Dataset:
         separator=_SEPARATORS.get(given.separator, given.separator),
         header_row=given.header_row,
         sheet=given.sheet,
+        decimal=given.decimal,
+        date_order=given.date_order,
+        max_rows=given.max_rows,
         nominal=split_names(given.nominal),
     )
     return dataset_of(watched(reading(given.file, options)), given.file, options)

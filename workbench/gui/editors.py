@@ -92,12 +92,10 @@ def _whole_number(setting: Setting, edited: Edited) -> Editor:
         low, int(min(_LARGEST_SPIN if setting.high is None else setting.high, _LARGEST_SPIN))
     )
     spin.setSpecialValueText(tr("Automatic") if setting.optional else "")
-    spin.setCorrectionMode(QSpinBox.CorrectionMode.CorrectToNearestValue)
     spin.setMinimumWidth(60)
     spin.valueChanged.connect(edited)
 
     def get() -> int | None:
-        spin.interpretText()
         return None if setting.optional and spin.value() == low else spin.value()
 
     return Editor(spin, get, lambda value: spin.setValue(low if value is None else value))

@@ -39,8 +39,8 @@ class Dataset(Record):
 
     def same_rows(self, other: Dataset) -> bool:
         """Whether a row id means the same row in both."""
-        mine, theirs = (sum(s.scope() == "reshape" for s in d.steps) for d in (self, other))
-        return self.row_source is other.row_source and mine == theirs
+        same_shape = _reshapes(self.steps) == _reshapes(other.steps)
+        return self.row_source is other.row_source and same_shape
 
     def same_as(self, other: Dataset) -> bool:
         return (
@@ -115,14 +115,21 @@ def preparing(dataset: Dataset, before: Prepared | None = None) -> Steps[Prepare
     else:
         chain, table = yield from dataset.pipeline.fit(dataset.source)
         notices = chain.notices
+    earlier = () if before is None else before.dataset.steps
+    reshaped = _reshapes(dataset.steps) > _reshapes(earlier)
+    if dataset.target is None and reshaped and (target := default_target(table)):
+        return (yield from preparing(dataset.changed(target=target, target_chosen=False)))
     if dataset.target is None or dataset.target in table:
         return Prepared(dataset, table, notices)
-    earlier = () if before is None else before.dataset.steps
     origins = {dataset.target, _first_name(dataset.target, earlier)}
     renamed = [name for name in table.names if _first_name(name, dataset.steps) in origins]
     target = renamed[0] if renamed else default_target(table)
     chosen = dataset.target_chosen and bool(renamed)
     return (yield from preparing(dataset.changed(target=target, target_chosen=chosen)))
+
+
+def _reshapes(steps: tuple[Filter, ...]) -> int:
+    return sum(step.scope() == "reshape" for step in steps)
 
 
 def _first_name(name: str, steps: tuple[Filter, ...]) -> str:

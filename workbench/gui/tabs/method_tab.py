@@ -158,7 +158,7 @@ class MethodTab(QSplitter):
         if run is None:
             self._viewing.cancel()
             self.player.load(None)
-            return self._invite()
+            return self.invite()
         same = before is not None and before.algorithm.kind == run.algorithm.kind
         work = [self.views_of(each) for each in (run, beside) if each is not None]
         done = partial(self._show_views, same)
@@ -284,7 +284,7 @@ class MethodTab(QSplitter):
         stale = tr("This result was made from earlier data.")
         self.notices.tell_all([stale, *lines], [(tr("Run again"), again)])
 
-    def _invite(self) -> None:
+    def invite(self) -> None:
         method = self.panel.method
         self.pane.show_views(())
         start = Text("Press Run to see the result, or Step to watch it being worked out.")
@@ -293,7 +293,7 @@ class MethodTab(QSplitter):
 
     def _method_changed(self) -> None:
         if self.run is None:
-            self._invite()
+            self.invite()
 
     def _show_help(self, about: Report) -> None:
         self.explain.set_open(True)

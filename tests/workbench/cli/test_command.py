@@ -1,0 +1,192 @@
+import csv
+import json
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from algorithms.core.contract import finish
+from workbench.cli import main
+from workbench.files.project import open_project
+from workbench.session.command import arguments_for, command_for
+
+ROOT = Path(__file__).parents[3]
+
+
+@pytest.fixture
+def namu_json(capsys):
+    def run(*arguments):
+        status = main([*map(str, arguments), "--json"])
+        printed = capsys.readouterr()
+        assert status == 0, printed.err
+        return json.loads(printed.out, parse_constant=pytest.fail)
+
+    return run
+
+
+@pytest.fixture
+def pupils(tmp_path):
+    path = tmp_path / "학생 's.csv"
+    rows = [f"{n},{n % 7 + n / 10},{'ab'[n % 3 == 0]},{int(n > 15)}" for n in range(1, 31)]
+    path.write_text("\n".join(["id,study hours,group,passed", *rows]), encoding="utf-8")
+    return path
+
+
+def read_csv(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_list_gives_ids_roles_and_defaults(namu_json):
+    listed = {entry["id"]: entry for entry in namu_json("list")}
+    assert listed["c45"]["role"] == "learner"
+    assert listed["c45"]["settings"]["confidence"] == 0.25
+    assert listed["impute"]["role"] == "filter"
+
+
+def test_info_describes_each_column(namu_json):
+    info = namu_json("info", "sample:iris")
+    assert info["rows"] == 150
+    assert info["columns"][0]["mean"] == pytest.approx(5.843333)
+    assert info["columns"][4]["values"][0] == "Iris-setosa"
+
+
+def test_run_gives_the_handout_figure(namu_json):
+    result = namu_json("run", "c45", "sample:iris", "--steps")
+    assert (result["evaluation"]["correct"], result["model"]["leaves"]) == (144, 5)
+    assert set(result["seconds"]) == {"read", "fit", "test"}
+    assert result["steps"] and result["target"] == "class"
+
+
+def test_a_zero_one_column_is_a_class_and_row_numbers_are_set_aside(namu_json, pupils):
+    result = namu_json("run", "naive-bayes", pupils)
+    assert result["columns"] == ["study hours", "group"]
+    assert result["classes"] == ["0", "1"]
+    assert any("passed" in notice for notice in result["notices"])
+
+
+def test_a_clusterer_keeps_a_numeric_last_column_but_not_a_nominal_one(namu_json, pupils):
+    assert namu_json("run", "k-means", pupils)["columns"][-1] == "passed"
+    assert "passed" not in namu_json("run", "k-means", pupils, "--nominal", "passed")["columns"]
+    assert "class" in namu_json("run", "k-means", "sample:iris", "--target", "none")["columns"]
+
+
+def test_columns_and_ignore_choose_the_inputs(namu_json, pupils):
+    assert namu_json("run", "c45", pupils, "--columns", "id,group")["columns"] == ["id", "group"]
+    assert namu_json("run", "c45", pupils, "--ignore", "passed")["target"] == "group"
+
+
+def test_out_holds_held_out_predictions_in_the_files_order(namu_json, tmp_path):
+    result = namu_json(
+        "run", "c45", "sample:iris", "--filter", "standardize", "--out", tmp_path / "o.csv"
+    )
+    rows = read_csv(tmp_path / "o.csv")
+    assert rows[0]["sepallength"] == "5.1"
+    assert sum(r["prediction"] == r["class"] for r in rows) == result["evaluation"]["correct"]
+
+
+def test_out_names_noise_and_dimensions(namu_json, tmp_path):
+    result = namu_json(
+        "run", "dbscan", "sample:iris", "--set", "eps=0.4", "--out", tmp_path / "o.csv"
+    )
+    assert (
+        sum(r["cluster"] == "noise" for r in read_csv(tmp_path / "o.csv"))
+        == result["model"]["noise"]
+    )
+    namu_json("run", "pca", "sample:iris", "--set", "components=2", "--out", tmp_path / "o.csv")
+    assert list(read_csv(tmp_path / "o.csv")[0])[-2:] == ["dim1", "dim2"]
+
+
+def test_a_saved_model_predicts_raw_rows_in_any_column_order(namu_json, pupils, tmp_path):
+    project, new = tmp_path / "p.namu", tmp_path / "new.csv"
+    namu_json("run", "logistic", pupils, "--filter", "standardize", "--save", project)
+    pupils.unlink()
+    new.write_text("group,study hours\nz,0.2\na,30\n")
+    result = namu_json("predict", project, new)
+    assert result["predictions"] == ["0", "1"]
+    assert any("z" in notice and "group" in notice for notice in result["notices"])
+
+
+def test_copy_as_command_repeats_the_run(namu_json, pupils, tmp_path):
+    first = namu_json(
+        *("run", "c45", pupils, "--seed", 7, "--test", "cv:3", "--set", "prune=false"),
+        *("--filter", 'select-rows condition=group == "a"', "--filter", "discretize bins=3"),
+        *("--save", tmp_path / "p.namu"),
+    )
+    (run,) = finish(open_project(tmp_path / "p.namu")).runs
+    words = shlex.split(command_for(run, windows=False))
+    assert words[1:] == arguments_for(run)
+    for again in (
+        namu_json(*words[1:]),
+        namu_json("run", "c45", tmp_path / "p.namu", "--from-run", 1),
+    ):
+        assert all(again[key] == first[key] for key in ("settings", "rows", "model", "evaluation"))
+    assert "''s.csv'" in command_for(run, windows=True)
+
+
+def test_convert_applies_filters(tmp_path):
+    assert (
+        main(["convert", "sample:faithful", str(tmp_path / "o.csv"), "--filter", "normalize"]) == 0
+    )
+    assert max(float(value) for row in read_csv(tmp_path / "o.csv") for value in row.values()) == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("run c46 sample:iris", "c45"),
+        ("run c45 nowhere.csv", "nowhere.csv"),
+        ("run c45 sample:iris --set confidence=7", "confidence"),
+        ("run c45 sample:iris --set depth=2", "depth"),
+        ("run c45 sample:iris --set prune", "name=value"),
+        ("run c45 sample:iris --target height", "height"),
+        ("run c45 sample:iris --test cv:1", "folds"),
+        ("run c45 sample:iris --filter c45", "not a filter"),
+        ("run c45 sample:iris --seed -1", "seed"),
+        ("run c45 sample:iris --out result.doc", ".csv"),
+        ("run c45 sample:cpu", "numbers"),
+        ("run id3 sample:iris", "--filter 'discretize"),
+        ("run c45", "FILE"),
+        ("predict nowhere.namu sample:iris", "nowhere.namu"),
+    ],
+)
+def test_bad_input_names_its_cause(capsys, arguments, cause):
+    assert main(arguments.split()) == 2
+    printed = capsys.readouterr()
+    assert cause in printed.err and "unexpected" not in printed.err and not printed.out
+
+
+def test_an_input_is_never_overwritten(pupils):
+    before = pupils.read_bytes()
+    assert main(["run", "c45", str(pupils), "--out", str(pupils)]) == 2
+    assert pupils.read_bytes() == before
+
+
+def test_korean_leaves_the_json_alone(namu_json, pupils):
+    english = namu_json("run", "c45", pupils)
+    korean = namu_json("run", "c45", pupils, "--language", "ko")
+    assert (korean["model"], korean["evaluation"]) == (english["model"], english["evaluation"])
+    assert any("클래스" in notice for notice in korean["notices"])
+
+
+def test_a_plain_run_loads_no_qt():
+    check = (
+        "import sys; from workbench.cli import main; main(['run', 'zero-r', 'sample:iris']);"
+        "sys.exit('PySide6' in sys.modules)"
+    )
+    assert (
+        subprocess.run([sys.executable, "-c", check], cwd=ROOT, capture_output=True).returncode == 0
+    )
+
+
+def test_pictures_and_reports_need_no_display(tmp_path, monkeypatch):
+    for name in ("QT_QPA_PLATFORM", "DISPLAY", "WAYLAND_DISPLAY"):
+        monkeypatch.delenv(name, raising=False)
+    outputs = ["--plot", tmp_path / "p.svg", "--report", tmp_path / "r.pdf"]
+    command = [sys.executable, ROOT / "main.py", "run", "pca", "sample:iris", *outputs]
+    done = subprocess.run(command, capture_output=True, text=True, encoding="utf-8")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "Iris-setosa" in (tmp_path / "p.svg").read_text(encoding="utf-8")
+    assert (tmp_path / "r.pdf").read_bytes().startswith(b"%PDF")
