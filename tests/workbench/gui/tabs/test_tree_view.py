@@ -35,7 +35,7 @@ def labels(tree, nodes):
 
 
 def explanation(namu):
-    return as_text(namu.tab.explain.view.report)
+    return as_text(namu.tab.explain.report.report)
 
 
 def compare_with(namu, words):
