@@ -6,19 +6,31 @@ python scripts/translations.py prune                drop entries that no source 
 """
 
 import argparse
+import ast
 import json
 import sys
 import tomllib
 from pathlib import Path
 
 from babel.messages.catalog import Catalog
-from babel.messages.extract import extract_from_file
 from babel.messages.pofile import read_po, write_po
 
 ROOT = Path(__file__).resolve().parents[1]
 FOLDER = ROOT / "resources" / "translations" / "ko"
 SOURCES = [ROOT / "algorithms", ROOT / "workbench", ROOT / "resources" / "samples"]
-KEYWORDS = dict.fromkeys(["N_", "Text", "Problem", "tr"])
+MARKERS = ("N_", "Text", "Problem", "tr")
+
+
+def marking_calls(file):
+    # Babel's own extractor misses calls inside f-strings on Python 3.11.
+    nodes = ast.walk(ast.parse(file.read_text(encoding="utf-8")))
+    calls = [node for node in nodes if isinstance(node, ast.Call) and node.args]
+    found = [call for call in calls if getattr(call.func, "id", None) in MARKERS]
+    return sorted(found, key=lambda call: (call.lineno, call.col_offset))
+
+
+def is_literal(call):
+    return isinstance(call.args[0], ast.Constant)
 
 
 def marked(paths=SOURCES):
@@ -27,7 +39,7 @@ def marked(paths=SOURCES):
     for path in map(Path, paths):
         for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
             if file.suffix == ".py":
-                strings = [item[1] for item in extract_from_file("python", file, KEYWORDS)]
+                strings = [call.args[0].value for call in marking_calls(file) if is_literal(call)]
             elif file.suffix == ".toml":
                 sample = tomllib.loads(file.read_text(encoding="utf-8"))
                 strings = [sample["title"], sample["about"]]

@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from algorithms.evaluation.answers import answers
 
-from algorithms.core.contract import Clustering, Embedding, Predictor, Step, Steps, Transform
+from algorithms.core.contract import Predictor, Steps, Transform
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column, Table
-from algorithms.core.text import Problem, Text
+from algorithms.core.text import Text
 from algorithms.evaluation.prediction import predicted_columns
 from algorithms.preprocess.edits import AddColumns, SetAside
 from algorithms.preprocess.matching import Match
@@ -31,10 +32,8 @@ class Applied:
 
 def applying(run: Run, table: Table) -> Steps[Applied]:
     model = run.fitted.model
-    if isinstance(model, Embedding) and not model.places_new_rows:
-        raise Problem("{method} cannot place new rows.", method=Text(run.algorithm.title))
     prepared, match = run.fitted.chain.new_rows(table, run.fitted.used)
-    result = _appended(table, (yield from _answers(run, prepared)))
+    result = _appended(table, (yield from answers(run.fitted, prepared)))
     notices = match.notices + model.notices_for(prepared)
     return Applied(result, result.columns[len(table.columns) :], prepared, match, notices)
 
@@ -71,17 +70,15 @@ def run_output(run: Run) -> Steps[Table]:
 
 def own_columns(run: Run) -> Steps[tuple[Ints, tuple[Column, ...]]]:
     """A clusterer's or reducer's answers on the rows that it was fitted on, with their ids."""
-    model, table = run.fitted.model, run.fitted.table
-    if isinstance(model, Clustering):
-        return table.ids, (_cluster_column(model.assignments, model.count),)
-    return table.ids, (yield from _answers(run, table))
+    table = run.fitted.table
+    return table.ids, (yield from answers(run.fitted, table))
 
 
 def with_answers_as_target(run: Run) -> Steps[Prepared]:
     """The run's data with its clusters as the target, and only the columns it used as inputs."""
-    ids, (answers, *_) = yield from own_columns(run)
+    ids, (clusters, *_) = yield from own_columns(run)
     table = run.fitted.table
-    column = answers.changed(name=table.free_name(answers.name))
+    column = clusters.changed(name=table.free_name(clusters.name))
     unused = tuple(name for name in table.names if name not in run.fitted.used)
     adding = AddColumns(ids=ids, columns=(column,))
     # The steps before were fitted with the old target, so they are not run again.
@@ -91,26 +88,6 @@ def with_answers_as_target(run: Run) -> Steps[Prepared]:
         name=run.dataset.name, source=source, steps=steps, rows_of=run.dataset.row_source
     )
     return (yield from preparing(dataset.changed(target=column.name, target_chosen=True)))
-
-
-def _answers(run: Run, table: Table) -> Steps[tuple[Column, ...]]:
-    model = run.fitted.model
-    yield Step()
-    if isinstance(model, Predictor):
-        return predicted_columns(run.fitted.table.y, (yield from model.predicting(table)))
-    if isinstance(model, Clustering):
-        return (_cluster_column(model.assign(table), model.count),)
-    if isinstance(model, Embedding):
-        coordinates = model.coordinates(table)
-        return tuple(Column(f"dim{n}", values) for n, values in enumerate(coordinates.T, 1))
-    return ()
-
-
-def _cluster_column(assignments: Ints, count: int) -> Column:
-    labels = [str(number) for number in range(1, count + 1)]
-    labels += ["noise"] if (assignments < 0).any() else []
-    codes = np.where(assignments < 0, count, assignments).astype(np.float64)
-    return Column("cluster", codes, "nominal", tuple(labels))
 
 
 def _places(ids: Ints, wanted: Ints) -> Ints:

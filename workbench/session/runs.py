@@ -8,13 +8,12 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import ClassVar, TypeVar
 
-from algorithms.evaluation.continuing import continued
-
 from algorithms.core.contract import Algorithm, Learner, Step, Steps, finish, within
 from algorithms.core.record import Record
 from algorithms.core.report import View
 from algorithms.core.table import Table
 from algorithms.core.text import Text
+from algorithms.evaluation.continuing import continued
 from algorithms.evaluation.protocols import Protocol
 from algorithms.evaluation.result import Evaluation
 from algorithms.evaluation.validate import evaluate

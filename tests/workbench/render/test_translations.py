@@ -28,14 +28,10 @@ def test_translations_do_not_keep_english_plurals():
 def test_every_sentence_is_a_literal_with_all_its_values():
     faults = []
     for path in (file for source in translations.SOURCES for file in source.rglob("*.py")):
-        for call in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if not isinstance(call, ast.Call) or not call.args:
-                continue
-            if getattr(call.func, "id", None) not in ("Text", "Problem", "tr"):
-                continue
+        for call in translations.marking_calls(path):
             first, given = call.args[0], {keyword.arg for keyword in call.keywords}
             glued = isinstance(first, ast.JoinedStr | ast.BinOp)
-            literal = isinstance(first, ast.Constant) and None not in given
+            literal = translations.is_literal(call) and None not in given and call.func.id != "N_"
             if glued or (literal and not placeholders(first.value) <= given):
                 faults.append(f"{path.name}:{call.lineno}")
     assert faults == []

@@ -212,7 +212,7 @@ class GridWidget(QWidget):
         table.setCornerButtonEnabled(False)
         table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         table.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        table.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        table.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
         for header in (self._header, table.verticalHeader()):
             header.setMinimumSectionSize(8)
             header.setHighlightSections(False)
@@ -286,6 +286,7 @@ class GridWidget(QWidget):
         else:
             table.setVerticalScrollBarPolicy(bar.ScrollBarAlwaysOff)
             table.setFixedHeight(chrome + len(grid.cells) * height)
+            table.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
 
 def _in_view(first: int, last: int, count: int) -> range:

@@ -232,10 +232,12 @@ def _verbatim(text: str) -> tuple[QPlainTextEdit, int]:
     box.setFont(fixed_font())
     box.setFrameShape(QFrame.Shape.NoFrame)
     box.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-    box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+    box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
     if len(text) > _MOST_LETTERS:
         text = f"{text[:_MOST_LETTERS]}\n{tr('The rest is left out here. Export gives it all.')}"
     box.setPlainText(text)
     lines = text.count("\n") + 1
     box.setMinimumHeight(min(lines, 12) * box.fontMetrics().lineSpacing() + 28)
+    if lines <= 12:
+        box.setMaximumHeight(box.minimumHeight())
     return box, 10 * (lines > 12)

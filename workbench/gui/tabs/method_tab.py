@@ -98,6 +98,9 @@ class MethodTab(QSplitter):
         """A function for a worker to call."""
         return run.views
 
+    def notices_of(self, run: Run) -> Sequence[Text]:
+        return run.notices
+
     def run_or_stop(self) -> None:
         self.runner.stop() if self.runner.lane.busy else self.start()
 
@@ -277,7 +280,7 @@ class MethodTab(QSplitter):
             self.pane.linked = self.run.dataset.same_rows(self.context.dataset)
 
     def _show_notices(self) -> None:
-        lines = [say(notice) for notice in self.run.notices] if self.run else []
+        lines = [say(notice) for notice in self.notices_of(self.run)] if self.run else []
         if self.run is None or self.context.session.is_current(self.run):
             return self.notices.tell_all(lines)
         again = partial(self.run_algorithm, self.run.algorithm)

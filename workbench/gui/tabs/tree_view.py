@@ -64,7 +64,7 @@ class TreeViewTab(MethodTab):
         """Grow the default tree on other data than the dataset, such as clusters as a target."""
         self.runner.start([self._request(prepared, self.panel.methods[0]())])
 
-    def _invite(self) -> None:
+    def invite(self) -> None:
         """The calculator needs no tree, so it is there before the first run."""
         start = View("start", Text("Start"), partial(_invitation, self.panel.method))
         self.pane.show_views((start, calculator_view()), self.memory.view)
