@@ -23,6 +23,7 @@ from algorithms.sequence.passes import Counts, expected_counts
 TRIAL_ROWS = 20_000
 _TRIAL_ITERATIONS = 100
 _STRETCHES = 20
+_SAME_HILL = 0.002
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,8 +109,7 @@ class BaumWelch:
         if restarts == 1 or states == 1 or {"transitions", "emissions"} <= typed.keys():
             return (yield from self.climb(guess(0), data))
         trials = yield from within(pool.together([trial(n) for n in range(restarts)]), 0.0, 0.6)
-        # A state that shrinks onto one value scores well and means nothing.
-        best = max(range(restarts), key=lambda n: (not trials[n].narrow, trials[n].history[-1]))
+        best = _winner(trials)
         start = guess(best) if sample is data else trials[best].model
         if not typed and self.observer.numeric:
             start = start.reordered(np.argsort(trials[best].model.means[:, 0], kind="stable"))
@@ -123,6 +123,15 @@ class BaumWelch:
         padded = counts + self.prior * (before > 0)
         shares: Floats = padded / padded.sum(axis=-1, keepdims=True)
         return shares
+
+
+def _winner(trials: list[Learned]) -> int:
+    """Of the starts that reach the highest hill, the one that gets there soonest."""
+    # A state that shrinks onto one value scores well and means nothing.
+    sound = [n for n, trial in enumerate(trials) if not trial.narrow] or range(len(trials))
+    top = max(trials[n].history[-1] for n in sound)
+    level = [n for n in sound if trials[n].history[-1] >= top - _SAME_HILL]
+    return min(level, key=lambda n: len(trials[n].history))
 
 
 def _stretches(data: Observations) -> Observations:

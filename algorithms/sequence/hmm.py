@@ -141,6 +141,7 @@ class Hmm(Clusterer):
             parameters=model,
             history=history,
             log_best=log_best,
+            typed=bool(typed),
             notices=tuple(notices),
         )
 
@@ -202,6 +203,7 @@ class HmmModel(Clustering):
     parameters: Parameters
     history: Floats
     log_best: float
+    typed: bool
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -247,7 +249,7 @@ class HmmModel(Clustering):
 
     def views(self, table: Table) -> tuple[View, ...]:
         return ModelViews(
-            table, self.observer, self.parameters, self.assignments, self.history
+            table, self.observer, self.parameters, self.assignments, self.history, self.typed
         ).all()
 
 
@@ -270,7 +272,7 @@ def _training_notices(learned: Learned, data: Observations) -> list[Text]:
 
 
 def _decoded(scene: replay.Scene, model: Parameters, path: Ints, log_best: float) -> Report:
-    shown = slice(0, min(200, len(path)))
+    shown = slice(0, min(120, len(path)))
     title = Text("The first {count:row|rows}, by state on the best path", count=shown.stop)
     return (
         Text("Each row takes its state on the best path through its sequence."),

@@ -40,8 +40,8 @@ def sequence_chart(
         place = observer.numeric.index(drawn)
         y = data.numbers[shown, place] * observer.spread[place] + observer.shift[place]
     breaks = np.flatnonzero(data.first[shown][1:]) + 1
-    layers: list[Layer] = [Guide("x", x[at] - 0.5) for at in breaks if len(breaks) <= 40]
-    if not drawn.labelled or len(x) <= 60:
+    layers: list[Layer] = [Guide("x", x[at] - 0.5) for at in breaks if len(breaks) <= 12]
+    if not drawn.labelled or len(x) <= 120:
         across, up = np.insert(x, breaks, np.nan), np.insert(y, breaks, np.nan)
         layers.append(Line(across, up, -1, thin=True))
     layers.append(
@@ -119,7 +119,9 @@ def state_diagram(title: Label, names: Sequence[Label], transitions: Floats) -> 
     places = np.array(spots, np.complex128)
     layers.append(Labels(nodes.real, nodes.imag, names[:count]))
     layers.append(Labels(places.real, places.imag, words, boxed=True))
-    caption = Text("Moves with a probability below {least} are not drawn.", least=faintest)
+    caption = None
+    if ((transitions > 1e-6) & (transitions < faintest)).any():
+        caption = Text("Moves with a probability below {least} are not drawn.", least=faintest)
     if count < len(names):
         caption = Text("Only the first {count} states are drawn.", count=count)
     return Chart(title, Axis(hidden=True), Axis(hidden=True), layers, caption, square=True)
@@ -144,7 +146,7 @@ def _step_axis(shown: slice) -> Axis:
 
 def _tidy(probabilities: Floats) -> Floats:
     """Without the traces that the prior leaves, which would show as 1e-12."""
-    return np.round(probabilities, 6)
+    return np.round(probabilities, 4)
 
 
 def _arc(origin: complex, goal: complex) -> np.ndarray:

@@ -20,7 +20,7 @@ from algorithms.sequence.parameters import Parameters
 from algorithms.sequence.passes import Counts, posteriors
 from algorithms.sequence.trellis import WIDTH, Pass, Trellis, power
 
-_DRAWN_ROWS = 100
+_DRAWN_ROWS = 60
 _REPLAYED_STEPS = 12
 
 

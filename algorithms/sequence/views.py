@@ -7,7 +7,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from algorithms.core.contract import Steps
+from algorithms.core.contract import Steps, finish
 from algorithms.core.formula import Formula, Fraction
 from algorithms.core.record import Floats, Ints
 from algorithms.core.report import Beside, Grid, Offer, Option, Pick, Reply, Report, Slider, View
@@ -21,7 +21,7 @@ from algorithms.sequence.parameters import Parameters
 from algorithms.sequence.passes import posteriors
 from algorithms.sequence.trellis import WIDTH, Trellis, pass_titles, power
 
-_LENGTHS = (50, 150, 500, 2000)
+_LENGTHS = (30, 80, 300, 2000)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +31,7 @@ class ModelViews:
     model: Parameters
     assignments: Ints
     history: Floats
+    typed: bool
 
     def all(self) -> tuple[View, ...]:
         rows = self.table.rows
@@ -49,7 +50,7 @@ class ModelViews:
                 Text("Trellis"),
                 self._trellis,
                 [Pick("kind", Text("Pass"), passes), *begin],
-                explain=lambda: (Text("Click a cell to see the sum or maximum that fills it."),),
+                explain=self._about_trellis,
             ),
         ]
         if len(self.history) > 1:
@@ -127,10 +128,12 @@ class ModelViews:
             Text("Copy these tables into the settings, to edit"),
             lambda: Reply(settings={**self.model.as_settings(self.observer), "train": False}),
         )
+        blank = {"start": (), "transitions": (), "emissions": (), "train": True}
+        clear = Offer(Text("Clear the typed tables and learn"), lambda: Reply(settings=blank))
         return (
             pictures.state_diagram(Text("State diagram"), self.model.names, self.model.transitions),
             Beside(pictures.table_grids(self.model, self.observer)),
-            copy,
+            Beside((copy, clear)) if self.typed else copy,
         )
 
     def _about_states(self) -> Report:
@@ -147,6 +150,13 @@ class ModelViews:
             Formula(Fraction(1, ("1 − ", stay[state])), " = ", 1 / (1 - stay[state])),
             *self.observer.statement(),
         )
+
+    def _about_trellis(self) -> Report:
+        length = self._data.sequence_at(0)[1]
+        sequence, step = self._data.take(np.arange(length)), min(length - 1, 1)
+        trellis = finish(Trellis.of(self.model, self.observer, sequence, 0, step + 1))
+        hint = Text("Click a cell to see the sum or maximum that fills it. For example:")
+        return hint, *trellis.working("viterbi", step, int(trellis.path[step]))
 
     def _trellis(self, kind: int, begin: float = 1) -> Steps[Report]:
         data = self._data
