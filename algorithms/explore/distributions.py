@@ -14,6 +14,7 @@ from algorithms.core.text import Text
 from algorithms.preprocess.histogram import histogram, histogram_chart
 
 PAGE = 24
+_NAMED_CLASSES = 6  # more would crowd a small chart; the target's own chart then serves as the key
 
 
 def distributions_view(table: Table) -> View:
@@ -25,17 +26,20 @@ def distributions_view(table: Table) -> View:
     )
 
 
-def column_chart(table: Table, column: Column, *, legend: bool = True) -> Chart:
+def _chart(table: Table, column: Column, *, legend: bool) -> Chart:
     """A histogram whose bars select their rows."""
-    chart = histogram_chart(column.name, histogram(column), table, legend=legend)
+    title = Text("{name} (set aside)", name=column.name) if column.aside else column.name
+    chart = histogram_chart(title, histogram(column), table, legend=legend)
     return replace(chart, x=replace(chart.x, title=""), on_click=partial(_select, table, column))
 
 
 def _build(table: Table, page: int = 0) -> Steps[Report]:
     columns = table.columns[page * PAGE : (page + 1) * PAGE]
+    few_classes = table.classes is not None and len(table.classes.labels) <= _NAMED_CLASSES
 
     def small(column: Column) -> Chart:
-        return replace(column_chart(table, column, legend=column is columns[0]), y=Axis(whole=True))
+        chart = _chart(table, column, legend=few_classes and column is columns[0])
+        return replace(chart, y=Axis(whole=True))
 
     return (Beside((yield from pool.stepping(small, columns))),)
 

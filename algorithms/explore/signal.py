@@ -12,6 +12,7 @@ from algorithms.core.chart import Handle, Layer, Points
 from algorithms.core.contract import Step, Steps
 from algorithms.core.record import Floats, Ints
 from algorithms.core.report import (
+    Beside,
     Entry,
     Kept,
     Notice,
@@ -142,11 +143,10 @@ def _build(
     layers.append(Handle(float(x[place]), None, moved))
     return (
         replace(slide.chart(result, place, *layers), on_click=moved),
-        slide.kernel_chart(*_weight_handles(slide)),
-        slide.statement(),
+        slide.close_up(place, *_weight_handles(slide)),
         slide.sentence(place),
         slide.formula(place, result),
-        Offer(Text("Add as column"), lambda: Reply(step=step)),
+        Beside((Offer(Text("Add as column"), lambda: Reply(step=step)), slide.statement())),
     )
 
 
@@ -160,7 +160,7 @@ def _weight_handles(slide: Slide) -> list[Handle]:
     if len(slide.weights) > _DRAGGABLE_WEIGHTS:
         return []
     return [
-        Handle(float(place - slide.behind), weight, partial(changed, place), group=1)
+        Handle(float(place - slide.behind), weight, partial(changed, place), group=2)
         for place, weight in enumerate(slide.weights.tolist())
     ]
 

@@ -60,6 +60,8 @@ class _Similarity:
         shift = float(f"{offset * min(largest, 1e300):.3g}")
         with np.errstate(over="ignore"):
             moved = up.changed(values=up.values + shift)
+        if shift and chosen == "cosine":
+            heat_map = yield from self._shifted(heat_map, moved, x, y)
         found = {}
         for each in dict.fromkeys((_MEASURES[0] if chosen == "cosine" else chosen, _MEASURES[1])):
             found[each] = self._worked(across, moved, each)
@@ -83,6 +85,8 @@ class _Similarity:
         if chosen != "spearman":  # the point that the vectors are measured from
             centre_x, centre_y = found[chosen].centres
             layers += [Guide("x", centre_x), Guide("y", centre_y)]
+        if shift:  # the axis follows the points, so only zero shows how far they have moved
+            layers.append(Guide("y", 0.0, "0"))
         title = Text("{y} against {x}", x=across.name, y=up.name)
         picture = Beside((heat_map, scatter(title, across, moved, layers)))
         return (picture, sentence, *(_formula(each, pair) for each, pair in found.items()))
@@ -113,7 +117,7 @@ class _Similarity:
 
         def opened(row: int, column: int) -> Reply:
             explain = self._in_full(across[column], down[row], measure)
-            return Reply(explain, options={"x": left + column, "y": top + row})
+            return Reply(explain, options={"x": left + column, "y": top + row, "offset": 0.0})
 
         grid = Grid(
             Text(_TITLES[measure]),
@@ -134,6 +138,17 @@ class _Similarity:
             )
             return replace(grid, caption=caption)
         return grid
+
+    def _shifted(self, grid: Grid, moved: Column, x: int, y: int) -> Steps[Grid]:
+        """The heat map of cosines after column `y` has moved."""
+        values, top, left = np.array(grid.cells), y - y % BLOCK, x - x % BLOCK
+        for place, other in enumerate(self._columns[left : left + BLOCK]):
+            if left + place != y:
+                values[y - top, place] = self._worked(other, moved, "cosine").value
+            yield Step()
+        if top == left:
+            values[:, y - top] = values[y - top]
+        return replace(grid, cells=values, shade=np.nan_to_num(values))
 
     def _in_full(self, x: Column, y: Column, measure: Measure) -> Report:
         pair = self._worked(x, y, measure)
@@ -177,9 +192,10 @@ class _Similarity:
 
 
 def _formula(measure: Measure, pair: Working) -> Formula:
-    x: Part = "x" if measure == "cosine" else ("(x", *_less(pair.centres[0]), ")")
-    y: Part = "y" if measure == "cosine" else ("(y", *_less(pair.centres[1]), ")")
-    named = Fraction((x, " · ", y), ("‖", x, "‖ × ‖", y, "‖"))
+    x: Part = "x" if measure == "cosine" else ("x", *_less(pair.centres[0]))
+    y: Part = "y" if measure == "cosine" else ("y", *_less(pair.centres[1]))
+    top: Part = (x, " · ", y) if measure == "cosine" else ("(", x, ") · (", y, ")")
+    named = Fraction(top, ("‖", x, "‖ × ‖", y, "‖"))
     return Formula(_SYMBOLS[measure], " = ", named, " = ", _quotient(pair), " = ", pair.value)
 
 

@@ -67,8 +67,7 @@ def statistics(table: Table, column: Column) -> Grid:
         if not dates and (total := float(weights.sum())) > 1:
             lines.append((Text("Standard deviation"), deviation * math.sqrt(total / (total - 1))))
             caption = Text("This deviation divides by n − 1.")
-    names, cells = zip(*lines, strict=True)
-    return Grid("", [Text("Value")], [[cell] for cell in cells], names, caption=caption)
+    return Grid("", ["", ""], lines, caption=caption)
 
 
 def _label_counts(table: Table, column: Column) -> Grid:
@@ -85,5 +84,7 @@ def _label_counts(table: Table, column: Column) -> Grid:
         names.append(Text("Missing"))
         counts.append(float(table.weights[np.isnan(column.values)].sum()))
     whole = float(table.weights.sum()) or 1.0
-    cells: list[list[Cell]] = [[count, f"{count / whole:.1%}"] for count in counts]
-    return Grid("", [Text("Rows"), Text("Share")], cells, names, caption=caption)
+    cells: list[list[Cell]] = [
+        [name, count, 100 * count / whole] for name, count in zip(names, counts, strict=True)
+    ]
+    return Grid("", [Text("Label"), Text("Rows"), "%"], cells, digits=1, caption=caption)

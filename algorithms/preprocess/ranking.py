@@ -16,13 +16,13 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from algorithms.core import pool
-from algorithms.core.chart import Axis, Bars, Chart
+from algorithms.core.chart import Axis, Bars, Chart, Labels
 from algorithms.core.contract import Step, Steps, finish, within
 from algorithms.core.formula import Formula, Fraction, Root, Sup, joined
 from algorithms.core.record import Floats
 from algorithms.core.report import Grid, Report
 from algorithms.core.table import Column, Table
-from algorithms.core.text import N_, Problem, Text
+from algorithms.core.text import N_, Problem, Text, format_number
 from algorithms.preprocess.discretize import equal_frequency, interval_labels
 from algorithms.preprocess.mdl import entropy, mdl_cuts
 from algorithms.preprocess.moments import known, magnitude
@@ -132,7 +132,11 @@ def ranking_chart(ranking: Ranking, kept: int | None = None, first: int = 0) -> 
         horizontal=True,
     )
     names = Axis("", [ranking.names[place] for place in places], reverse=True)
-    return Chart(Text("Ranking"), Axis(Text(MEASURES[ranking.measure])), names, (bars,), caption)
+    longest = float(ranking.scores.max(initial=0.0)) or 1.0
+    figures = [format_number(score) for score in bars.heights.tolist()]
+    layers = (bars, Labels(bars.heights + 0.06 * longest, bars.positions, figures))
+    scores = Axis(Text(MEASURES[ranking.measure]), limits=(0.0, 1.14 * longest))
+    return Chart(Text("Ranking"), scores, names, layers, caption)
 
 
 def target_note(table: Table, measure: Measure) -> tuple[Text, ...]:

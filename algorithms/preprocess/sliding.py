@@ -17,6 +17,7 @@ from algorithms.core.contract import Step, Steps
 from algorithms.core.formula import Formula, Part, joined
 from algorithms.core.pool import chunks
 from algorithms.core.record import Floats, Ints
+from algorithms.core.report import Beside
 from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Problem, Text
 
@@ -149,15 +150,26 @@ class Slide:
                 "The lines are drawn through the highs and lows of {count} rows.", count=len(x)
             )
         axis = Axis(self.signal.name)
-        return Chart(Text("Signal"), self.signal.axis, axis, (*layers, *extra), caption, height=1.6)
+        return Chart(Text("Signal"), self.signal.axis, axis, (*layers, *extra), caption, height=1.2)
 
-    def kernel_chart(self, *extra: Layer) -> Chart:
+    def close_up(self, place: int, *on_kernel: Layer) -> Beside:
+        """The weights beside the values that they multiply."""
         offsets = np.arange(len(self.weights), dtype=np.float64) - self.behind
-        return Chart(
-            Text("The kernel as it lies over the signal"),
-            Axis(Text("Rows from the centre"), whole=True),
-            Axis(Text("Weight")),
-            (Bars(offsets, self.weights, groups=1), *extra),
+        axis = Axis(whole=True, limits=(offsets[0] - 0.6, offsets[-1] + 0.6))
+        reach = 1.6 * float(np.abs(self.weights).max()) or 1.0  # room to drag a weight either way
+        bars = Bars(offsets, self.weights, 0.5, groups=2)
+        values = Line(offsets, self.window(place), 1, markers=True)
+        return Beside(
+            (
+                Chart(
+                    Text("Weights w"),
+                    axis,
+                    Axis(limits=(-reach, reach)),
+                    (bars, *on_kernel),
+                    height=0.7,
+                ),
+                Chart(Text("Values x in the window"), axis, Axis(), (values,), height=0.7),
+            )
         )
 
 

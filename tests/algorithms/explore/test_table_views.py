@@ -86,7 +86,7 @@ def test_an_offset_moves_the_cosine_and_not_the_correlation():
 def test_a_cell_opens_its_pair_and_working():
     (grid,) = only(Grid, built(sample_table("iris"), "similarity"))
     reply = grid.on_cell(3, 2)
-    assert reply.options == {"x": 2, "y": 3}
+    assert reply.options == {"x": 2, "y": 3, "offset": 0}
     assert reply.explain[-1].parts[-1] == pytest.approx(grid.cells[3, 2])
 
 
@@ -125,7 +125,7 @@ def test_statistics_match_pandas():
     table = make_table(a=values.tolist())
     grid, peer = statistics(table, table["a"]), values.describe()
     expected = [1, 4, *peer[["min", "25%", "50%", "75%", "max", "mean", "std"]]]
-    assert [cell for (cell,) in grid.cells] == pytest.approx(expected)
+    assert [cell for _, cell in grid.cells] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("name", AWKWARD)

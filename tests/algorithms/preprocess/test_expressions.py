@@ -92,7 +92,7 @@ def test_faults_are_named(expression, message):
     st.lists(
         st.sampled_from(
             [
-                *"x size when 1e400 0 ( ) , + - ^ % = < and not in if( mean( round( year( 'a' []".split()
+                *["x", "size", "when", "1e400", "0", "(", ")", ",", "+", "-", "^", "%", "=", "<", "and", "not", "in", "if(", "mean(", "round(", "year(", "'a'", "[]"]
             ]
         ),
         max_size=9,

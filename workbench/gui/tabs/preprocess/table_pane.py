@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QVBoxLayout
 
 from algorithms.core.record import Ints
 from algorithms.core.report import Report, View
@@ -45,8 +46,8 @@ class TablePane(ViewPane):
         self._cursor: tuple[int, int] | None = None
         self._writing = Lane(self)
         layout = self.layout()
-        assert layout is not None
-        layout.addWidget(self.cells)
+        assert isinstance(layout, QVBoxLayout)
+        layout.addWidget(self.cells, 1)
         self.cells.hide()
         self.shown.connect(self._show_cells)
         self.cells.chosen.connect(self._select)
