@@ -68,6 +68,12 @@ def cells(title: Label, table: Table, columns: Sequence[Column], rows: Ints | No
     )
 
 
+def first_rows(transform: Transform, table: Table) -> Report:
+    """The preview of a result that has none of its own."""
+    sides = (Text("Before"), table), (Text("After"), transform.apply(table))
+    return (Beside([cells(title, each, each.columns[:4]) for title, each in sides]),)
+
+
 def count_formula(name: Text, before: int, after: int) -> Formula:
     sign = " + " if after > before else " − "
     return Formula(name, " = ", before, sign, abs(after - before), " = ", after)

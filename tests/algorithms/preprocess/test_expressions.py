@@ -87,17 +87,11 @@ def test_faults_are_named(expression, message):
     assert message in str(objection.reason)
 
 
+WORDS = "x size when 1e400 0 ( ) , + - ^ % = < and not in if( mean( round( year( 'a' []"
+
+
 @settings(max_examples=300)
-@given(
-    st.lists(
-        st.sampled_from(
-            [
-                *["x", "size", "when", "1e400", "0", "(", ")", ",", "+", "-", "^", "%", "=", "<", "and", "not", "in", "if(", "mean(", "round(", "year(", "'a'", "[]"]
-            ]
-        ),
-        max_size=9,
-    )
-)
+@given(st.lists(st.sampled_from(WORDS.split()), max_size=9))
 @pytest.mark.filterwarnings("error")
 def test_any_text_gives_a_column_or_a_problem(words):
     with suppress(Problem):

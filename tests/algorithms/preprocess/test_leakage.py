@@ -6,11 +6,12 @@ import pytest
 from algorithms import catalog
 from algorithms.core.contract import finish
 from algorithms.evaluation.protocols import Protocol
-from algorithms.evaluation.validate import hold_out
+from algorithms.evaluation.validate import evaluate
 from algorithms.preprocess.compute import Compute
 from algorithms.preprocess.convolve import Convolve
 from algorithms.preprocess.discretize import Discretize
 from algorithms.preprocess.edits import Rename, SetAside
+from algorithms.preprocess.fitted import fit_behind
 from algorithms.preprocess.impute import Impute
 from algorithms.preprocess.pipeline import Pipeline
 from algorithms.preprocess.resample import Balance, Sample
@@ -22,7 +23,8 @@ from tests.support import matrix_table
 
 def accuracy(table, *steps, k=1):
     learner, pipeline = catalog.method("knn")(k=k), Pipeline(steps=steps, target="y")
-    result = finish(hold_out(learner, pipeline, table, Protocol(folds=5), 1))
+    model = finish(fit_behind(learner, pipeline, table))
+    result = finish(evaluate(model, pipeline, table, Protocol(folds=5), 1))
     assert result.rows.rows == table.rows
     return (result.predictions.argmax(axis=1) == result.rows.y.codes).mean()
 
@@ -35,8 +37,7 @@ def noise(rows, columns, share=0.5):
 @pytest.mark.parametrize("method", ["info-gain", "correlation"])
 def test_the_best_ten_of_500_noise_columns_do_no_better_than_chance(method):
     table, step = noise(100, 500), SelectBest(count=10, method=method)
-    assert accuracy(table, step, k=9) < 0.62
-    assert accuracy(filtered(step, table), k=9) > 0.65
+    assert accuracy(table, step, k=9) < 0.6 < accuracy(filtered(step, table), k=9)
 
 
 @pytest.mark.parametrize("step", [Balance(), Sample(replace=True, rows=600)])

@@ -14,6 +14,7 @@ from algorithms.core.contract import Filter, Scope, Steps, Transform
 from algorithms.core.report import Notice, Report, View
 from algorithms.core.table import Table
 from algorithms.core.text import N_, Problem, Text
+from algorithms.preprocess.preview import first_rows, preview_view
 from workbench.gui.context import Context
 from workbench.gui.form import SettingsForm
 from workbench.gui.jobs import Lane
@@ -189,7 +190,7 @@ class StepEditor(QWidget):
 def _previews(step: Filter, table: Table) -> Steps[list[View]]:
     step.check(table)
     transform = yield from step.fit(table)
-    views = transform.views(table) or (View("preview", Text("Before and after"), tuple),)
+    views = transform.views(table) or (preview_view(partial(first_rows, transform, table)),)
     return [replace(view, build=partial(_with_notices, view, transform)) for view in views]
 
 

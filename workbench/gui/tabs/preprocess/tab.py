@@ -81,8 +81,8 @@ class PreprocessTab(QSplitter):
         if self._stale:
             return
         self.columns.refresh()
-        self.steps.refresh()
         self.editor.refresh()
+        self.steps.refresh()
         self.pane.refresh(self.memory.view)
         notices = self.context.session.prepared.notices
         if notices != self._told:
