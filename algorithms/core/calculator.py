@@ -95,7 +95,8 @@ def _how_to() -> Report:
     share = Sub("p", "i")
     return (
         Text("Type how many rows each class has, such as 9 5."),
-        Text("For a split, put | between its branches: 2 3 | 4 0 | 3 2 is outlook on weather."),
+        Text("For a split, put | between its branches. This is outlook in the weather sample:"),
+        Formula("2 3 | 4 0 | 3 2"),
         Formula(Text("entropy"), " = ", "− Σ ", share, " ", _LOG, " ", share),
         Formula(Text("Gini"), " = ", "1 − Σ ", Sup(share, "2")),
         Text(
