@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from algorithms.core.contract import Step, Steps, within
 from algorithms.core.table import Table
 from algorithms.core.text import Text
@@ -18,12 +20,19 @@ class SingleTree(TreeMethod):
         training = Training.of(table)
         member = yield from self.member(training)
         yield from at_end(replay(self.growth(training, member)))
-        return TreeModel(
-            method=self,
-            schema_table=training.schema(),
-            members=(member,),
-            notices=(*column_notices(training), *self.notices(training, member)),
+        return (
+            yield from self.model(
+                training,
+                method=self,
+                schema_table=training.schema(),
+                members=(member,),
+                notices=(*column_notices(training), *self.notices(training, member)),
+            )
         )
+
+    def model(self, training: Training, **fields: Any) -> Steps[TreeModel]:
+        yield Step(1.0)
+        return TreeModel(**fields)
 
     def member(self, training: Training) -> Steps[Member]:
         grown = yield from within(self.grow(training), 0.0, 0.8)

@@ -145,3 +145,33 @@ def row_path(words: Wording, row: Table) -> Report:
         Grid(Text("Leaves"), [Text("Answer"), Text("Share")], ends),
         *path,
     )
+
+
+def row_votes(trees: Sequence[Wording], row: Table, answer: Floats) -> Report:
+    """What each of several trees says of one row, and what they say together."""
+    schema, cells = trees[0].schema, []
+    places = addresses([row[column.name] for column in schema.columns[:-1]], row.rows)
+    for words in trees:
+        reached = words.tree.reached(places, 0)
+        leaf = max(reached, key=lambda end: (not words.tree.child_count[end[0]], end[1]))[0]
+        cells.append([words.answer(leaf), words.rule(words.tree.line(leaf)[1:])])
+    numbers = [str(number + 1) for number in range(len(trees))]
+    each = Grid(Text("Each tree's answer"), [Text("Answer"), Text("Because")], cells, numbers)
+    if not schema.y.labelled:
+        mean = Text(
+            "The mean of the {count} trees' answers is {answer}.",
+            count=len(trees),
+            answer=answer[0],
+        )
+        return mean, each
+    label = schema.y.labels[int(answer.argmax())]
+    return (
+        Text(
+            "{votes} of the {count} trees say {label}. Together they give it a probability of {share:.3f}.",
+            votes=sum(said == label for said, _ in cells),
+            count=len(trees),
+            label=label,
+            share=answer.max(),
+        ),
+        each,
+    )

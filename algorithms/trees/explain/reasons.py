@@ -68,18 +68,23 @@ class Picture(Protocol):
         """The tree so far."""
 
 
-def stopped(reason: int, weight: float, min_split: float, max_depth: int) -> Text | None:
+def plain_stop(training: Training, policy: Policy, tree: Tree, node: int) -> Text | None:
     """The reasons for a leaf that need no candidates."""
+    rows, weights = tree.rows_at(training, node)
+    if not len(rows):
+        return Text("No training row comes this way, so the leaf answers as its parent does.")
+    summary = summarise(training.data, rows, weights)
+    reason = leaf_reason(policy, summary, training.data.classes, len(tree.line(node)) - 1)
     if reason == PURE:
         return Text("Growth stops because all the rows here have the same target.")
     if reason == SMALL:
         return Text(
             "Growth stops because a split needs at least {least} rows, and only {rows} are here.",
-            least=min_split,
-            rows=amount(weight),
+            least=policy.min_split,
+            rows=amount(summary.weight),
         )
     if reason == DEEP:
-        return Text("Growth stops at the greatest depth allowed, {depth}.", depth=max_depth)
+        return Text("Growth stops at the greatest depth allowed, {depth}.", depth=policy.max_depth)
     return None
 
 
@@ -183,21 +188,13 @@ class GainReasons:
 
     def why(self, node: int, column: int | None = None, test: Floats | None = None) -> Report:
         """With the working for the winner, or for another column or threshold."""
-        if not self.tree.child_count[node] and (reason := self.stop(node)):
+        is_leaf = not self.tree.child_count[node]
+        if is_leaf and (reason := plain_stop(self.training, self.policy, self.tree, node)):
             return (reason,)
         contest = self.contest(node)
         column = contest.ranked[0] if column is None else column
         test = self._test(node, column) if test is None else test
         return (*self.verdict(node), self.ranking(node), *self.working(node, column, test))
-
-    def stop(self, node: int) -> Text | None:
-        rows, weights = self.tree.rows_at(self.training, node)
-        if not len(rows):
-            return Text("No training row comes this way, so the leaf answers as its parent does.")
-        data, policy = self.training.data, self.policy
-        summary = summarise(data, rows, weights)
-        reason = leaf_reason(policy, summary, data.classes, len(self.tree.line(node)) - 1)
-        return stopped(reason, summary.weight, policy.min_split, policy.max_depth)
 
     def verdict(self, node: int) -> Report:
         contest, policy = self.contest(node), self.policy
@@ -270,8 +267,11 @@ class GainReasons:
             faded=np.outer(out, across),
             strong=np.outer(won, across),
             on_cell=lambda row, _: self.picked(node, ranked[row]),
-            caption=listing_caption(len(ranked), len(contest.tried)),
+            caption=self.caption(node),
         )
+
+    def caption(self, node: int) -> Text:
+        return listing_caption(len(self.contest(node).ranked), len(self.contest(node).tried))
 
     def picked(self, node: int, column: int) -> Reply:
         return Reply(explain=self.why(node, column))

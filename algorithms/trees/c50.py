@@ -1,0 +1,210 @@
+"""Trees, rules and boosting in the manner of Quinlan's See5/C5.0.
+
+Written from its published descriptions (Kuhn and Johnson, *Applied Predictive Modeling*, 2013,
+chapter 14), so it reaches C5.0's accuracy but not its very trees. docs/trees.md lists the differences.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from algorithms.core.contract import Objection, Step, Steps, within
+from algorithms.core.record import Floats, seed_setting, setting
+from algorithms.core.sampling import spread_sample
+from algorithms.core.table import Table
+from algorithms.core.text import N_, Text
+from algorithms.trees.boosting import Committee, answers, cheapest_classes, reweighted, wrong_rows
+from algorithms.trees.c45 import confidence_setting, min_leaf_setting, quinlan_policy
+from algorithms.trees.engine import pessimistic
+from algorithms.trees.engine.complexity import Links
+from algorithms.trees.engine.policy import EACH_LABEL, MERGED_GROUPS, Policy
+from algorithms.trees.engine.pruning import TRIMMED, PruningLog
+from algorithms.trees.engine.rule_set import RuleSet, make_rules
+from algorithms.trees.engine.training import Training, addresses
+from algorithms.trees.engine.tree import Tree
+from algorithms.trees.method import Member, at_end, column_notices, depth_setting
+from algorithms.trees.single import SingleTree
+
+RULE_ROWS_AT_MOST = 30_000
+_JUDGED_AT_MOST = 20_000
+_HOPELESS = 0.49
+
+
+class C50(SingleTree):
+    kind = "c50"
+    title = N_("C5.0")
+    about = N_(
+        "C4.5's successor. It groups like labels and prunes harder, and can boost several trees, "
+        "turn a tree into rules, drop useless columns and weigh the costs of mistakes."
+    )
+    source = "Quinlan, See5/C5.0; Kuhn and Johnson, Applied Predictive Modeling (2013)"
+    order = 11
+
+    trials: int = setting(
+        1,
+        N_("Boosting trials"),
+        help=N_("Each further tree pays more heed to the rows that the one before got wrong."),
+        ge=1,
+        le=100,
+    )
+    rules: bool = setting(
+        False, N_("Rule set"), help=N_("Predict with simplified rules drawn from the tree.")
+    )
+    winnow: bool = setting(
+        False, N_("Winnow the columns"), help=N_("First drop the columns that do not help.")
+    )
+    confidence: float = confidence_setting()
+    min_leaf: int = min_leaf_setting()
+    max_depth: int | None = depth_setting(advanced=True)
+    group_labels: bool = setting(
+        True, N_("Group labels"), help=N_("Let like labels share a branch."), advanced=True
+    )
+    global_pruning: bool = setting(
+        True,
+        N_("Global pruning"),
+        help=N_("Also cut the weakest branches, until the errors rise by one standard error."),
+        advanced=True,
+    )
+    costs: tuple[tuple[Annotated[float, Field(ge=0, le=1e9)], ...], ...] = setting(
+        (),
+        N_("Costs of mistakes"),
+        help=N_(
+            "A row for each actual class and a column for each predicted one, in the order of "
+            "the classes, such as 0,1;5,0."
+        ),
+        advanced=True,
+    )
+    seed: int = seed_setting()
+
+    def fit(self, table: Table) -> Steps[Committee]:
+        training, dropped = Training.of(table), []
+        notices = list(column_notices(training))
+        if self.winnow:
+            kept = yield from within(self._winnowed(training), 0.0, 0.2)
+            dropped = [column.name for column in training.columns if column.name not in kept]
+            if dropped:
+                notices.append(Text("Winnowing dropped: {names}.", names=dropped))
+        costs = self._cost_matrix(training.data.classes)
+        sample = RULE_ROWS_AT_MOST if self.rules and training.table.rows > RULE_ROWS_AT_MOST else 0
+        if sample:
+            notices.append(Text("The rules are learned from a sample of {count} rows.", count=sample))
+        names = [column.name for column in training.columns if column.name not in dropped]
+        training, factors = Committee.first_trial(table, names, costs, sample, self.seed)
+        if len(costs):
+            notices.append(Text("The counts in the tree are weighted by the cost of mistaking each class."))
+
+        members: list[Member] = []
+        rule_sets: list[RuleSet] = []
+        weighted, start = training, 0.2 * self.winnow
+        for trial in range(self.trials):
+            span = [start + (1 - start) * (trial + part) / self.trials for part in (0, 0.6, 0.9, 1)]
+            member = yield from within(self.member(weighted), *span[:2])
+            member = cheapest_classes(member, costs, factors)
+            rules = (yield from within(make_rules(member.tree, weighted), *span[1:3])) if self.rules else None
+            error = 0.0
+            if self.trials > 1:
+                wrong = yield from within(wrong_rows(member.tree, rules, costs, factors, training), *span[2:])
+                error = float(np.average(wrong, weights=weighted.weights))
+            if members and error >= _HOPELESS:
+                break
+            members.append(member)
+            rule_sets += [] if rules is None else [rules]
+            if not 0 < error < _HOPELESS:
+                break
+            weighted = weighted.weighted(reweighted(weighted.weights, wrong))
+        if len(members) < self.trials:
+            notices.append(
+                Text(
+                    "Boosting stopped after trial {count}, at a tree that was either flawless or "
+                    "no better than chance.",
+                    count=len(members),
+                )
+            )
+        model = Committee(
+            method=self,
+            schema_table=training.schema(),
+            members=tuple(members),
+            rule_sets=tuple(rule_sets),
+            costs=costs,
+            factors=factors,
+            sample=sample,
+            seed=self.seed,
+            winnowed=tuple(dropped),
+            notices=(*notices, *self.notices(training, members[0])),
+        )
+        yield from at_end(model.replay(table))
+        return model
+
+    def policy(self, training: Training) -> Policy:
+        nominal = MERGED_GROUPS if self.group_labels else EACH_LABEL
+        policy = quinlan_policy(training, self.min_leaf, self.max_depth)
+        return policy._replace(nominal=nominal, many_valued=policy.many_valued & (not self.group_labels))
+
+    def pruning(self, grown: Tree, training: Training) -> Steps[PruningLog]:
+        collapsed = pessimistic.collapse(grown)
+        log = yield from pessimistic.prune(grown, collapsed, training, self.confidence, True)
+        if not self.global_pruning or self.rules:
+            return log
+        tree, places = yield from within(log.stage(grown, training, len(log)), 1.0, 1.0)
+        links = Links.of(tree)
+        prices = links.prices()
+        errors = links.over_leaves(tree.error, prices)
+        allowed = float(np.sqrt(errors[-1] * (1 - errors[-1] / tree.weight[0])))
+        last = int(np.argmax(errors - errors[-1] <= allowed))
+        cuts = links.cuts(prices[last])
+        figures = (tree.error[cuts], links.below[cuts], links.splits[cuts])
+        added = errors[last] - errors[-1]
+        return log.then(PruningLog.of_leaves(places[cuts], TRIMMED, *figures, added, allowed))
+
+    def objections(self, table: Table) -> tuple[Objection, ...]:
+        if (found := super().objections(table)) or not self.costs:
+            return found
+        count = len(table.y.labels)
+        if len(self.costs) != count or any(len(row) != count for row in self.costs):
+            reason = Text(
+                "The costs need {count} rows of {count} numbers, for the classes {labels}.",
+                count=count,
+                labels=table.y.labels,
+            )
+            return (Objection(reason),)
+        if any(self.costs[label][label] for label in range(count)) or not all(map(any, self.costs)):
+            return (Objection(Text("A right answer must cost 0, and each class needs a mistake that costs more.")),)
+        return ()
+
+    def _cost_matrix(self, classes: int) -> Floats:
+        return np.array(self.costs, np.float64).reshape(classes if self.costs else 0, classes)
+
+    def _winnowed(self, training: Training) -> Steps[list[str]]:
+        """Grow a tree on half the rows. Drop the columns that it never tests, and those without
+        which it does better on the other half, unless a tree of the rest does worse there."""
+        names, rows = [column.name for column in training.columns], training.table.rows
+        order = np.random.default_rng(self.seed).permutation(rows)
+        order = order[np.argsort(training.data.target[order], kind="stable")]
+        if rows < 4:
+            return names
+        held = training.table.take(order[1::2][spread_sample(rows // 2, _JUDGED_AT_MOST)])
+        half = np.zeros(rows)
+        half[order[::2]] = 1.0
+
+        def errors(member: Member, among: list[str], blind: str | None = None) -> float:
+            unknown = held.y.changed(values=np.full(held.rows, np.nan))
+            places = addresses([unknown if n == blind else held[n] for n in among], held.rows)
+            guesses = answers(member.tree, None, np.empty(0), np.empty(0), places, held.rows)
+            return float(held.weights @ (guesses.argmax(axis=1) != held.y.values))
+
+        first = yield from within(self.member(training.weighted(training.weights * half)), 0.0, 0.4)
+        base, kept = errors(first, names), []
+        for place in np.unique(first.grown.tested).tolist():
+            if errors(first, names, names[place]) >= base:
+                kept.append(names[place])
+            yield Step(0.5)
+        if not kept:
+            return names
+        fewer = Training.of(training.table, kept).weighted(training.weights * half)
+        second = yield from within(self.member(fewer), 0.6, 1.0)
+        tested = [names[place] for place in np.unique(first.grown.tested).tolist()]
+        return kept if errors(second, kept) <= base else tested
