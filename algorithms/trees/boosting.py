@@ -33,7 +33,9 @@ def reweighted(weights: Floats, wrong: Bools) -> Floats:
     rows share it equally, which keeps a few noisy rows from taking over as they can in AdaBoost."""
     right = float(weights[~wrong].sum())
     moved = (right - float(weights[wrong].sum())) / 4
-    return np.where(wrong, weights + moved / wrong.sum(), np.maximum(weights * (1 - moved / right), 1e-3))
+    return np.where(
+        wrong, weights + moved / wrong.sum(), np.maximum(weights * (1 - moved / right), 1e-3)
+    )
 
 
 def answers(
@@ -99,7 +101,9 @@ class Committee(TreeModel):
     @model_validator(mode="after")
     def _complete(self) -> Self:
         classes = len(self.schema_table.y.labels)
-        if self.costs.shape not in ((0, classes), (classes, classes)) or self.factors.shape != (classes,):
+        if self.costs.shape not in ((0, classes), (classes, classes)) or self.factors.shape != (
+            classes,
+        ):
             raise ValueError("costs")
         if len(self.rule_sets) not in (0, len(self.members)):
             raise ValueError("rules")
@@ -111,7 +115,9 @@ class Committee(TreeModel):
     ) -> tuple[Training, Floats]:
         """The rows as the first tree sees them, and the factor of each class (Ting, 2002)."""
         table = table.labelled_rows()
-        training = Training.of(table.take(spread_sample(table.rows, sample, seed)) if sample else table, names)
+        training = Training.of(
+            table.take(spread_sample(table.rows, sample, seed)) if sample else table, names
+        )
         if not len(costs):
             return training, np.ones(training.data.classes)
         classes, factors = training.data.target.astype(np.int64), costs.sum(axis=1)
@@ -121,7 +127,9 @@ class Committee(TreeModel):
     def predict(self, table: Table) -> Floats:
         places = addresses([table[name] for name in self.names], table.rows)
         count = len(self.members)
-        votes = (answers(*self._voter(member), places, table.rows) / count for member in range(count))
+        votes = (
+            answers(*self._voter(member), places, table.rows) / count for member in range(count)
+        )
         return sum(votes, np.zeros((table.rows, len(self.factors))))
 
     def used(self, table: Table) -> tuple[str, ...]:
@@ -138,13 +146,17 @@ class Committee(TreeModel):
     def growth(self, table: Table, member: int = 0) -> Growth:
         title = Text("Trial {number} of {count}", number=member + 1, count=len(self.members))
         training = self.training(table, member)
-        return self.method.growth(training, self.members[member], title if len(self.members) > 1 else None)
+        return self.method.growth(
+            training, self.members[member], title if len(self.members) > 1 else None
+        )
 
     def size(self) -> int:
         return sum(map(len, self.rule_sets)) if self.rule_sets else super().size()
 
     def headline(self) -> Text:
-        return Text("{count:rule|rules}", count=self.size()) if self.rule_sets else super().headline()
+        return (
+            Text("{count:rule|rules}", count=self.size()) if self.rule_sets else super().headline()
+        )
 
     def facts(self) -> dict[str, Any]:
         facts = {**super().facts(), "trials": len(self.members), "winnowed": list(self.winnowed)}
@@ -198,7 +210,9 @@ class Committee(TreeModel):
 
     def _explain_trial(self, table: Table, member: int) -> Report:
         growth = self.growth(table, member)
-        return trials.explain_trial(growth, member, finish(wrong_rows(*self._voter(member), growth.training)))
+        return trials.explain_trial(
+            growth, member, finish(wrong_rows(*self._voter(member), growth.training))
+        )
 
     def _explain_weights(self, table: Table, member: int) -> Report:
         training = self.training(table, member)
@@ -211,7 +225,10 @@ class Committee(TreeModel):
 
     def _boosting(self, table: Table) -> Steps[Report]:
         errors = yield from self._errors(table, len(self.members))
-        return (trials.error_chart(*errors), trials.error_grid(*errors, [m.tree.leaves for m in self.members]))
+        return (
+            trials.error_chart(*errors),
+            trials.error_grid(*errors, [m.tree.leaves for m in self.members]),
+        )
 
     def _errors(self, table: Table, count: int) -> Steps[tuple[Floats, Floats]]:
         """Each trial's error on its own weights, and the training error of the vote so far."""
@@ -219,12 +236,16 @@ class Committee(TreeModel):
         votes = np.zeros((first.table.rows, len(self.factors)), np.float32)
         own, together = np.zeros(count), np.zeros(count)
         for member in range(count):
-            wrong = yield from within(wrong_rows(*self._voter(member), first), member / count, member / count)
+            wrong = yield from within(
+                wrong_rows(*self._voter(member), first), member / count, member / count
+            )
             for part, shares in training_answers(*self._voter(member), first):
                 votes[part] += shares
                 yield Step(member / count)
             own[member] = np.average(wrong, weights=training.weights)
-            together[member] = np.average(votes.argmax(axis=1) != first.data.target, weights=first.weights)
+            together[member] = np.average(
+                votes.argmax(axis=1) != first.data.target, weights=first.weights
+            )
             if member + 1 < count:
                 training = training.weighted(reweighted(training.weights, wrong))
         return own, together

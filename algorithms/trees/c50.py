@@ -91,11 +91,15 @@ class C50(SingleTree):
         costs = self._cost_matrix(training.data.classes)
         sample = RULE_ROWS_AT_MOST if self.rules and training.table.rows > RULE_ROWS_AT_MOST else 0
         if sample:
-            notices.append(Text("The rules are learned from a sample of {count} rows.", count=sample))
+            notices.append(
+                Text("The rules are learned from a sample of {count} rows.", count=sample)
+            )
         names = [column.name for column in training.columns if column.name not in dropped]
         training, factors = Committee.first_trial(table, names, costs, sample, self.seed)
         if len(costs):
-            notices.append(Text("The counts in the tree are weighted by the cost of mistaking each class."))
+            notices.append(
+                Text("The counts in the tree are weighted by the cost of mistaking each class.")
+            )
 
         members: list[Member] = []
         rule_sets: list[RuleSet] = []
@@ -104,10 +108,16 @@ class C50(SingleTree):
             span = [start + (1 - start) * (trial + part) / self.trials for part in (0, 0.6, 0.9, 1)]
             member = yield from within(self.member(weighted), *span[:2])
             member = cheapest_classes(member, costs, factors)
-            rules = (yield from within(make_rules(member.tree, weighted), *span[1:3])) if self.rules else None
+            rules = (
+                (yield from within(make_rules(member.tree, weighted), *span[1:3]))
+                if self.rules
+                else None
+            )
             error = 0.0
             if self.trials > 1:
-                wrong = yield from within(wrong_rows(member.tree, rules, costs, factors, training), *span[2:])
+                wrong = yield from within(
+                    wrong_rows(member.tree, rules, costs, factors, training), *span[2:]
+                )
                 error = float(np.average(wrong, weights=weighted.weights))
             if members and error >= _HOPELESS:
                 break
@@ -142,7 +152,9 @@ class C50(SingleTree):
     def policy(self, training: Training) -> Policy:
         nominal = MERGED_GROUPS if self.group_labels else EACH_LABEL
         policy = quinlan_policy(training, self.min_leaf, self.max_depth)
-        return policy._replace(nominal=nominal, many_valued=policy.many_valued & (not self.group_labels))
+        return policy._replace(
+            nominal=nominal, many_valued=policy.many_valued & (not self.group_labels)
+        )
 
     def pruning(self, grown: Tree, training: Training) -> Steps[PruningLog]:
         collapsed = pessimistic.collapse(grown)
@@ -172,7 +184,13 @@ class C50(SingleTree):
             )
             return (Objection(reason),)
         if any(self.costs[label][label] for label in range(count)) or not all(map(any, self.costs)):
-            return (Objection(Text("A right answer must cost 0, and each class needs a mistake that costs more.")),)
+            return (
+                Objection(
+                    Text(
+                        "A right answer must cost 0, and each class needs a mistake that costs more."
+                    )
+                ),
+            )
         return ()
 
     def _cost_matrix(self, classes: int) -> Floats:

@@ -150,7 +150,7 @@ class CART(TreeMethod):
     def curve(self, training: Training, links: Links) -> Steps[Curve]:
         """Grow trees without some of the rows, and test each size of them on those rows."""
         prices, rows, root = links.prices(), training.table.rows, float(links.tree.error[0]) or 1.0
-        between = np.append(np.inf, np.sqrt(prices[1:] * prices[:-1]))
+        between = np.append(1.0, np.sqrt(prices[1:] * prices[:-1]))
         holdout = self.validation == "holdout" or (self.validation == "auto" and rows > LARGE_TABLE)
         order = np.random.default_rng(self.seed).permutation(rows)
         ranks = np.empty(rows, np.int64)

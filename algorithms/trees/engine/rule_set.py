@@ -174,7 +174,9 @@ def _condition_bits(split: Split, tree: Tree, node: int, training: Training) -> 
     return math.log2(tree.width) + outcome
 
 
-def _selected(rules: list[_Rule], tree: Tree, training: Training) -> Steps[tuple[list[_Rule], Bools]]:
+def _selected(
+    rules: list[_Rule], tree: Tree, training: Training
+) -> Steps[tuple[list[_Rule], Bools]]:
     """Take in or put out one rule at a time while that shortens the whole description. A row that
     no rule covers counts as an error. Also gives those rows."""
     target, weights = training.data.target.astype(np.int64), training.weights
@@ -212,7 +214,9 @@ def _fires(
         for rule in range(len(starts)):
             for at in range(starts[rule], stops[rule]):
                 parent = parents[at]
-                branch = branch_of(tests, test_start[parent], test_start[parent + 1], addresses, row)
+                branch = branch_of(
+                    tests, test_start[parent], test_start[parent + 1], addresses, row
+                )
                 if first_child[parent] + branch != nodes[at]:
                     fired[row, rule] = False
                     break

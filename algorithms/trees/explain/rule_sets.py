@@ -40,11 +40,16 @@ def text(rules: RuleSet, words: Wording) -> str:
 
 def steps(rules: RuleSet, words: Wording, table: Table) -> Iterator[Step]:
     def one(rule: int) -> Iterator[Step]:
-        yield Step(None, lambda: (*_working(rules, words, rule), _grid(rules, words, table, rule + 1)))
+        yield Step(
+            None, lambda: (*_working(rules, words, rule), _grid(rules, words, table, rule + 1))
+        )
 
     def many(some: range) -> Report:
         return (
-            Text("{count} more rules are made in the same way. Open this step to see each.", count=len(some)),
+            Text(
+                "{count} more rules are made in the same way. Open this step to see each.",
+                count=len(some),
+            ),
             Formula(Text("rules"), " = ", some.start, " + ", len(some), " = ", some.stop),
             _grid(rules, words, table, some.stop),
         )
@@ -57,14 +62,28 @@ def steps(rules: RuleSet, words: Wording, table: Table) -> Iterator[Step]:
     yield Step(None, last)
 
 
-def row_rules(sets: Sequence[RuleSet], trees: Sequence[Wording], row: Table, answer: Floats) -> Report:
+def row_rules(
+    sets: Sequence[RuleSet], trees: Sequence[Wording], row: Table, answer: Floats
+) -> Report:
     labels, cells = trees[0].schema.y.labels, []
     for rules, words in zip(sets, trees, strict=True):
-        for rule in np.flatnonzero(rules.fires(words.tree, _addresses(words, row), row.rows)[0]).tolist():
-            cells.append([labels[rules.classes[rule]], rules.confidence[rule], words.rule(rules.conditions(rule))])
+        for rule in np.flatnonzero(
+            rules.fires(words.tree, _addresses(words, row), row.rows)[0]
+        ).tolist():
+            cells.append(
+                [
+                    labels[rules.classes[rule]],
+                    rules.confidence[rule],
+                    words.rule(rules.conditions(rule)),
+                ]
+            )
     label = labels[int(answer.argmax())]
     if not cells:
-        return (Text("No rule applies to this row, so it takes the default class, {label}.", label=label),)
+        return (
+            Text(
+                "No rule applies to this row, so it takes the default class, {label}.", label=label
+            ),
+        )
     return (
         Text("The rules that apply vote with their confidence, and {label} wins.", label=label),
         Grid(Text("Rules that apply"), [Text("Then"), Text("Confidence"), Text("If")], cells),
@@ -91,7 +110,11 @@ def _grid(rules: RuleSet, words: Wording, table: Table, count: int) -> Grid:
     figures = [rules.covered.round(2), rules.covered / words.tree.weight[0], rules.confidence]
     numbers = np.column_stack([*figures, _lifts(rules, words)]).tolist()
     cells: list[list[Cell]] = [
-        [words.rule(rules.conditions(rule)), words.schema.y.labels[rules.classes[rule]], *numbers[rule]]
+        [
+            words.rule(rules.conditions(rule)),
+            words.schema.y.labels[rules.classes[rule]],
+            *numbers[rule],
+        ]
         for rule in range(count)
     ]
     click = partial(_clicked, rules, words, table)
@@ -114,7 +137,10 @@ def _working(rules: RuleSet, words: Wording, rule: int) -> Report:
             **named,
         )
     else:
-        sentence = Text("Rule {number} predicts {label}. It is a path of the tree, and needs all its conditions.", **named)
+        sentence = Text(
+            "Rule {number} predicts {label}. It is a path of the tree, and needs all its conditions.",
+            **named,
+        )
     confidence, lift = rules.confidence[rule], _lifts(rules, words)[rule]
     share = Fraction((amount(rules.correct[rule]), " + 1"), (amount(rules.covered[rule]), " + 2"))
     return (

@@ -44,7 +44,13 @@ def explain_trial(growth: Growth, member: int, wrong: Bools) -> Report:
             leaves=growth.final.leaves,
             wrong=wrong.sum(),
         ),
-        Formula(Text("weighted error"), " = ", Fraction(amount(lost), amount(total)), " = ", lost / total),
+        Formula(
+            Text("weighted error"),
+            " = ",
+            Fraction(amount(lost), amount(total)),
+            " = ",
+            lost / total,
+        ),
         growth.picture(),
     )
 
@@ -57,15 +63,27 @@ def explain_weights(training: Training, wrong: Bools, after: Floats) -> Report:
     x, y = (plottable(table)[place] for place in telling_pair(table))
     sizes = np.clip(np.sqrt(after[rows] / after.mean()), 0.4, 4.0)
     points = replace(column_points(table, x, y), sizes=sizes)
-    chart = scatter(Text("The rows' new weights"), x, y, [points, marked(points, wrong[rows], Text("wrong"))])
+    chart = scatter(
+        Text("The rows' new weights"), x, y, [points, marked(points, wrong[rows], Text("wrong"))]
+    )
     caption = Text("A point's area is its weight.")
     if len(rows) < training.table.rows:
-        caption = Text("A point's area is its weight. A sample of {count} rows is shown.", count=len(rows))
+        caption = Text(
+            "A point's area is its weight. A sample of {count} rows is shown.", count=len(rows)
+        )
     return (
-        Text("Weight moves from the right rows to the wrong ones, so that the next tree attends to those."),
+        Text(
+            "Weight moves from the right rows to the wrong ones, so that the next tree attends to those."
+        ),
         Formula(Text("weight moved"), " = ", Fraction((right, " − ", lost), 4), " = ", moved),
         Formula(Text("each wrong row"), ": w + ", Fraction(moved, count), " = w + ", moved / count),
-        Formula(Text("each right row"), ": w × (1 − ", Fraction(moved, right), ") = w × ", 1 - moved / right),
+        Formula(
+            Text("each right row"),
+            ": w × (1 − ",
+            Fraction(moved, right),
+            ") = w × ",
+            1 - moved / right,
+        ),
         replace(chart, caption=caption),
     )
 

@@ -8,7 +8,8 @@ from algorithms.core.hierarchy import Hierarchy
 from algorithms.core.report import Grid, Heading, Notice, flattened
 from algorithms.core.text import Text, format_number
 from algorithms.evaluation.protocols import Protocol
-from algorithms.evaluation.validate import hold_out
+from algorithms.evaluation.validate import evaluate
+from algorithms.preprocess.fitted import fit_behind
 from algorithms.preprocess.pipeline import Pipeline
 from tests.algorithms.walking import blocks, view
 from tests.support import make_table, sample_table
@@ -21,7 +22,8 @@ def sample(name):
 
 def held_out(method, table, protocol="cv:10", seed=1):
     pipeline = Pipeline(target=table.target)
-    return finish(hold_out(method, pipeline, table, Protocol.parse(protocol), seed)).scores
+    fitted = finish(fit_behind(method, pipeline, table))
+    return finish(evaluate(fitted, pipeline, table, Protocol.parse(protocol), seed)).scores
 
 
 def correct(model, table):

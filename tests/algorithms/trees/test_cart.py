@@ -35,8 +35,8 @@ def test_a_whole_tree_is_scikit_learns_up_to_ties(criterion):
     theirs = DecisionTreeClassifier(criterion=criterion, random_state=0).fit(x, y)
     assert correct(whole, table) == len(y)
     assert whole.facts()["leaves"] == pytest.approx(theirs.get_n_leaves(), rel=0.03)
-    ours = fit(CART(complexity=0, criterion=criterion, min_leaf=40), table)
-    theirs = DecisionTreeClassifier(criterion=criterion, min_samples_leaf=40).fit(x, y)
+    ours = fit(CART(complexity=0, criterion=criterion, max_depth=4), table)
+    theirs = DecisionTreeClassifier(criterion=criterion, max_depth=4).fit(x, y)
     assert ours.predict(table) == pytest.approx(theirs.predict_proba(x))
 
 

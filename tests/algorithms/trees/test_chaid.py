@@ -15,7 +15,7 @@ from tests.support import make_table
 def rates(shares, each=200):
     """A label for each share, and a class that is "yes" in that share of its rows."""
     labels = [label for label in shares for _ in range(each)]
-    answers = [row < share * each for share in shares.values() for row in range(each)]
+    answers = [row < round(share * each) for share in shares.values() for row in range(each)]
     return make_table("y", x=labels, y=["yes" if answer else "no" for answer in answers])
 
 
