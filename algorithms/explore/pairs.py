@@ -57,6 +57,7 @@ def _build(table: Table, columns: Sequence[Column], x: int, y: int, matrix: bool
 def _matrix(table: Table, columns: Sequence[Column], x: int, y: int) -> Chart:
     """One chart with a unit square for each pair, so that one selection links them all."""
     following = [(x + step) % len(columns) for step in range(len(columns))]
+    following.sort(key=lambda place: columns[place].labelled)
     offered = [x, y, *(place for place in following if columns[place] is not table.classes)]
     places = sorted(list(dict.fromkeys(offered))[:MATRIX_COLUMNS])
     if len(places) < 2:

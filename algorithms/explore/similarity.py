@@ -88,7 +88,8 @@ class _Similarity:
         if shift:  # the axis follows the points, so only zero shows how far they have moved
             layers.append(Guide("y", 0.0, "0"))
         title = Text("{y} against {x}", x=across.name, y=up.name)
-        picture = Beside((heat_map, scatter(title, across, moved, layers)))
+        share = 1.0 if len(self._columns) <= 5 else 0.6
+        picture = Beside((heat_map, replace(scatter(title, across, moved, layers), width=share)))
         return (picture, sentence, *(_formula(each, pair) for each, pair in found.items()))
 
     def _rows(self, measure: Measure) -> slice | np.ndarray:

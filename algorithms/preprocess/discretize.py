@@ -114,7 +114,9 @@ class Discretize(ColumnFilter):
     fact_name = "cut_points"
 
     method: Method = setting("width", N_("Cut by"), choices=_METHODS)
-    bins: int = setting(5, N_("Intervals"), ge=2, le=MAX_BINS)
+    bins: int = setting(
+        5, N_("Intervals"), help=N_("For equal width and equal frequency."), ge=2, le=MAX_BINS
+    )
     cuts: tuple[FiniteFloat, ...] = setting(
         (),
         N_("Cut points"),

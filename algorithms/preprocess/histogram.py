@@ -64,6 +64,7 @@ def histogram(column: Column, bars: int | None = None) -> Histogram:
     elif width <= 1 and not np.any(values - np.floor(values) > 0):
         width, start = 1.0, low - 0.5
     else:
+        width = 2.0 if width == 2.5 else width  # whole numbers would fall two and three to a bar
         start = math.floor(low / width) * width
     # The nudge keeps 0.3 in the bar that starts at 3 × 0.1.
     places = np.fmax((values - start) / width + 1e-9, -1.0).astype(np.int64)

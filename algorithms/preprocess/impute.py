@@ -37,7 +37,9 @@ class Impute(ColumnFilter):
         choices={"mean": N_("Mean"), "median": N_("Median"), "constant": N_("A fixed number")},
         help=N_("The median is the safer choice when a column has extreme values."),
     )
-    value: float = setting(0.0, N_("Fixed number"), advanced=True)
+    value: float = setting(
+        0.0, N_("Fixed number"), help=N_("Used when numbers are filled with a fixed number.")
+    )
 
     def learn(self, column: Column, table: Table) -> Steps[Rule | None]:
         # A complete column gets a rule too, because held-out rows may have gaps in it.

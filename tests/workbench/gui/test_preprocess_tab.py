@@ -160,6 +160,7 @@ def test_a_bad_expression_is_explained_and_changes_nothing(namu, tab):
 
 def test_editing_a_row_step_keeps_its_rows(namu, tab):
     namu.context.select(np.arange(1, 11))
+    settle()
     namu.press("Keep these rows")
     click_step(tab, 0)
     tab.editor.form.editors["keep"].widget.click()
