@@ -134,8 +134,8 @@ class MethodTab(QSplitter):
 
         def show() -> None:
             self.pane.present(view, options)
-            if replay is not None:
-                self.player.seek(replay - 1)
+            if replay is not None and self.run is not None:
+                self.player.seek(replay - 1 if replay > 0 else (self.run.step_count or 0) + replay)
 
         if algorithm is None:
             return show()
