@@ -123,16 +123,17 @@ class Context(QObject):
         undone = self.session.undone
         self._change(lambda _: undone[-1] if undone else None, self.session.redo)
 
-    def show_painted(self, table: Table) -> None:
-        """Make a painted table the dataset, and have the current tab refit."""
+    def show_painted(self, table: Table, *, continues: bool = False) -> None:
+        """Make a painted table the dataset, and have the current tab refit. One that `continues`
+        a stroke is undone together with the last."""
         dataset = Dataset(
             name=tr("Painted data"),
             source=table.with_target(None),
             target=table.target or default_target(table),
             target_chosen=True,
         )
-        self._changes.clear()
-        self._change(lambda _: dataset, self.session.advance, self.painted.emit)
+        commit = self.session.amend if continues else self.session.advance
+        self._change(lambda _: dataset, commit, self.painted.emit)
 
     def remove_run(self, run: Run) -> None:
         self.session.remove_run(run)

@@ -49,6 +49,8 @@ class Player(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self._run: Run | None = None
+        self._plain: Loop | None = None
+        self._rows = 0
         self._levels: list[_Level] = []
         self._wanted = -1
         self._pending: Callable[[], None] | None = None
@@ -95,10 +97,17 @@ class Player(QFrame):
 
     def load(self, run: Run | None) -> None:
         self._run, pending, self._pending = run, self._pending, None
+        self._plain, self._rows = None, run.fitted.table.rows if run else 0
         self.subject.setVisible(run is not None and run.evaluation is not None)
         self.leave()
         if run is not None and pending is not None:
             pending()
+
+    def load_loop(self, loop: Loop | None, rows: int) -> None:
+        """Replay steps that belong to no run, such as a filter's."""
+        self.load(None)
+        self._plain, self._rows = loop, rows
+        self.leave()
 
     def leave(self) -> None:
         """Put the replay away without showing anything."""
@@ -109,6 +118,8 @@ class Player(QFrame):
             self._push(run.replay_evaluation, None)
         elif run is not None:
             self._push(run.replay, run.step_count)
+        elif self._plain is not None:
+            self._push(self._plain, None)
         self._refresh()
 
     def reset(self) -> None:
@@ -139,7 +150,7 @@ class Player(QFrame):
             self.ended.emit()
 
     def toggle_play(self) -> None:
-        if self._run is None:
+        if not self._levels:
             return self._after_a_run(self.toggle_play)
         self._set_playing(not self._playing)
         if self._playing:
@@ -167,8 +178,9 @@ class Player(QFrame):
         self.run_needed.emit()
 
     def _push(self, loop: Loop, length: int | None) -> None:
-        rows = self._run.fitted.table.rows if self._run else 0
-        self._levels.append(_Level(loop, Replay(loop, rows, length), measured=length is not None))
+        self._levels.append(
+            _Level(loop, Replay(loop, self._rows, length), measured=length is not None)
+        )
 
     def _found(self, level: _Level, found: tuple[int, Step, Report] | None) -> None:
         if found is None:

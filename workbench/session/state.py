@@ -52,6 +52,10 @@ class Session:
         self.undone.clear()
         self._show(prepared)
 
+    def amend(self, prepared: Prepared) -> None:
+        """Change the dataset without a further step to undo."""
+        self._show(prepared)
+
     def undo(self, prepared: Prepared) -> None:
         """`prepared` is `earlier[-1]`, prepared."""
         self.earlier.pop()
