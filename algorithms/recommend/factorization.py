@@ -71,8 +71,10 @@ class MatrixFactorization(Recommender):
             )
         mean, spread = ratings.mean, float(ratings.values.std()) or 1.0
         order = np.random.default_rng(self.seed).permutation(len(ratings))
+        yield Step(0.0)
         values, weights = (ratings.values - mean) / spread, np.minimum(ratings.weights, _HEAVIEST)
         batch = Batch(ratings.users.of, ratings.items.of, values, weights).take(order)
+        yield Step(0.0)
         epochs, held_out, begun = self.epochs or _MOST_EPOCHS // 2, np.empty(0), 0.0
         if self.epochs is None and len(ratings) >= 2 * _PARTS:
             errors = yield from within(self._trial(ratings, batch, order, spread), 0.0, 0.55)
@@ -112,7 +114,9 @@ class MatrixFactorization(Recommender):
         for part in range(min(-(-_ENOUGH_HELD_OUT * _PARTS // count), _PARTS)):
             kept = np.ones(count, np.bool_)
             kept[order[parts == part]] = False
+            yield Step(0.0)
             taught, held = batch.take(parts != part), batch.take(parts == part)
+            yield Step(0.0)
             trials.append(
                 ((yield from self._start(ratings.only(kept), taught, spread)), taught, held)
             )

@@ -14,7 +14,7 @@ from typing import ClassVar, Literal, TypeVar
 import numpy as np
 
 from algorithms.core import pool
-from algorithms.core.contract import Step, Steps, within
+from algorithms.core.contract import Step, Steps, finish, within
 from algorithms.core.record import Floats, Ints, setting
 from algorithms.core.report import Report, View
 from algorithms.core.table import Table
@@ -146,10 +146,10 @@ class Neighbors:
 class Neighborhoods(RatingModel):
     kind = "rating-neighborhoods"
     method: NeighborMethod
+    _built: Index | None = None
 
     def known_scores(self, users: Ints, items: Ints) -> Steps[Floats]:
-        index, rule = self._index, self.rule
-        yield Step(0.0)
+        index, rule = (yield from self._indexing()), self.rule
         subjects, links = self.method.sides(users, items)
         order, _ = grouped(subjects, len(self.subjects))
         asked, through = subjects[order], links[order]
@@ -236,8 +236,14 @@ class Neighborhoods(RatingModel):
     def _means(self) -> Floats:
         return self.ratings.means(self.subjects)
 
-    @cached_property
+    @property
     def _index(self) -> Index:
+        return finish(self._indexing())
+
+    def _indexing(self) -> Steps[Index]:
+        """Built on first use, so that a saved model holds the ratings only once."""
+        if self._built is not None:
+            return self._built
         ratings, subjects, links = self.ratings, self.subjects, self.links
         deviations = ratings.values - self.centres(ratings.users.of, ratings.items.of)
         compared = ratings.values
@@ -247,7 +253,11 @@ class Neighborhoods(RatingModel):
             compared = deviations
         # A rating equal to its centre must not leave a speck of rounding to be correlated.
         compared = np.where(abs(compared) > 4e-15 * abs(ratings.values), compared, 0.0)
+        yield Step(0.0)
         by_link, order = Lists.of(links, subjects, compared)
-        walks = np.bincount(subjects.of, links.counts[links.of], len(subjects)).astype(np.float64)
+        yield Step(0.0)
         by_subject, _ = Lists.of(subjects, links, compared)
-        return Index(by_subject, by_link, deviations[order], order, walks)
+        yield Step(0.0)
+        walks = np.bincount(subjects.of, links.counts[links.of], len(subjects)).astype(np.float64)
+        self._built = Index(by_subject, by_link, deviations[order], order, walks)
+        return self._built

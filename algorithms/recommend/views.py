@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from algorithms.core.chart import Axis, Bars, Chart
-from algorithms.core.contract import Steps, within
+from algorithms.core.contract import Step, Steps, within
 from algorithms.core.formula import Formula, Fraction
 from algorithms.core.record import Bools, Floats, Ints
 from algorithms.core.report import Cell, Entry, Grid, Option, Pick, Reply, Report, Slider, View
@@ -205,6 +205,7 @@ class RatingViews:
         hidden[spread_sample(len(ratings), int(_HELD_OUT * len(ratings)))] = True
         if not hidden.any():
             return (Text("There are too few ratings to hold any out."),)
+        yield Step(0.0)
         if self._blind is None:
             learning = self.model.relearned(ratings.only(~hidden), self.table)
             self._blind = yield from within(learning, 0.0, 0.4, quiet=True)

@@ -83,17 +83,18 @@ class HmmClassifier(Learner):
                     count=mixed,
                 )
             )
+        yield Step(0.0)
         kept = labels[numbers] >= 0
         if not kept.any():
             raise Problem("No row has a value for the target {target}.", target=table.target)
         table, row_labels = table.take(kept), labels[numbers[kept]]
         sequences = Sequences.numbered(numbers[kept])
         columns, set_aside = observable(table, sequence, sequences)
-        observer = Observer.fit(table, columns, sequence, "none")
+        observer = yield from Observer.fit(table, columns, sequence, "none")
         floor = np.maximum(observer.resolution, _NARROWEST * observer.deviation)
         observer = observer.changed(resolution=floor)
         check_size(table.rows, self.states, len(columns))
-        data = observer.read(table, sequences)
+        data = yield from observer.reading(table, sequences)
         owners = row_labels[sequences.rows]
         present = np.unique(owners)
         trainer = BaumWelch(observer, self.max_iterations, 1e-4, self.smoothing)
@@ -177,7 +178,7 @@ class ClassModels(Predictor):
 
     def predicting(self, table: Table) -> Steps[Floats]:
         sequences = Sequences.of(table, self.observer.sequence)
-        data, numbers = self.observer.read(table, sequences), sequences.numbers
+        data, numbers = (yield from self.observer.reading(table, sequences)), sequences.numbers
         scores = np.empty((int(sequences.first.sum()), len(self.models)))
         for place, model in enumerate(self.models):
             _, gains = yield from forward(model, data)

@@ -10,8 +10,9 @@ import pandas as pd
 
 from algorithms.core.record import Bools, Floats, Ints
 from algorithms.core.table import Column, Table
-from algorithms.core.text import Text
+from algorithms.core.text import Problem, Text
 
+MAX_COLUMNS = 1000
 _LOOKED_AT = 20_000
 _SEQUENCE_NAME = re.compile(
     r"(^|[\W_])(seq|sequence|series|session|subject|trial|episode|recording|sentence|id)"
@@ -84,6 +85,7 @@ def observable(
 ) -> tuple[list[Column], list[Text]]:
     """The inputs, without those that only tell where a row stands or never change."""
     offered = [column for column in table.inputs if column.name != sequence]
+    check_width(len(offered))
     notices = []
     clocks = [column for column in offered if is_clock(column, sequences)]
     if clocks and any(column.varies for column in offered if column not in clocks):
@@ -104,6 +106,16 @@ def observable(
     if idle := [column.name for column in offered if column not in kept]:
         notices.append(Text("Set aside as constant or empty: {names}.", names=idle))
     return kept, notices
+
+
+def check_width(columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise Problem(
+            "{count} columns pass the limit of {limit}. Select the best columns, or a sample of "
+            "them, first.",
+            count=columns,
+            limit=MAX_COLUMNS,
+        )
 
 
 def grouping_notices(table: Table, sequence: str | None, *, guessed: bool) -> list[Text]:

@@ -23,6 +23,7 @@ from algorithms.sequence import pictures, replay
 from algorithms.sequence.baum_welch import TRIAL_ROWS, BaumWelch, Learned
 from algorithms.sequence.grouping import (
     Sequences,
+    check_width,
     grouping_notices,
     guess_sequence_column,
     is_clock,
@@ -109,14 +110,14 @@ class Hmm(Clusterer):
         states = typed_states(self.start, self.transitions, self.emissions) or self.states
         sequence = self._sequence(table)
         sequences = Sequences.of(table, sequence)
-        observer, notices = self._observer(table, sequence, sequences)
+        yield Step(0.0)
+        observer, notices = yield from self._observer(table, sequence, sequences)
         typed, rescaled = typed_tables(self.start, self.transitions, self.emissions, observer)
         notices += rescaled
         if states != self.states:
             notices.append(Text("The typed tables have {count:state|states}.", count=states))
         check_size(table.rows, states, len(observer.columns))
-        yield Step(0.0)
-        data = observer.read(table, sequences)
+        data = yield from observer.reading(table, sequences)
         scene = replay.Scene(observer, data)
         if self.train:
             trainer = BaumWelch(observer, self.max_iterations, self.tolerance)
@@ -175,7 +176,7 @@ class Hmm(Clusterer):
 
     def _observer(
         self, table: Table, sequence: str | None, sequences: Sequences
-    ) -> tuple[Observer, list[Text]]:
+    ) -> Steps[tuple[Observer, list[Text]]]:
         notices = grouping_notices(table, sequence, guessed=not self.sequence)
         columns = [table[name] for name in dict.fromkeys(self.observed)]
         if not columns:
@@ -191,7 +192,10 @@ class Hmm(Clusterer):
             notices += set_aside
         if np.ptp(table.weights) > 0:
             notices.append(Text("Row weights are ignored: each row is one step of its sequence."))
-        observer = Observer.fit(table, columns, sequence, self.scale, every_label=not self.train)
+        check_width(len(columns))
+        observer = yield from Observer.fit(
+            table, columns, sequence, self.scale, every_label=not self.train
+        )
         return observer, notices + observer.cautions(table)
 
 

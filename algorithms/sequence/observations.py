@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import model_validator
 
+from algorithms.core import pool
+from algorithms.core.contract import Step, Steps, finish, within
 from algorithms.core.encoding import Encoder, Scale
 from algorithms.core.record import Bools, Floats, Ints, Record
 from algorithms.core.sampling import spread_sample
@@ -81,7 +83,7 @@ class Observer(Record):
         scale: Scale,
         *,
         every_label: bool = False,
-    ) -> Observer:
+    ) -> Steps[Observer]:
         if empty := [column.name for column in columns if column.missing == table.rows]:
             raise Problem("There is nothing to observe in: {names}.", names=empty)
         if not columns:
@@ -91,7 +93,9 @@ class Observer(Record):
             for column in columns
             if column.labelled
         ]
-        measures = [_measured(table, column, scale) for column in columns if not column.labelled]
+        numeric = [column for column in columns if not column.labelled]
+        measuring = pool.stepping(lambda column: _measured(column, scale), numeric)
+        measures = yield from within(measuring, 0.0, 0.0)
         shift, spread, centre, deviation, resolution = np.array(measures).reshape(-1, 5).T.copy()
         return Observer(
             schema_table=table.with_columns(columns).schema(),
@@ -128,17 +132,22 @@ class Observer(Record):
         return names if self.sequence is None else (self.sequence, *names)
 
     def read(self, table: Table, sequences: Sequences | None = None) -> Observations:
-        sequences = sequences or Sequences.of(table, self.sequence)
-        rows, nominal = sequences.rows, self.nominal
+        return finish(self.reading(table, sequences or Sequences.of(table, self.sequence)))
+
+    def reading(self, table: Table, sequences: Sequences) -> Steps[Observations]:
+        nominal, numeric = self.nominal, [column.name for column in self.numeric]
+        table, offsets = table.with_columns(table[c.name] for c in self.columns), self.offsets
         symbols = np.empty((table.rows, len(nominal)), np.int32)
-        for place, (column, offset) in enumerate(zip(nominal, self.offsets, strict=False)):
-            symbols[:, place] = self._symbols(table, column, offset)[rows]
-        numbers = table.matrix([column.name for column in self.numeric])[rows]
-        numbers[np.isinf(numbers)] = np.nan
-        with np.errstate(over="ignore"):
-            numbers -= self.shift
-            numbers /= self.spread
-        return Observations(symbols, numbers, sequences.first, table.ids[rows])
+        numbers = np.empty((table.rows, len(numeric)))
+        for rows in pool.chunks(table.rows, 2**20 // len(self.columns)):
+            part = table.take(sequences.rows[rows])
+            for place, column in enumerate(nominal):
+                symbols[rows, place] = self._symbols(part, column, offsets[place])
+            with np.errstate(over="ignore"):
+                values = (part.matrix(numeric) - self.shift) / self.spread
+            numbers[rows] = np.where(np.isinf(values), np.nan, values)
+            yield Step()
+        return Observations(symbols, numbers, sequences.first, table.ids[sequences.rows])
 
     def strangers(self, table: Table) -> tuple[Text, ...]:
         """A notice for each column that holds labels which training never met."""
@@ -209,7 +218,7 @@ def check_size(rows: int, states: int, columns: int) -> None:
         )
 
 
-def _measured(table: Table, column: Column, scale: Scale) -> tuple[float, ...]:
+def _measured(column: Column, scale: Scale) -> tuple[float, ...]:
     """Shift and spread; then centre, deviation and resolution in the scaled units."""
     low, high = column.span
     if not column.varies:
@@ -219,7 +228,7 @@ def _measured(table: Table, column: Column, scale: Scale) -> tuple[float, ...]:
     standard = Encoder.fit(Table.of([column]), "standard", [column])
     mean, deviation = float(standard.shift[0]), float(standard.spread[0])
     shift, spread = {"standard": (mean, deviation), "range": (low, high - low)}.get(scale, (0, 1))
-    values = column.values[spread_sample(table.rows, 20_000)]
+    values = column.values[spread_sample(len(column.values), 20_000)]
     gaps = np.diff(np.unique(values[~np.isnan(values)]))
     # Values rounded to a step carry that rounding's deviation, so no state can be narrower.
     rounding = min(float(gaps.min()) / np.sqrt(12), deviation / 2) if len(gaps) else 0.0

@@ -6,12 +6,11 @@ from hmmlearn.hmm import CategoricalHMM, GaussianHMM
 from algorithms.core.contract import finish
 from algorithms.core.table import Column, Table
 from algorithms.evaluation.protocols import Protocol, make_folds
-from algorithms.evaluation.validate import hold_out
-from algorithms.preprocess.pipeline import Pipeline
 from algorithms.recommend.neighbors import ItemCf
 from algorithms.sequence.hmm import Hmm
 from tests.algorithms.recommend.peers import default_peer, movielens, rmse, surprise_predictions
 from tests.benchmarks.workload import PeerAbsent, Workload
+from tests.learning import assess
 
 ITERATIONS = 20
 TRANSITIONS = 0.1 + 0.6 * np.eye(4)
@@ -83,8 +82,7 @@ def real_ratings(count):
 
 
 def our_folds(table):
-    pipeline = Pipeline(target=table.target)
-    return finish(hold_out(ItemCf(), pipeline, table, Protocol(folds=5), 1)).predictions
+    return assess(ItemCf(), table, "cv:5")[1].predictions
 
 
 def their_folds(table):
