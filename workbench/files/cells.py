@@ -33,6 +33,11 @@ class Texts:
     cells: list[str]
     codes: Ints
 
+    def __getitem__(self, rows: slice) -> Texts:
+        """The first rows, without the cells that only later ones have."""
+        codes = self.codes[rows]
+        return Texts(self.cells[: codes.max(initial=-1) + 1], codes)
+
 
 @dataclass
 class _Part:

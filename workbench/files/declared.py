@@ -105,13 +105,13 @@ def read_declared(
         if plain and (values := _plain_rows(block, columns, quote)) is not None:
             weights.append(np.ones(values.shape[1]))
         else:
-            wanted = (found.options.max_rows or lines) + 1 - rows
+            wanted = (found.options.max_rows or lines) - rows
             values, weighed = yield from _line_by_line(block, columns, read_row, wanted)
             weights.append(weighed)
         parts.append(values)
         rows += values.shape[1]
         yield Step(done / len(blocks))
-        if rows > (found.options.max_rows or lines):
+        if rows >= (found.options.max_rows or lines):
             break
     found.weights = np.concatenate(weights)
     for place, column in enumerate(columns):

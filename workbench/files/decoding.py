@@ -18,7 +18,7 @@ from workbench.files.found import Found
 
 BLOCK_BYTES = 2**21
 _EXCERPT_BYTES = 2**16
-_LINES_ABOVE_THE_ROWS = limits.MAX_COLUMNS + 1000  # room for any header, ARFF's included
+_LINES_ABOVE_THE_ROWS = 1000
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
 _CONTROL_BYTES = bytes([*range(9), *range(14, 26), *range(28, 32)])
 
@@ -59,7 +59,7 @@ def read_blocks(path: Path, found: Found) -> Steps[list[Block]]:
     """Decode a file, and note in `found` which encoding that took."""
     encoding, rows = found.options.encoding, found.options.max_rows
     if encoding is None:
-        encoding = yield from _detected(path, rows is None)
+        encoding = yield from _detected(path)
         if not encoding.startswith("utf"):
             found.notices.append(
                 Text(
@@ -80,7 +80,7 @@ def read_blocks(path: Path, found: Found) -> Steps[list[Block]]:
 
 def blocks_of(file: TextIO, size: int, rows: int | None = None) -> Steps[list[Block]]:
     blocks: list[Block] = []
-    line, done, wanted = 1, 0, BLOCK_BYTES
+    line, done, declarations, wanted = 1, 0, 0, BLOCK_BYTES
     while text := file.read(wanted):
         rest = file.readline(limits.MAX_LINE_BYTES)
         data = _encoded((text + rest).removeprefix("\ufeff"), line, file.encoding)
@@ -99,16 +99,18 @@ def blocks_of(file: TextIO, size: int, rows: int | None = None) -> Steps[list[Bl
         # Each block costs some time for each column, so a wide table takes larger ones.
         wanted = min(max(BLOCK_BYTES, 256 * len(data) // (block.end - line)), 8 * BLOCK_BYTES)
         line, done = block.end, done + len(data)
-        limits.check_bytes(done if rows else 0)
         yield Step(min(done / max(size, 1), 1.0))
-        if rows is not None and line > 2 * rows + _LINES_ABOVE_THE_ROWS:
-            break
+        if rows is not None:
+            limits.check_bytes(done)
+            declarations += data.count(b"\n@")  # an ARFF header has a line for each column
+            if line > 2 * rows + declarations + _LINES_ABOVE_THE_ROWS:
+                break
     if all(block.data.isspace() for block in blocks):
         raise Problem("It is empty.")
     return blocks
 
 
-def _detected(path: Path, whole: bool) -> Steps[str]:
+def _detected(path: Path) -> Steps[str]:
     """Plain ASCII tells nothing, so the library sees the lines from the first other byte on."""
     excerpt = b""
     with path.open("rb") as file:
@@ -117,7 +119,7 @@ def _detected(path: Path, whole: bool) -> Steps[str]:
                 start = data.rfind(b"\n", 0, first.start()) + 1
                 stop = data.find(b"\n", start + _EXCERPT_BYTES)
                 excerpt = data[start : stop + stop % 2 if stop > 0 else None]  # even, for UTF-16
-            if not whole and file.tell() > limits.MAX_FILE_BYTES:
+            if file.tell() > limits.MAX_FILE_BYTES:
                 break
             yield Step()
     matches = from_bytes(

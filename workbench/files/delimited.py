@@ -85,6 +85,9 @@ def read_cells(blocks: list[Block], dialect: Dialect, found: Found, *, sheet: bo
                 text=excerpt(notes[0]),
             )
         )
+    if found.options.max_rows and tail[-1].line - layout.start >= found.options.max_rows:
+        yield from _read_columns(between(blocks, layout.start, stop), dialect, layout, found, sheet)
+        return
     if is_totals(tail[-1], layout):
         # Read without it first, as its label could spoil a column of numbers or dates.
         trial = Found(found.options)
@@ -133,6 +136,7 @@ def _read_columns(
         if name in forced or not all(r[place] in gaps or plain.fullmatch(r[place]) for r in head)
     ]
     cells = yield from within(body.columns(as_text), 0.0, 0.9)
+    cells = [column[: found.options.max_rows] for column in cells]
 
     judge = Judge(found, decimal, set())
     columns: dict[int, Column] = {}

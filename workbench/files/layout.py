@@ -204,7 +204,7 @@ def _follows_titles(above: list[Row], row: Row, below: list[Row]) -> bool:
 
 def _is_header(row: Row, below: list[Row], sheet: bool) -> bool:
     quoted_below = 2 * sum(other.all_quoted for other in below) > len(below)
-    if row.all_quoted and not (quoted_below and (sheet or len(below) > 2)):
+    if row.all_quoted and not quoted_below:
         return True
     if not below:
         return not all(map(_is_value, row.filled))

@@ -156,17 +156,13 @@ def _contents(archive: zipfile.ZipFile) -> Steps[Project]:
 def _check_runs(project: Project) -> None:
     """What no record can check alone: that the parts of a run belong together."""
     for run in project.runs:
-        model, table, evaluation = run.fitted.model, run.fitted.table, run.evaluation
+        model, table = run.fitted.model, run.fitted.table
         if isinstance(model, Clustering):
             clusters = model.assignments
             if clusters.shape != (table.rows,) or not 0 <= model.count <= limits.MAX_CELLS:
                 raise Malformed("the clusters do not fit the table")
             if ((clusters < -1) | (clusters >= model.count)).any():
                 raise Malformed("a row's cluster does not exist")
-        if evaluation is not None:
-            width = len(table.y.labels) if table.y.labelled else 1
-            if evaluation.predictions.shape != (evaluation.rows.rows, width):
-                raise Malformed("the predictions do not fit the table")
 
 
 def _entry(name: str, *, packed: bool) -> zipfile.ZipInfo:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from algorithms.core.contract import Step, Steps, finish, within
 from algorithms.core.table import Column, Table
-from algorithms.core.text import Problem, Text
+from algorithms.core.text import N_, Problem, Text
 from workbench.files import limits
 from workbench.files.arff import is_arff, read_arff
 from workbench.files.decoding import blocks_of, read_blocks
@@ -33,6 +33,7 @@ from workbench.files.workbooks import WORKBOOK_STARTS, read_workbook
 
 __all__ = ["READ_SUFFIXES", "ImportOptions", "Reading", "read_table", "reading", "reading_pasted"]
 
+CUT_SHORT = N_("Reading was limited to the first {rows:row|rows}.")
 _SPSS_STARTS = (b"$FL2", b"$FL3")
 _PACKED_SUFFIXES = (".zip", ".gz", ".bz2", ".xz", ".7z", ".rar")
 _NOTICES_OF_A_KIND = 8
@@ -159,11 +160,9 @@ def _finished(found: Found, name: str) -> Steps[Reading]:
         yield Step()
     set_text_aside(found)
     table = Table.of(found.columns, found.target, found.weights)
-    if found.options.max_rows is not None and table.rows > found.options.max_rows:
+    if found.options.max_rows is not None:
         table = table.take(slice(found.options.max_rows))
-        found.notices.append(
-            Text("Only the first {rows:row|rows} of the file were read.", rows=table.rows)
-        )
+        found.notices.append(Text(CUT_SHORT, rows=table.rows))
     warnings = {n: tuple(found.warnings[n]) for n in names if n in found.warnings}
     notices = (*found.notices, *_digest(warnings))
     return Reading(table, name, notices, warnings, found.options, found.sheets, bool(found.target))

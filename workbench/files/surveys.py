@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -34,7 +33,7 @@ def read_survey(path: Path, spss: bool, found: Found) -> Steps[None]:
     read = partial(_read, reader, path, found.options.encoding)
     _, about = read(metadataonly=True, user_missing=True)
     stated = max(about.number_rows or 0, 0)
-    wanted = found.options.max_rows + 1 if found.options.max_rows else None
+    wanted = found.options.max_rows
     limits.check_shape(min(stated, wanted or stated), about.number_columns)
     if not about.number_columns:
         raise Problem("It declares no columns.")
@@ -51,7 +50,6 @@ def read_survey(path: Path, spss: bool, found: Found) -> Steps[None]:
         found.columns.append((yield from _column(name, variable, cells, about, found)))
         yield Step()
     set_row_numbers_aside(found)
-    found.options = replace(found.options, separator=None, header_row=None)
 
 
 def _read(reader: Callable[..., Any], path: Path, encoding: str | None, **options: Any) -> Any:

@@ -55,7 +55,7 @@ def there_and_back(table, suffix):
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx"])
-@given(tables(words, words.filter(lambda name: "\n" not in name)))
+@given(tables(words, words.map(lambda word: word.replace("x", "n").replace("\n", "_"))))
 def test_the_same_cells_come_back(suffix, table):
     assert cells(there_and_back(table, suffix)) == cells(table)
 

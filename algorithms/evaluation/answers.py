@@ -1,0 +1,36 @@
+"""What any model says of prepared rows, as columns: predictions, clusters or coordinates."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from algorithms.core.contract import Clustering, Embedding, Predictor, Step, Steps
+from algorithms.core.record import Ints
+from algorithms.core.table import Column, Table
+from algorithms.core.text import Problem, Text
+from algorithms.evaluation.prediction import predicted_columns
+from algorithms.preprocess.fitted import Fitted
+
+
+def answers(fitted: Fitted, table: Table) -> Steps[tuple[Column, ...]]:
+    """A filter has none."""
+    model = fitted.model
+    yield Step()
+    if isinstance(model, Predictor):
+        return predicted_columns(fitted.table.y, (yield from model.predicting(table)))
+    if isinstance(model, Clustering):
+        own = table is fitted.table
+        return (_clusters(model.assignments if own else model.assign(table), model.count),)
+    if isinstance(model, Embedding):
+        if table is not fitted.table and not model.places_new_rows:
+            raise Problem("{method} cannot place new rows.", method=Text(fitted.algorithm.title))
+        coordinates = model.coordinates(table)
+        return tuple(Column(f"dim{n}", values) for n, values in enumerate(coordinates.T, 1))
+    return ()
+
+
+def _clusters(assignments: Ints, count: int) -> Column:
+    labels = [str(number) for number in range(1, count + 1)]
+    labels += ["noise"] if (assignments < 0).any() else []
+    codes = np.where(assignments < 0, count, assignments).astype(np.float64)
+    return Column("cluster", codes, "nominal", tuple(labels))
