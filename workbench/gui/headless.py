@@ -6,7 +6,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from PySide6.QtCore import QCoreApplication, QEventLoop
+from PySide6.QtCore import QCoreApplication, QEventLoop, QLoggingCategory
 from PySide6.QtWidgets import QApplication
 
 from algorithms.core.contract import finish
@@ -24,6 +24,7 @@ def _application() -> QCoreApplication:
     # Elsewhere the offscreen platform cannot find the system's fonts, and none is needed.
     platform = ["-platform", "offscreen"] if sys.platform == "linux" else []
     application = QApplication.instance() or QApplication(["namu", *platform])
+    QLoggingCategory.setFilterRules("default.warning=false")  # its remarks on having no screen
     apply_theme(theme.LIGHT)
     return application
 

@@ -21,6 +21,7 @@ from algorithms.cluster.kmeans import KMeans
 from algorithms.core.contract import Step
 from algorithms.preprocess.scale import Standardize
 from tests.driver import LEFT, Driver, settle
+from workbench.files.samples import samples
 from workbench.folders import home
 from workbench.gui.jobs import hub
 from workbench.lessons import TABS
@@ -65,7 +66,7 @@ def test_a_sample_opens_with_one_click_from_any_tab(namu):
     listed = namu.window.welcome.lists["samples"]
     QTest.mouseClick(listed.viewport(), LEFT, pos=listed.visualItemRect(listed.item(0)).center())
     settle()
-    assert namu.context.table.rows == 14 and namu.tab.key == "reduce"
+    assert namu.context.dataset.name == samples()[0].name and namu.tab.key == "reduce"
 
 
 def test_a_file_opens_from_the_button_a_drop_or_the_clipboard(namu, answer_dialogs, tmp_path):
