@@ -236,6 +236,7 @@ class PaintWindow(QWidget):
         self._context = context
         self.sketch = Sketch(painted_points(context.dataset.source))
         self._shown, self._seed = self.sketch.points, 0
+        self._mid_stroke = False
         self.canvas = Canvas(self.sketch)
         self._pause = QTimer(self, singleShot=True, interval=250)
         self._pause.timeout.connect(self._publish)
@@ -334,7 +335,9 @@ class PaintWindow(QWidget):
         points = self.sketch.points
         if len(points) and not np.array_equal(points, self._shown):
             self._shown = points
-            self._context.show_painted(self.sketch.table())
+            self._context.show_painted(self.sketch.table(), continues=self._mid_stroke)
+            self._mid_stroke = True
+        self._mid_stroke &= self.canvas.drawing
 
     def _follow(self) -> None:
         """An undo in the main window may have brought back other data."""

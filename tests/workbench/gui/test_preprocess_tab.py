@@ -131,7 +131,7 @@ def test_cells_are_edited_copied_and_exported(namu, tab, tmp_path, answer_dialog
 
 def test_a_step_is_previewed_applied_edited_moved_and_removed(namu, tab):
     add(tab, "Discretise", bins=3)
-    assert len(tab.preview.report.charts) == 2
+    assert len(tab.preview.pane.report.charts) == 2
     assert not namu.context.dataset.steps
     namu.press("Apply")
     assert tab.pane.isVisible()
@@ -147,6 +147,14 @@ def test_a_step_is_previewed_applied_edited_moved_and_removed(namu, tab):
     assert [step.kind for step in namu.context.dataset.steps] == ["impute", "discretize"]
     namu.press(tab.steps.remove)
     assert [step.kind for step in namu.context.dataset.steps] == ["discretize"]
+
+
+def test_the_player_replays_a_step(namu, tab):
+    add(tab, "Discretise", method="mdl")
+    namu.press(tab.preview.player.step_button)
+    assert "is best cut at" in namu.text(tab.preview)
+    namu.press("Before and after")
+    assert "is cut into" in namu.text(tab.preview)
 
 
 def test_a_bad_expression_is_explained_and_changes_nothing(namu, tab):
@@ -171,7 +179,7 @@ def test_editing_a_row_step_keeps_its_rows(namu, tab):
 def test_every_filter_in_the_menu_has_a_preview_or_a_reason(namu, tab):
     for method in listed_filters():
         add(tab, method.title)
-        assert tab.preview.report.report, method.kind
+        assert tab.preview.pane.report.report, method.kind
 
 
 def test_the_views_answer_clicks(namu, tab):

@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
-from algorithms.core.contract import Filter, Scope, Steps, Transform
-from algorithms.core.report import Notice, Report, View
+from algorithms.core.contract import Filter, Scope
 from algorithms.core.table import Table
-from algorithms.core.text import N_, Problem, Text
-from algorithms.preprocess.preview import first_rows, preview_view
+from algorithms.core.text import N_, Problem
 from workbench.gui.context import Context
 from workbench.gui.form import SettingsForm
 from workbench.gui.jobs import Lane
 from workbench.gui.progress import Progress
-from workbench.gui.view_pane import ViewPane
+from workbench.gui.tabs.preprocess.preview import StepPreview
 from workbench.gui.widgets import button, framed, label, row, stack
 from workbench.render.language import tr
 from workbench.session.dataset import Dataset, Prepared, preparing
@@ -40,7 +36,7 @@ class StepEditor(QWidget):
 
     toggled = Signal(bool)
 
-    def __init__(self, context: Context, preview: ViewPane) -> None:
+    def __init__(self, context: Context, preview: StepPreview) -> None:
         super().__init__()
         self.context, self._preview = context, preview
         self.form: SettingsForm[Filter] = SettingsForm()
@@ -70,6 +66,7 @@ class StepEditor(QWidget):
     def add(self, step: Filter) -> None:
         if "seed" in settings_of(type(step)):
             step = step.changed(seed=self.context.session.seed)
+        self._lane.cancel()
         self._open(step, None)
         self._fill(self.context.session.prepared)
 
@@ -78,14 +75,14 @@ class StepEditor(QWidget):
         self._open(dataset.steps[place], place)
         earlier = dataset.changed(steps=dataset.steps[:place])
         work = partial(preparing, earlier, self.context.session.prepared)
-        self._lane.start(work, self._fill, self._refused)
+        self._lane.start(work, self._fill, self._preview.refuse)
 
     def finish(self) -> None:
         if self._step is not None:
             self._step = self._incoming = None
             self._lane.cancel()
             self._typing.stop()
-            self._preview.show_views(())
+            self._preview.clear()
             self.toggled.emit(False)
 
     def refresh(self) -> None:
@@ -107,10 +104,9 @@ class StepEditor(QWidget):
         try:
             step = self._typed()
         except Problem as problem:
-            self._lane.cancel()
-            return self._refused(problem.text)
+            return self._preview.refuse(problem.text)
         self._scope.setText(tr(_SCOPES[step.scope()]))
-        self._lane.start(partial(_previews, step, table), self._show, self._refused)
+        self._preview.show_step(step, table)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
@@ -132,7 +128,7 @@ class StepEditor(QWidget):
         self._help.setHidden(not helps)
         self.form.hide()
         self.apply.setEnabled(False)
-        self._preview.show_views(())
+        self._preview.clear()
         self.toggled.emit(True)
 
     def _fill(self, prepared: Prepared) -> None:
@@ -162,22 +158,15 @@ class StepEditor(QWidget):
     def _edited(self) -> None:
         self._typing.start()
 
-    def _show(self, views: list[View]) -> None:
-        self._preview.show_views(views, keep_options=True)
-
-    def _refused(self, message: Text) -> None:
-        self._preview.show_views(())
-        self._preview.show_instead((Notice(message),))
-
     def _apply(self) -> None:
         assert self._incoming is not None
         try:
             step = self._typed()
             step.check(self._incoming)
         except Problem as problem:
-            return self._refused(problem.text)
+            return self._preview.refuse(problem.text)
         self._typing.stop()
-        self._lane.cancel()
+        self._preview.lane.cancel()
         self._applied = True
         self.apply.setEnabled(False)
         if self._place is None:
@@ -185,15 +174,3 @@ class StepEditor(QWidget):
         else:
             steps = self._dataset.steps
             self.context.set_steps((*steps[: self._place], step, *steps[self._place + 1 :]))
-
-
-def _previews(step: Filter, table: Table) -> Steps[list[View]]:
-    step.check(table)
-    transform = yield from step.fit(table)
-    views = transform.views(table) or (preview_view(partial(first_rows, transform, table)),)
-    return [replace(view, build=partial(_with_notices, view, transform)) for view in views]
-
-
-def _with_notices(view: View, transform: Transform, /, **options: Any) -> Steps[Report]:
-    report = yield from view.building(options)
-    return (*map(Notice, transform.notices), *report)

@@ -11,10 +11,10 @@ from workbench.gui import theme
 from workbench.gui.context import Context
 from workbench.gui.explain_pane import ExplainPane
 from workbench.gui.tabs.preprocess.columns import ColumnPanel
+from workbench.gui.tabs.preprocess.preview import StepPreview
 from workbench.gui.tabs.preprocess.step_editor import StepEditor
 from workbench.gui.tabs.preprocess.steps import StepList
 from workbench.gui.tabs.preprocess.table_pane import TablePane
-from workbench.gui.view_pane import ViewPane
 from workbench.gui.widgets import Banner, framed, stack
 from workbench.render.language import say
 
@@ -38,7 +38,7 @@ class PreprocessTab(QSplitter):
         self.context, self.memory = context, context.memory(self.key)
         self._stale = False
         self._told: tuple[Text, ...] = ()
-        self.pane, self.preview = TablePane(context), ViewPane(context)
+        self.pane, self.preview = TablePane(context), StepPreview(context)
         self.columns, self.steps = ColumnPanel(context), StepList(context)
         self.editor, self.explain = StepEditor(context, self.preview), _LowerExplainPane(self.pane)
         self.notices = Banner(closable=True)

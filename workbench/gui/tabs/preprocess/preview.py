@@ -1,0 +1,87 @@
+"""The centre while a step is edited: its before and after, and the player that replays it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from algorithms.core.contract import Filter, Steps, Transform
+from algorithms.core.report import Notice, Report, View
+from algorithms.core.table import Table
+from algorithms.core.text import Text
+from algorithms.preprocess.preview import first_rows, preview_view
+from workbench.gui import dialogs
+from workbench.gui.animation import Animation
+from workbench.gui.context import Context
+from workbench.gui.jobs import Lane
+from workbench.gui.player import Player
+from workbench.gui.progress import Progress
+from workbench.gui.view_pane import ViewPane
+from workbench.gui.widgets import stack
+from workbench.render.language import say, tr
+
+
+class StepPreview(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self.context = context
+        self.pane, self.player = ViewPane(context), Player()
+        self.lane, self._animation = Lane(self), Animation(self)
+        self.setLayout(layout := stack(Progress(self.lane), self.pane, self.player, gap=0))
+        layout.setStretch(1, 1)
+        self.pane.view_chosen.connect(self._leave_replay)
+        self.player.stepped.connect(self.pane.show_instead)
+        self.player.ended.connect(self._show_result)
+        self.player.failed.connect(context.problem)
+        self.player.export_wanted.connect(self._save_animation)
+        self._animation.finished.connect(self._tell)
+
+    def show_step(self, step: Filter, table: Table) -> None:
+        shown = partial(self._show, step, table)
+        self.lane.start(partial(_previews, step, table), shown, self.refuse)
+
+    def clear(self) -> None:
+        self.lane.cancel()
+        self.pane.show_views(())
+        self.player.load_loop(None, 0)
+        self.player.setEnabled(False)
+
+    def refuse(self, message: Text) -> None:
+        self.clear()
+        self.pane.show_instead((Notice(message),))
+
+    def _show(self, step: Filter, table: Table, views: Sequence[View]) -> None:
+        self.pane.show_views(views, self.pane.key, keep_options=True)
+        self.player.load_loop(partial(step.fit, table), table.rows)
+        self.player.setEnabled(True)
+
+    def _leave_replay(self, key: str) -> None:
+        self.player.leave()
+
+    def _show_result(self) -> None:
+        self.pane.show_view(self.pane.key)
+
+    def _save_animation(self) -> None:
+        if (loop := self.player.loop) is None:
+            return
+        if path := dialogs.ask_to_save(self, tr("Save the replay as a GIF"), "replay", (".gif",)):
+            self._animation.save(loop, path)
+
+    def _tell(self, message: Text) -> None:
+        self.context.status.emit(say(message))
+
+
+def _previews(step: Filter, table: Table) -> Steps[list[View]]:
+    step.check(table)
+    transform = yield from step.fit(table)
+    views = transform.views(table) or (preview_view(partial(first_rows, transform, table)),)
+    return [replace(view, build=partial(_with_notices, view, transform)) for view in views]
+
+
+def _with_notices(view: View, transform: Transform, /, **options: Any) -> Steps[Report]:
+    report = yield from view.building(options)
+    return (*map(Notice, transform.notices), *report)
