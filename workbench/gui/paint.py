@@ -224,7 +224,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
 
     def _place(self, position: QPointF) -> Floats:
         point = self.getViewBox().mapSceneToView(self.mapToScene(position.toPoint()))
-        return np.clip([point.x(), point.y()], -SIDE, 2 * SIDE)
+        return np.array([point.x(), point.y()]).clip(-SIDE, 2 * SIDE)
 
 
 class PaintWindow(QWidget):
@@ -303,7 +303,8 @@ class PaintWindow(QWidget):
             self.sketch.radius = tenths / 10
             self.canvas.draw_ring()
 
-        slider = QSlider(Qt.Orientation.Horizontal, minimum=2, maximum=25)
+        slider = QSlider(Qt.Orientation.Horizontal)
+        slider.setRange(2, 25)
         slider.setValue(round(10 * self.sketch.radius))
         slider.setAccessibleName(tr("Size of the tool"))
         slider.setToolTip(tip(slider.accessibleName()))

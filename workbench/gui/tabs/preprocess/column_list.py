@@ -175,7 +175,7 @@ class _Delegate(QStyledItemDelegate):
 
 
 def _draw_text(
-    painter: QPainter, rect: QRect, text: str, ink: str, side: _Align = _Align.AlignLeft
+    painter: QPainter, rect: QRect, text: str, ink: str, side: Qt.AlignmentFlag = _Align.AlignLeft
 ) -> None:
     painter.setPen(QColor(ink))
     shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, rect.width())

@@ -59,7 +59,7 @@ class LabelOrderDialog(QDialog):
         """Digits count as numbers, so 9 comes before 10."""
         collator = QCollator(QLocale(QLocale.Language.English))
         collator.setNumericMode(True)
-        self._show(sorted(self._labels(), key=collator.sortKey))  # type: ignore[arg-type]
+        self._show(sorted(self._labels(), key=collator.sortKey))
 
     def _apply(self) -> None:
         labels, ordered = tuple(self._labels()), self.ordered.isChecked()
