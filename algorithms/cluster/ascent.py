@@ -1,4 +1,4 @@
-"""EM's climb to a likely mixture (Dempster, Laird and Rubin, 1977), from several k-means starts,
+"""EM's climb to a likely mixture (Dempster, Laird and Rubin, 1977), from several starts,
 and the choice of k by BIC (Schwarz, 1978)."""
 
 from __future__ import annotations
@@ -37,7 +37,8 @@ class Ascent:
 
 def climb(estimator: Estimator, mixture: Mixture, rounds: int, tolerance: float) -> Steps[Ascent]:
     likelihood, better = yield from within(estimator.improved(mixture), 0.0, 0.0)
-    history, kept = [likelihood], list[tuple[int, Mixture, Mixture]]()
+    history = [likelihood]
+    kept: list[tuple[int, Mixture, Mixture]] = []
     room = max(_KEPT_CELLS // (mixture.covariances.size + mixture.chances.size), 1)
     for number in range(1, rounds + 1):
         before, mixture = mixture, better
@@ -56,20 +57,38 @@ def climb(estimator: Estimator, mixture: Mixture, rounds: int, tolerance: float)
 def best_climb(
     estimator: Estimator, k: int, tries: int, rounds: int, tolerance: float, seed: int
 ) -> Steps[Ascent]:
+    """The first of the climbs that end highest, as far as the tolerance can tell."""
+    points, weights = estimator.points, estimator.weights
+
+    def start(number: int) -> Steps[Mixture]:
+        rows = yield from spread_start(points, weights, k, np.random.default_rng([seed, number]))
+        # k-means runs often agree, so a third of several starts go without it, for variety.
+        if tries > 1 and number % 3 == 0:
+            return (yield from estimator.around(points[rows]))
+        descent = yield from lloyd(points, weights, points[rows], 30)
+        return (yield from estimator.fitting(descent.trail[-1], descent.labels.astype(np.int64)))
+
     def attempt(number: int) -> Steps[Ascent]:
-        points, weights = estimator.points, estimator.weights
-        random = np.random.default_rng([seed, number])
-        rows = yield from within(spread_start(points, weights, k, random), 0.0, 0.02)
-        # Finished k-means runs often agree, so every other start is left rough for variety.
-        polish = 50 if (tries - number) % 2 else 1
-        start = yield from within(lloyd(points, weights, points[rows], polish), 0.02, 0.08)
-        first = estimator.first(start.trail[-1], start.labels.astype(np.int64))
-        mixture = yield from within(first, 0.08, 0.1)
-        return (yield from within(climb(estimator, mixture, rounds, tolerance), 0.1, 1.0))
+        mixture = yield from within(start(number), 0.0, 0.0)
+        return (yield from climb(estimator, mixture, rounds, tolerance))
 
     ascents = yield from pool.together([attempt(number) for number in range(tries)])
     heights = np.array([ascent.history[-1] for ascent in ascents])
-    return ascents[int((heights >= heights.max() - tolerance * estimator.weights.sum()).argmax())]
+    return ascents[int((heights >= heights.max() - 3 * tolerance * weights.sum()).argmax())]
+
+
+def to_the_top(
+    estimator: Estimator, ascent: Ascent, rounds: int, tolerance: float
+) -> Steps[Ascent]:
+    """A few more rounds at a far finer tolerance, so that the last digits do not depend on which
+    start won. `rounds` limits the whole climb."""
+    done = len(ascent.history) - 1
+    if done >= rounds:
+        return ascent
+    rest = yield from climb(estimator, ascent.mixture, min(rounds - done, 30), tolerance / 10_000)
+    number, before, after = rest.rounds[-1]
+    kept = [*ascent.rounds, (done + number, before, after)]
+    return Ascent(ascent.history + rest.history[1:], kept, ascent.settled)
 
 
 def bic(log_likelihood: float, parameters: int, weight: float) -> float:

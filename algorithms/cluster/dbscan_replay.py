@@ -30,8 +30,11 @@ def steps(space: Space, grown: Expansion, radius: float, needed: int) -> Iterato
     explain = partial(_visit, space, grown, radius, needed)
     visits = len(grown.visits)
     starts = np.flatnonzero(grown.claimed_at[grown.visits] == np.arange(visits))[:_STEPS]
-    even = np.linspace(0, visits - 1, min(_STEPS, visits)).round().astype(np.int64)
-    return stretches(explain, np.union1d(even, starts))
+    eventful = ~grown.core[grown.visits]
+    eventful[grown.claimed_at[grown.labels >= 0]] = True
+    ends = np.flatnonzero(eventful | (visits <= _STEPS))
+    ends = ends[np.linspace(0, len(ends) - 1, _STEPS).round().astype(np.int64)]
+    return stretches(explain, np.unique(np.concatenate([ends, starts, [visits - 1]])))
 
 
 def _visit(space: Space, grown: Expansion, radius: float, needed: int, visit: int) -> Report:
@@ -45,7 +48,7 @@ def _visit(space: Space, grown: Expansion, radius: float, needed: int, visit: in
 
     rows = plane.rows(labels, 0)
     layers: list[Layer] = [
-        replace(some(rows, ~seen), style="small"),
+        replace(some(rows, ~seen), name=Text("Not yet visited"), style="small"),
         *kinds_of_row(plane, np.where(queued, -1, labels), grown.core, seen & (labels < 0)),
         Points(rows.x[row : row + 1], rows.y[row : row + 1], style="ring"),
     ]

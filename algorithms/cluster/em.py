@@ -12,7 +12,14 @@ import numpy as np
 from pydantic import model_validator
 
 from algorithms.cluster import em_replay
-from algorithms.cluster.ascent import Comparison, best_climb, bic, compare, comparison_rows
+from algorithms.cluster.ascent import (
+    Comparison,
+    best_climb,
+    bic,
+    compare,
+    comparison_rows,
+    to_the_top,
+)
 from algorithms.cluster.em_views import EmViews
 from algorithms.cluster.mixture import Estimator, Layout, Mixture, Shape
 from algorithms.cluster.partition import Partition, Space, fewer_clusters
@@ -66,7 +73,7 @@ class Em(Clusterer):
     tolerance: float = setting(
         1e-6,
         N_("Least gain"),
-        help=N_("EM stops when a round adds less than this to the log-likelihood of a row."),
+        help=N_("A start ends when a round adds less than this to the log-likelihood of a row."),
         advanced=True,
         ge=0.0,
         le=1.0,
@@ -99,7 +106,10 @@ class Em(Clusterer):
         estimator = Estimator(layout, space.points, space.weights, self.covariance)
         tries = self.restarts or min(max(4_000_000 // (space.points.size * k), 1), 20)
         climbing = best_climb(estimator, k, tries, self.max_iterations, self.tolerance, self.seed)
-        ascent = yield from within(climbing, 0.4 if comparison else 0.02, 0.99)
+        ascent = yield from within(climbing, 0.4 if comparison else 0.02, 0.95)
+        if tries > 1:
+            topping = to_the_top(estimator, ascent, self.max_iterations, self.tolerance)
+            ascent = yield from within(topping, 0.95, 0.99)
         mixture, rounds = ascent.mixture, len(ascent.history) - 1
         labels, _ = yield from within(mixture.likeliest(layout, space.points), 0.99, 1.0)
         yield from em_replay.steps(space, ascent, comparison)

@@ -53,7 +53,7 @@ def _start(space: Space, ascent: Ascent) -> Report:
     mixture = ascent.rounds[0][1]
     blank = np.full(len(space.points), -1), np.ones(len(space.points))
     return (
-        Text("The components start as the means and spreads of a quick k-means clustering."),
+        Text("EM starts from a first guess at each component's share, mean and spread."),
         Formula("π = (", *joined(", ", mixture.shares.tolist()), ")"),
         _picture(space, ascent, Text("The start"), 0, mixture, blank),
     )

@@ -22,7 +22,7 @@ from algorithms.core.text import Text
 
 _SINGLY = 20
 _STRETCHES = 15
-_BRANCHES = 200
+_BRANCHES = 400
 
 
 def steps(space: Space, merges: Merges, linkage: Linkage, k: int) -> Iterator[Step]:
@@ -36,15 +36,8 @@ def steps(space: Space, merges: Merges, linkage: Linkage, k: int) -> Iterator[St
 def _merge(space: Space, merges: Merges, linkage: Linkage, merge: int) -> Report:
     one, other = (merges.rows(node) for node in merges.pairs[merge])
     left = merges.leaves - merge - 1
-    # A cluster takes the colour of its larger part, so colours hold still from step to step.
-    colours = np.full(len(merges.sizes), -1)
-    fresh, sizes = 0, merges.sizes
-    for node, (a, b) in enumerate(merges.pairs[: merge + 1].tolist(), merges.leaves):
-        colours[node] = colours[a if sizes[a] >= sizes[b] else b]
-        if colours[node] < 0:
-            colours[node], fresh = fresh, fresh + 1
     plane = space.scene.usual
-    rows = plane.rows(colours[merges.tops(left)][merges.cut(left)], 0)
+    rows = plane.rows(_colours(merges, left), 0)
     centres = np.array([np.average(space.points[r], 0, space.weights[r]) for r in (one, other)])
     x, y = plane.place(centres)
     title = Text("Merge {number} of {count}", number=merge + 1, count=len(merges.heights))
@@ -76,6 +69,17 @@ def _merge(space: Space, merges: Merges, linkage: Linkage, merge: int) -> Report
     gap = float(np.linalg.norm(centres[0] - centres[1]))
     formula = _distance(space, linkage, one, other, gap, float(merges.heights[merge]))
     return sentence, formula, Beside([scatter, tree])
+
+
+def _colours(merges: Merges, left: int) -> Ints:
+    """Colours are dealt from the root down, the larger part keeping its parent's. So they hold
+    still from step to step, and the last few clusters differ. A row still alone is grey."""
+    colours, sizes = np.zeros(len(merges.sizes), np.int64), merges.sizes
+    for fresh, pair in enumerate(merges.pairs[::-1][: left - 1].tolist(), 1):
+        smaller, larger = sorted(pair, key=lambda node: sizes[node])
+        colours[smaller], colours[larger] = fresh, colours[-fresh]
+    colours[: merges.leaves] = -1
+    return colours[merges.tops(left)][merges.cut(left)]
 
 
 def _distance(

@@ -81,10 +81,9 @@ class KMeans(Clusterer):
             best = descents[best_of(descents)]
             descents = [one if one is best else one.outcome() for one in descents]
 
-        if tries > 1:
-            errors = np.array([descent.sse for descent in descents])
-            yield Step(1.0, partial(kmeans_replay.restarts, errors, best_of(descents)))
         yield from kmeans_replay.steps(space, best, self.init if placed is None else "placed")
+        if tries > 1:
+            yield Step(1.0, partial(kmeans_replay.restarts, space, descents))
         return (yield from self._model(space, best, placed is not None).covering(table))
 
     def _descend(self, space: Space, centres: Floats | None, attempt: int) -> Steps[Descent]:

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from algorithms.cluster.lloyd import Descent
+from algorithms.cluster.lloyd import Descent, best_of
 from algorithms.cluster.partition import Space
 from algorithms.cluster.plane import Plane, segments
 from algorithms.core.chart import Axis, Bars, Chart, Layer, Line, Points
@@ -15,7 +15,7 @@ from algorithms.core.contract import Step, finish
 from algorithms.core.euclid import nearest, squared_distances
 from algorithms.core.formula import Formula, Fraction, Part, Sub, Sup, joined
 from algorithms.core.record import Floats, Ints
-from algorithms.core.report import Grid, Report
+from algorithms.core.report import Beside, Grid, Report
 from algorithms.core.sampling import spread_sample
 from algorithms.core.text import N_, Text
 
@@ -39,20 +39,23 @@ def steps(space: Space, descent: Descent, start: str) -> Iterator[Step]:
             yield Step(1.0, partial(_move, *about), partial(_centre_by_centre, *about))
 
 
-def restarts(errors: Floats, best: int) -> Report:
+def restarts(space: Space, descents: list[Descent]) -> Report:
+    errors, best = np.array([descent.sse for descent in descents]), best_of(descents)
     numbers = np.arange(1.0, len(errors) + 1)
     bars = Bars(numbers, errors, groups=np.where(numbers == best + 1, 0, -1))
+    starts = Chart(
+        Text("The error of each start"), Axis(Text("Start"), whole=True), Axis("SSE"), [bars]
+    )
+    labels = descents[best].labels.astype(np.int64)
     return (
         Text(
-            "Of {count} starts, number {best} ends with the least squared error. "
-            "The next steps follow it.",
+            "That was start number {best} of {count}; it is kept because it ends with the least "
+            "squared error.",
             count=len(errors),
             best=best + 1,
         ),
         Formula("SSE = min(", *joined(", ", errors.tolist(), 5), ") = ", errors[best]),
-        Chart(
-            Text("The error of each start"), Axis(Text("Start"), whole=True), Axis("SSE"), [bars]
-        ),
+        Beside([_picture(space, Text("The result"), labels, descents[best].trail), starts]),
     )
 
 
@@ -62,7 +65,7 @@ def trails(plane: Plane, trail: Sequence[Floats] | Floats) -> list[Layer]:
     return [Line(x[:, c], y[:, c], None, markers=True, thin=True) for c in range(x.shape[1])]
 
 
-def squared_gaps(point: Floats, other: Floats) -> tuple[Part, ...]:
+def _squared_gaps(point: Floats, other: Floats) -> tuple[Part, ...]:
     """The terms of a squared distance, as (a − b)² + …"""
     pairs = [
         *zip(point[:5], other[:5], strict=True),
@@ -187,7 +190,7 @@ def _one_row(space: Space, trail: list[Floats], before: Ints, after: Ints, row: 
     if len(after) > _ROWS_INSIDE:
         title = Text("Round {number}: assign, for a sample of the rows", number=len(trail))
     strokes = Line(x, y, -1, dashed=True), Line(x[3 * cluster :][:2], y[3 * cluster :][:2], cluster)
-    gaps = squared_gaps(space.points[row], centres[cluster])
+    gaps = _squared_gaps(space.points[row], centres[cluster])
     return (
         Text(
             "Row {row} is nearest to centre {number}.", row=space.table.ids[row], number=cluster + 1
@@ -198,7 +201,7 @@ def _one_row(space: Space, trail: list[Floats], before: Ints, after: Ints, row: 
             "",
             [Text("Centre {number}", number=number + 1) for number in range(len(centres))],
             squares,
-            [Text("Squared distance")],
+            ["d²"],
             strong=np.arange(len(centres))[None] == cluster,
         ),
     )

@@ -73,7 +73,14 @@ class KMeansViews:
         return (
             View("clusters", Text("Clusters"), self._clusters, picks, explain=self._explain),
             View("suggest", Text("Suggest k"), self._suggest, (), True, _explain_suggestion),
-            View("place", Text("Place centres"), self._place, (*picks, Kept("centres")), True),
+            View(
+                "place",
+                Text("Place centres"),
+                self._place,
+                (*picks, Kept("centres")),
+                True,
+                _explain_placing,
+            ),
         )
 
     def _clusters(self, x: int, y: int) -> Steps[Report]:
@@ -166,6 +173,15 @@ def _elbow(found: Sweep) -> int:
     """The point farthest below the straight line from the first to the last."""
     chord = np.interp(found.ks, found.ks[[0, -1]], found.errors[[0, -1]])
     return int((chord - found.errors).argmax())
+
+
+def _explain_placing() -> Report:
+    return (
+        Text(
+            "Each row takes the colour of its nearest centre. Try a poor start, such as all "
+            "centres in one corner, then run and replay it: k-means may end somewhere worse."
+        ),
+    )
 
 
 def _explain_suggestion() -> Report:

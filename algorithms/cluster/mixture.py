@@ -187,7 +187,22 @@ class Estimator:
         variances = sample.var(axis=0)
         self.floor = _FLOOR * np.where(variances > 1e-280, np.minimum(variances, 1.0), 1.0)
 
-    def first(self, centres: Floats, labels: Ints) -> Steps[Mixture]:
+    def around(self, centres: Floats) -> Steps[Mixture]:
+        """Equal, upright components on these points, each half as wide as the whole table."""
+        whole = yield from self.fitting(centres[:1], np.zeros(len(self.points), np.int64))
+        spread = whole.covariances / 4
+        if self.shape == "full":
+            spread *= np.eye(self.layout.numbers)
+        numbers, marks = self.layout.split(centres)
+        return Mixture(
+            shape=self.shape,
+            shares=np.full(len(centres), 1 / len(centres)),
+            means=numbers.T.copy(),
+            covariances=np.repeat(spread, len(centres), axis=0),
+            chances=(marks.T + whole.chances) / 2,
+        )
+
+    def fitting(self, centres: Floats, labels: Ints) -> Steps[Mixture]:
         """The mixture that fits a hard clustering."""
         means = centres[:, ~self.layout.labelled]
         k, numbers = means.shape

@@ -96,6 +96,7 @@ class Partition(Clustering):
             "profiles",
             Text("Profiles"),
             lambda: clusters.profiles(self.used(table), table, labels, names()),
+            explain=clusters.explain_profiles,
         )
         classes = View(
             "classes",

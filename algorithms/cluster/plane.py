@@ -98,7 +98,7 @@ class Plane:
         return Line(x + lengths[0] * ring[0], y + lengths[1] * ring[1], group)
 
     def chart(self, title: Label, layers: Sequence[Layer]) -> Chart:
-        return Chart(title, self.x.axis, self.y.axis, layers, self.encoder.statement())
+        return Chart(title, self.x.axis, self.y.axis, layers, self.encoder.statement(), width=1.5)
 
     @property
     def _vectors(self) -> Floats:

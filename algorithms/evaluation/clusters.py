@@ -87,11 +87,16 @@ def profiles(
         on_cell=lambda row, column: groups.select(column),
         caption=groups.caption,
     )
-    note = Text(
-        "Each cell is a mean or the commonest label. Its colour shows how far it lies above or "
-        "below all rows. Click a cell to select that cluster."
+    return (grid,)
+
+
+def explain_profiles() -> Report:
+    return (
+        Text(
+            "Each cell is a mean or the commonest label. Its colour shows how far it lies above or "
+            "below all rows. Click a cell to select that cluster."
+        ),
     )
-    return grid, note
 
 
 def against_classes(table: Table, labels: Ints, names: Sequence[Label]) -> Report:
@@ -101,7 +106,7 @@ def against_classes(table: Table, labels: Ints, names: Sequence[Label]) -> Repor
     pairs = codes[known] * width + groups.places[known]
     counts = np.bincount(pairs, minlength=len(classes.labels) * width).reshape(-1, width)[:, :-1]
     grid = Grid(
-        Text("Clusters against the classes of {target}", target=classes.name),
+        Text("Clusters against {target}", target=classes.name),
         groups.names,
         counts,
         classes.labels,

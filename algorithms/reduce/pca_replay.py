@@ -42,7 +42,7 @@ def steps(model: Components, table: Table, divisor: float) -> Iterator[Step]:
 
 
 class _Replay:
-    """Pictures use the two columns that weigh most in the first component."""
+    """Pictures use the columns that weigh most in the first and in the second component."""
 
     def __init__(self, model: Components, table: Table, divisor: float) -> None:
         self.model, self.table, self.divisor = model, table, divisor
@@ -50,8 +50,11 @@ class _Replay:
     @cached_property
     def _columns(self) -> Ints:
         """The encoded columns on show, that pair first."""
-        order = np.argsort(-np.abs(self.model.vectors[0]).round(9), kind="stable")
-        return np.concatenate([np.sort(order[:2]), np.sort(order[2:_COLUMNS_SHOWN])])
+        sizes = np.abs(self.model.vectors[:2]).round(9)
+        order = np.argsort(-sizes[0], kind="stable")
+        order[1:] = order[1:][np.argsort(-sizes[-1, order[1:]], kind="stable")]
+        rest = order[2:][np.argsort(-np.hypot.reduce(sizes)[order[2:]], kind="stable")]
+        return np.concatenate([np.sort(order[:2]), np.sort(rest[: _COLUMNS_SHOWN - 2])])
 
     @cached_property
     def _names(self) -> list[str]:
@@ -69,7 +72,7 @@ class _Replay:
 
     @cached_property
     def _projection(self) -> Chart:
-        return finish(PcaViews(self.model, self.table).biplot(0, self._second, False))
+        return finish(PcaViews(self.model, self.table).biplot(0, self._second, 0))
 
     @property
     def _second(self) -> int:
@@ -114,7 +117,7 @@ class _Replay:
         strong[first, second] = strong[second, first] = True
         caption = None
         if len(names) < self.model.encoder.width:
-            caption = Text("The {count} columns that weigh most in PC1.", count=len(names))
+            caption = Text("The {count} columns that weigh most in PC1 and PC2.", count=len(names))
         shade = matrix / (np.abs(matrix).max() or 1.0)
         grid = Grid(
             Text("Covariance matrix"), names, matrix, names, 3, shade, None, strong, None, caption
@@ -213,4 +216,11 @@ class _Replay:
     def _chart(self, title: Text, x: Floats, y: Floats, *layers: Layer) -> Chart:
         across, up = (Axis(self._names[place]) for place in self._pair)
         drawn = [row_points(self.table, x, y), *layers]
-        return Chart(title, across, up, drawn, self.model.encoder.statement(), square=True)
+        caption = self.model.encoder.statement()
+        if (count := self.model.encoder.width) > 2:
+            caption = Text(
+                "Two of {count} columns are drawn, so right angles may not look right. {scaling}",
+                count=count,
+                scaling=caption,
+            )
+        return Chart(title, across, up, drawn, caption, square=True)

@@ -20,7 +20,8 @@ from algorithms.core.text import Text
 if TYPE_CHECKING:
     from algorithms.reduce.pca import Components
 
-_ARROWS = 8
+_ARROWS_BESIDE = 8
+_ARROWS_ALONE = 30
 _SCREE_AT_LEAST = 20
 _LOADINGS_BESIDE = 20
 
@@ -70,7 +71,8 @@ class PcaViews:
             Formula(Fraction(held, model.total), " = ", share),
         )
 
-    def biplot(self, x: int, y: int, arrows: bool) -> Steps[Chart]:
+    def biplot(self, x: int, y: int, arrows: int) -> Steps[Chart]:
+        """With at most so many arrows."""
         model = self.model
         scores = yield from model.scores(self.table, [x, y])
         across, up = scores.T.copy()
@@ -79,16 +81,18 @@ class PcaViews:
             for place in (x, y)
         ]
         if len(model.vectors) == 1:
-            up, axes[1], arrows = self.table.ids.astype(np.float64), Axis(Text("Row")), False
+            up, axes[1], arrows = self.table.ids.astype(np.float64), Axis(Text("Row")), 0
         layers: list[Layer] = [
             replace(row_points(self.table, across, up), image=row_image(self.table))
         ]
         if arrows:
-            layers += self._arrows(x, y, float(np.abs(scores[self.table.weights > 0]).max()))
+            layers += self._arrows(
+                x, y, arrows, float(np.abs(scores[self.table.weights > 0]).max())
+            )
         title = Text("Biplot") if arrows else Text("Rows on the components")
-        if arrows and model.encoder.width > _ARROWS:
-            title = Text("Biplot, with the {count} longest arrows", count=_ARROWS)
-        return Chart(title, axes[0], axes[1], layers, model.encoder.statement())
+        if arrows and model.encoder.width > arrows:
+            title = Text("Biplot, with the {count} longest arrows", count=arrows)
+        return Chart(title, axes[0], axes[1], layers, model.encoder.statement(), width=1.5)
 
     def scree(self) -> Chart:
         model = self.model
@@ -112,7 +116,7 @@ class PcaViews:
         )
 
     def _together(self, x: int, y: int, arrows: bool) -> Steps[Report]:
-        biplot = yield from self.biplot(x, y, arrows)
+        biplot = yield from self.biplot(x, y, arrows * _ARROWS_BESIDE)
         shown = sorted({x, y})
         vectors, names = self.model.vectors[shown], self.model.encoder.names
         columns = np.sort(np.argsort(-np.hypot.reduce(vectors), kind="stable")[:_LOADINGS_BESIDE])
@@ -127,7 +131,7 @@ class PcaViews:
         return Beside([biplot, self.scree()]), loadings
 
     def _alone(self, x: int, y: int, arrows: bool) -> Steps[Report]:
-        return ((yield from self.biplot(x, y, arrows)),)
+        return ((yield from self.biplot(x, y, arrows * _ARROWS_ALONE)),)
 
     def _loadings(self) -> Report:
         loadings = self.model.vectors[: self.model.kept].T
@@ -167,9 +171,9 @@ class PcaViews:
         formula = Formula(f"PC{component + 1} = ", *terms)
         return Reply((sentence, formula, self.model.encoder.statement()))
 
-    def _arrows(self, x: int, y: int, reach: float) -> list[Layer]:
+    def _arrows(self, x: int, y: int, count: int, reach: float) -> list[Layer]:
         tips = self.model.vectors[[x, y]] * np.sqrt(self.model.variances[[x, y], None])
-        longest = np.argsort(-np.hypot(*tips), kind="stable")[:_ARROWS]
+        longest = np.argsort(-np.hypot(*tips), kind="stable")[:count]
         across, up = tips[:, longest] * (0.7 * reach / (np.abs(tips).max() or 1.0))
         names, origin = self.model.encoder.names, np.zeros(len(longest))
         return [

@@ -41,10 +41,6 @@ def _warning() -> Text:
     return Text("Only nearness counts: the sizes of groups and the gaps between them can mislead.")
 
 
-def _divergence(value: float) -> Formula:
-    return Formula("KL = Σ p ln ", Fraction("p", "q"), " = ", value)
-
-
 class TsneViews:
     def __init__(self, model: Map, table: Table) -> None:
         self.model, self.table = model, table
@@ -73,7 +69,7 @@ class TsneViews:
                 "p is how near two rows are in the data, and q how near on the map. KL measures "
                 "their mismatch; at one perplexity, lower is better."
             ),
-            _divergence(self.model.kl_divergence),
+            Formula("KL = Σ p ln ", Fraction("p", "q"), " = ", self.model.kl_divergence),
             self.model.encoder.statement(),
         )
 
@@ -92,7 +88,8 @@ class TsneViews:
         for model in (yield from pool.together(runs)):
             named = {"perplexity": model.perplexity}
             chart = _map(Text("Perplexity {perplexity}", **named), sample, model.places)
-            charts.append(replace(chart, x=Axis(hidden=True), y=Axis(hidden=True), caption=None))
+            hidden = Axis(hidden=True)
+            charts.append(replace(chart, x=hidden, y=hidden, caption=None, square=False))
             offers.append(
                 Offer(Text("Run with {perplexity}", **named), partial(Reply, settings=named))
             )
@@ -141,6 +138,7 @@ class Replay:
             [Bars(np.arange(1.0, count + 1), chances[0])],
             self.encoder.statement(),
         )
+        bells = float(np.exp(-squares[0, 0] / (2 * sigmas[0] ** 2)) / chances[0, 0])
         bell: Part = ("exp(−", squares[0, 0], " / (2 × ", Sup(sigmas[0], "2"), "))")
         return (
             Text(
@@ -148,7 +146,7 @@ class Replay:
                 "{row}, a width σ of {sigma} gives perplexity {perplexity}.",
                 **named,
             ),
-            Formula(Sub("p", "1"), " = ", Fraction(bell, "Σ exp(−d² / 2σ²)"), " = ", chances[0, 0]),
+            Formula(Sub("p", "1"), " = ", Fraction(bell, bells), " = ", chances[0, 0]),
             chart,
         )
 
@@ -167,7 +165,9 @@ class Replay:
         else:
             sentence = Text("Neighbours pull and all rows push, so the map spreads and settles.")
         mismatch = divergence(frame.places, self.ties, frame.total)
-        return sentence, _divergence(mismatch), self._chart(frame)
+        terms = -self.ties.entropy, " + ", self.ties.entropy + mismatch
+        formula = Formula("KL = Σ p ln p − Σ p ln q = ", *terms, " = ", mismatch)
+        return sentence, formula, self._chart(frame)
 
     def round_by_round(self, frames: list[Frame]) -> Iterator[Step]:
         for frame in frames:

@@ -1,10 +1,13 @@
 """Builds every picture and replay step of a clusterer or reducer, as a user would see them."""
 
+import numpy as np
+
 from algorithms.core.chart import Chart
 from algorithms.core.contract import finish
 from algorithms.core.formula import Formula
 from algorithms.core.report import Grid, flattened
 from algorithms.core.text import Text
+from tests.support import make_table, matrix_table
 
 
 def fit(method, table):
@@ -46,3 +49,26 @@ def walk(method, table):
         assert finish(one.building())
         assert one.explain is None or one.explain()
     return model
+
+
+_RANDOM = np.random.default_rng(0)
+AWKWARD = {
+    "two rows": make_table(x=[1, 2], y=[5, 3]),
+    "one column": make_table(x=[1, 2, 4, 9, 10]),
+    "labels only": make_table(a=["x", "y", "x", "z", None], b=["p", "p", "q", "q", "q"]),
+    "gaps": make_table(
+        "y",
+        a=[1, None, 3, 8, 9],
+        b=["u", "v", None, "u", "v"],
+        c=[2, 4, 4, None, 1],
+        flat=[7] * 5,
+        empty=[None] * 5,
+        y=["k", None, "k", "m", "k"],
+    ),
+    "duplicates": make_table(x=[1, 2] * 40, y=[3, 5] * 40, z=[0, 1] * 40),
+    "extremes": make_table(a=_RANDOM.random(9) * 1e140, b=_RANDOM.random(9) * 1e-200),
+    "weights": make_table(
+        weights=np.array([0, 1e-9, 3, 1e6, 0.5]), x=[1, 2, 4, 9, 3], y=[3, 1, 4, 1, 5]
+    ),
+    "wide": matrix_table(_RANDOM.normal(size=(6, 150))),
+}
