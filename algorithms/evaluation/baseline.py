@@ -120,7 +120,7 @@ class Constant(Predictor):
         return (
             Text("Every row is predicted to be {mean}, the mean of the target.", mean=mean),
             Formula(Text("mean"), " = ", Fraction(mean * total, total), " = ", mean),
-            _histogram(table, Guide("x", mean, Text("mean"))),
+            target_histogram(table, Guide("x", mean, Text("mean"))),
         )
 
 
@@ -131,7 +131,7 @@ def class_bars(title: Text, target: Column, heights: Floats) -> Chart:
     return Chart(title, Axis.of(target), Axis(title), (bars,))
 
 
-def _histogram(table: Table, *guides: Guide) -> Chart:
+def target_histogram(table: Table, *guides: Guide) -> Chart:
     low, high = table.y.span
     width = (high - low) / 20 or 1.0
     bins = np.minimum((table.y.values - low) / width, 19).astype(np.int64)
@@ -144,6 +144,6 @@ def _explain_counting(table: Table) -> Report:
     total = float(table.weights.sum())
     sentence = Text("Look at the target {name} alone, and ignore every input.", name=table.y.name)
     if not table.y.labelled:
-        return sentence, Formula("n = ", total), _histogram(table)
+        return sentence, Formula("n = ", total), target_histogram(table)
     counts = np.bincount(table.y.codes, table.weights, len(table.y.labels)).astype(np.float64)
     return sentence, Formula("n = ", total), class_bars(Text("Rows"), table.y, counts)

@@ -14,11 +14,11 @@ import numpy as np
 from algorithms.core.chart import Axis, Chart, Line, Points
 from algorithms.core.formula import Formula, Fraction, Root, Sup
 from algorithms.core.record import Floats
-from algorithms.core.report import Beside, Cell, Grid, Notice, Report, flattened
+from algorithms.core.report import Cell, Grid, Notice, Reply, Report, flattened
 from algorithms.core.text import Label, Text
-from algorithms.evaluation.measures import Scores, ratio
+from algorithms.evaluation.measures import ratio
 from algorithms.evaluation.result import Evaluation
-from algorithms.evaluation.summary import class_measures, percentage
+from algorithms.evaluation.summary import class_measures
 
 SIGNIFICANCE = 0.05
 
@@ -43,16 +43,6 @@ class PairedTest:
     p: float
 
 
-@dataclass(frozen=True)
-class Standing:
-    """A line of the table. `keys` are the numbers that its `cells` sort by."""
-
-    name: Label
-    cells: list[Cell]
-    keys: list[float]
-    test: PairedTest | None
-
-
 def corrected_t_test(first: Floats, second: Floats, test_ratio: float) -> PairedTest | None:
     from scipy.special import stdtr
 
@@ -71,55 +61,61 @@ def comparable(first: Evaluation, second: Evaluation) -> bool:
     return (first.rows.target, first.classifies) == (second.rows.target, second.classifies)
 
 
-def column_titles(classifies: bool) -> list[Text]:
-    if classifies:
-        measures = [Text("Accuracy"), Text("Kappa"), Text("F1"), Text("AUC")]
-    else:
-        measures = [Text("RMSE"), Text("MAE"), Text("Correlation"), Text("RRSE %")]
-    return [*measures, Text("Size"), Text("Seconds"), Text("t-test")]
-
-
-def standings(entrants: Sequence[Entrant], reference: Evaluation) -> list[Standing]:
-    """A line for each entrant, then one for the baseline. Each that shares the folds of
-    `reference` is tested against it."""
-
-    def line(name: Label, of: Evaluation, side: int, size: int | None, seconds: float) -> Standing:
-        test, remark = None, None
-        if of.signature != reference.signature:
-            remark = Text("other test")
-        elif side or of is not reference:
-            test = corrected_t_test(
-                of.fold_scores[:, side], reference.fold_scores[:, 0], of.test_ratio
-            )
-            remark = None if test is None else _verdict(test, of.classifies)
-        scores, spread = (of.scores, of.baseline)[side], float(of.spreads[side])
-        figures = [*_measures(scores, of), np.nan if size is None else size, seconds]
-        main = percentage(figures[0], spread) if of.classifies else _plus_minus(figures[0], spread)
-        cells: list[Cell] = [main if scores.tested else None, *figures[1:], remark]
-        return Standing(name, cells, [*figures, test.t if test else np.nan], test)
-
-    return [
-        *(line(e.name, e.evaluation, 0, e.size, e.seconds) for e in entrants),
-        line(Text("Baseline"), reference, 1, None, np.nan),
-    ]
-
-
 def comparison(entrants: Sequence[Entrant], chosen: int = 0) -> Report:
-    """The table, each fold's score, and the t-tests against the `chosen` entrant."""
+    """A line for each entrant and one for the baseline, then each fold's score. Those that share
+    the folds of the `chosen` entrant are tested against it."""
     reference = entrants[chosen]
-    entrants = [e for e in entrants if comparable(e.evaluation, reference.evaluation)]
-    lines = standings(entrants, reference.evaluation)
+    theirs = reference.evaluation
+    entrants = [entrant for entrant in entrants if comparable(entrant.evaluation, theirs)]
+    names = [*(entrant.name for entrant in entrants), Text("Baseline")]
+    cells, tests = [], []
+    for entrant in (*entrants, None):
+        own, side = (theirs, 1) if entrant is None else (entrant.evaluation, 0)
+        test, remark = None, None
+        if own.signature != theirs.signature:
+            same_way = own.protocol == theirs.protocol
+            remark = Text("other rows or folds") if same_way else own.protocol.caption()
+        elif entrant is not reference:
+            gaps = own.fold_scores[:, side], theirs.fold_scores[:, 0]
+            test = corrected_t_test(*gaps, own.test_ratio)
+            remark = None if test is None else _verdict(test, own.classifies)
+        cost = (None, None) if entrant is None else (entrant.size, round(entrant.seconds, 2))
+        cells.append([*_measures(own, side), *cost, remark])
+        tests.append(test)
+
+    if theirs.classifies:
+        titles: list[Label] = [Text("Accuracy %"), "±", Text("Kappa"), Text("F1"), Text("AUC")]
+    else:
+        titles = [Text("RMSE"), "±", Text("MAE"), Text("Correlation"), Text("RRSE %")]
+    strong = np.zeros((len(cells), len(cells[0])), np.bool_)
+    strong[[entrant is reference for entrant in (*entrants, None)]] = True
     grid = Grid(
-        Text("Comparison"),
-        column_titles(reference.evaluation.classifies),
-        [line.cells for line in lines],
-        [line.name for line in lines],
-        caption=Text("The t-test compares each run with {name}.", name=reference.name),
+        "",
+        [*titles, Text("Size"), Text("Seconds"), Text("t-test")],
+        cells,
+        names,
+        strong=strong,
+        on_cell=lambda line, _: Reply(explain=_explain_test(tests[line], names[line], reference)),
+        caption=Text(
+            "Each line is tested against {name} ({test}).",
+            name=reference.name,
+            test=theirs.protocol.caption(),
+        ),
     )
-    return grid, *fold_chart(entrants, reference)
+    return grid, *_fold_chart(entrants, reference)
 
 
-def fold_chart(entrants: Sequence[Entrant], reference: Entrant) -> Report:
+def explain_comparison() -> Report:
+    return (
+        Text(
+            "Runs on the same folds are compared fold by fold. The corrected paired t-test says "
+            "whether a gap is more than chance; repetitions make it steadier."
+        ),
+        Text("Click a line for its test, or a heading to sort. ± is the spread over the folds."),
+    )
+
+
+def _fold_chart(entrants: Sequence[Entrant], reference: Entrant) -> Report:
     """A dot for each fold of each run that shares the folds of `reference`."""
     evaluation = reference.evaluation
     if len(evaluation.fold_scores) < 2:
@@ -146,11 +142,10 @@ def fold_chart(entrants: Sequence[Entrant], reference: Entrant) -> Report:
     return (chart,)
 
 
-def explain_test(line: Standing, reference: Entrant) -> Report:
-    test = line.test
+def _explain_test(test: PairedTest | None, name: Label, reference: Entrant) -> Report:
     if test is None:
-        return ()
-    names = {"name": line.name, "other": reference.name, "p": test.p, "folds": test.folds}
+        return explain_comparison()
+    names = {"name": name, "other": reference.name, "p": test.p, "folds": test.folds}
     if test.p < SIGNIFICANCE:
         sentence = Text(
             "Over {folds} folds, {name} differs from {other} by more than chance explains "
@@ -168,37 +163,47 @@ def explain_test(line: Standing, reference: Entrant) -> Report:
 
 
 def overlaid(curves: Sequence[tuple[Label, Report]]) -> Report:
-    """The first line of each run's learning chart. Runs that measure the same share a chart."""
-    charts: dict[tuple[Label, Label], Chart] = {}
-    for place, (name, report) in enumerate(curves):
-        for chart in [block for block in flattened(report) if isinstance(block, Chart)][:1]:
-            lines = [layer for layer in chart.layers if isinstance(layer, Line)][:1]
-            key = chart.x.title, chart.y.title
-            so_far = charts.get(key, Chart(chart.title, chart.x, chart.y, ()))
-            charts[key] = replace(
-                so_far,
-                x=replace(so_far.x, limits=None),
-                y=replace(so_far.y, log=so_far.y.log or chart.y.log, limits=None),
-                layers=(*so_far.layers, *(replace(each, group=place, name=name) for each in lines)),
-            )
-    return (Beside(tuple(charts.values())),) if charts else ()
+    """The first run's learning view, with the others' curves added where they measure the same."""
+    (_, own), *_ = curves
+    charts = [(name, _curve_chart(report)) for name, report in curves]
+    first = charts[0][1]
+    if first is None:
+        return own
+    axes = first.x.title, first.y.title
+    alike = [(name, c) for name, c in charts if c is not None and (c.x.title, c.y.title) == axes]
+    if len(alike) < 2:
+        return own
+    lines = [
+        replace(line, group=place, name=name if number == 0 else None, dashed=number > 0)
+        for place, (name, chart) in enumerate(alike)
+        for number, line in enumerate(layer for layer in chart.layers if isinstance(layer, Line))
+    ]
+    spans = np.concatenate([line.y[line.y > 0] for line in lines])
+    log = any(chart.y.log for _, chart in alike) or spans.max(initial=0) > 1000 * spans.min(
+        initial=np.inf
+    )
+    up = replace(first.y, log=bool(log), limits=None)
+    return (Chart(first.title, replace(first.x, limits=None), up, lines),)
 
 
-def _measures(scores: Scores, evaluation: Evaluation) -> list[float]:
+def _curve_chart(report: Report) -> Chart | None:
+    charts = (block for block in flattened(report) if isinstance(block, Chart))
+    return next((c for c in charts if any(isinstance(layer, Line) for layer in c.layers)), None)
+
+
+def _measures(evaluation: Evaluation, side: int) -> list[Cell]:
+    """Of the learner (side 0) or its baseline (side 1)."""
+    scores, spread = (evaluation.scores, evaluation.baseline)[side], evaluation.spreads[side]
     if evaluation.classifies:
-        return [scores.accuracy, *class_measures(scores)]
+        return [round(100 * scores.accuracy, 2), round(100 * spread, 1), *class_measures(scores)]
     relative = float(100 * ratio(scores.rmse, evaluation.baseline.rmse))
-    return [scores.rmse, scores.mae, scores.correlation, relative]
-
-
-def _plus_minus(value: float, spread: float) -> str:
-    return f"{value:.4g}" + (f" ± {spread:.3g}" if np.isfinite(spread) else "")
+    return [scores.rmse, spread, scores.mae, scores.correlation, round(relative, 1)]
 
 
 def _verdict(test: PairedTest, classifies: bool) -> Text:
     p = f"p = {test.p:.3f}" if test.p >= 0.001 else "p < 0.001"
     if test.p >= SIGNIFICANCE:
-        return Text("no clear gap ({p})", p=p)
+        return Text("unclear, {p}", p=p)
     if (test.difference > 0) == classifies:
-        return Text("better ({p})", p=p)
-    return Text("worse ({p})", p=p)
+        return Text("better, {p}", p=p)
+    return Text("worse, {p}", p=p)

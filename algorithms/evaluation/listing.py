@@ -50,7 +50,11 @@ def _width(text: str) -> int:
 
 def _run_information(fitted: Fitted, evaluation: Evaluation) -> list[str]:
     table = fitted.table
-    settings = " ".join(f"{key}={value}" for key, value in fitted.algorithm if value is not None)
+    settings = " ".join(
+        f"{key}={str(value).lower() if isinstance(value, bool) else value}"
+        for key, value in fitted.algorithm
+        if value is not None
+    )
     names = [*(column.name for column in table.inputs), table.y.name]
     listed = names if len(names) <= _NAMES_LISTED else ["[list of attributes omitted]"]
     return [

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
+from algorithms.core.chart import Axis, Bars, Chart, Guide
 from algorithms.core.contract import Predictor
-from algorithms.core.record import Floats
+from algorithms.core.record import Floats, Ints
 from algorithms.core.report import Grid, Heading, Report
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Text
+from algorithms.evaluation.baseline import target_histogram
 from algorithms.evaluation.result import Evaluation
 from algorithms.preprocess.fitted import Fitted
 
@@ -27,6 +29,29 @@ def predicted_columns(target: Column, predictions: Floats) -> tuple[Column, ...]
             for code, label in enumerate(target.labels)
         ),
     )
+
+
+def rows_by_id(table: Table, ids: Ints) -> Table:
+    """The rows with these ids, in this order. An id that the table lacks is passed over."""
+    if np.array_equal(table.ids, ids):
+        return table
+    places = np.full(max(table.ids.max(initial=0), ids.max(initial=0)) + 1, -1)
+    places[table.ids] = np.arange(table.rows)
+    return table.take(places[ids][places[ids] >= 0])
+
+
+def prepared_rows(fitted: Fitted, source: Table, ids: Ints) -> Table:
+    """Rows of the dataset as the model sees them, even those that a step left out of training."""
+    rows = rows_by_id(fitted.table, ids)
+    if rows.rows == len(ids) and all(link.scope != "sampling" for link in fitted.chain.links):
+        return rows
+    links = fitted.chain.links
+    start = max(
+        (place + 1 for place, link in enumerate(links) if link.scope == "reshape"), default=0
+    )
+    for link in links[:start]:  # ids number the rows that the last reshaping made
+        source = link.transform.apply(source.with_target(link.target))
+    return fitted.chain.changed(links=links[start:]).held_out(rows_by_id(source, ids))
 
 
 def explain_prediction(fitted: Fitted, row: Table, evaluation: Evaluation | None = None) -> Report:
@@ -56,6 +81,20 @@ def explain_prediction(fitted: Fitted, row: Table, evaluation: Evaluation | None
     likeliest = np.argsort(-prediction, kind="stable")[:_CLASSES_LISTED]
     labels = [target.labels[code] for code in likeliest]
     return (*report, Grid("", (Text("Probability"),), prediction[likeliest, None], labels))
+
+
+def prediction_chart(fitted: Fitted, row: Table) -> Report:
+    """One row's prediction: its likeliest classes, or its place among the training targets."""
+    assert isinstance(fitted.model, Predictor)
+    target, prediction = fitted.table.y, fitted.model.predict(row)[0]
+    heading = Heading(Text("Prediction: {answer}", answer=_answer(target, prediction)))
+    if not target.labelled:
+        known = fitted.table.with_columns([target]).labelled_rows()
+        return heading, target_histogram(known, Guide("x", prediction[0], Text("prediction")))
+    codes = np.sort(np.argsort(-prediction, kind="stable")[: 2 * _CLASSES_LISTED])
+    bars = Bars(np.arange(float(len(codes))), prediction[codes], groups=codes, horizontal=True)
+    names = Axis("", [target.labels[code] for code in codes], reverse=True)
+    return heading, Chart("", Axis(Text("Probability"), limits=(0.0, 1.0)), names, (bars,))
 
 
 def _answer(target: Column, prediction: Floats) -> str | float:

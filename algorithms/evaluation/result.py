@@ -115,6 +115,11 @@ class Evaluation(Record):
     def headline(self) -> Text:
         if not self.scores.tested:
             return Text("no row could be scored")
+        if self.protocol.method == "training":
+            return Text("{result} on training rows", result=self.figure())
+        return self.figure()
+
+    def figure(self) -> Text:
         if self.classifies:
             return Text("{accuracy:.1%} correct", accuracy=self.scores.accuracy)
         return Text("RMSE {rmse}", rmse=self.scores.rmse)

@@ -18,11 +18,11 @@ _ROWS_LISTED = 1000
 
 def summary(evaluation: Evaluation) -> Report:
     scores, baseline = evaluation.scores, evaluation.baseline
-    heading = Heading(
-        Text("{result} ({test})", result=evaluation.headline(), test=evaluation.protocol.caption())
-    )
     if not scores.tested:
-        return (heading,)
+        return (Heading(evaluation.headline()),)
+    heading = Heading(
+        Text("{result} ({test})", result=evaluation.figure(), test=evaluation.protocol.caption())
+    )
     names = Text("This model"), Text("Baseline")
     if not evaluation.classifies:
         titles = Text("Correlation"), Text("MAE"), Text("RMSE"), Text("RAE %"), Text("RRSE %")
@@ -41,7 +41,7 @@ def summary(evaluation: Evaluation) -> Report:
         "",
         [Text("Accuracy"), Text("Kappa"), Text("F1"), Text("AUC"), Text("MAE"), Text("RMSE")],
         [
-            [percentage(s.accuracy, spread), *class_measures(s), s.mae, s.rmse]
+            [_percentage(s.accuracy, spread), *class_measures(s), s.mae, s.rmse]
             for s, spread in zip((scores, baseline), evaluation.spreads, strict=True)
         ],
         names,
@@ -66,7 +66,7 @@ def class_measures(scores: Scores) -> list[float]:
     return [scores.kappa, scores.averaged(scores.f1), scores.averaged(scores.auc)]
 
 
-def percentage(share: float, spread: float) -> str:
+def _percentage(share: float, spread: float) -> str:
     return f"{share:.1%}" + (f" ± {100 * spread:.1f}" if np.isfinite(spread) else "")
 
 
@@ -154,12 +154,17 @@ def row_list(evaluation: Evaluation, which: Bools) -> Grid:
         [target.show(actual), target.labels[int(chances.argmax())], float(chances.max())]
         for actual, chances in zip(target.values[places], predictions, strict=True)
     ]
+
+    def select(line: int, _column: int) -> Reply:
+        return Reply(rows=evaluation.ids[places[[line]]])
+
     cut = Text("The first {shown} of {count} rows.", shown=len(places), count=which.sum())
     return Grid(
         "" if evaluation.of_dataset else Text("Rows of the test file"),
         (Text("Actual"), Text("Predicted"), Text("Probability")),
         cells,
         [str(number) for number in evaluation.ids[places]],
+        on_cell=select if evaluation.of_dataset else None,
         caption=cut if len(places) < which.sum() else None,
     )
 

@@ -18,6 +18,7 @@ from algorithms.evaluation.baseline import constant_guess
 from algorithms.evaluation.continuing import continued
 from algorithms.evaluation.fold_replay import Round, explain_fold, explain_pooling
 from algorithms.evaluation.measures import Scores, main_score, pooled, scorable, score
+from algorithms.evaluation.prediction import prepared_rows, rows_by_id
 from algorithms.evaluation.protocols import Fold, Protocol, make_folds
 from algorithms.evaluation.result import Evaluation
 from algorithms.preprocess.fitted import Fitted, fit_behind
@@ -63,14 +64,7 @@ def _training_rows(fitted: Fitted, pipeline: Pipeline, source: Table) -> Steps[T
     if all(link.scope != "sampling" for link in fitted.chain.links):
         return fitted.table
     _, whole = yield from within(pipeline.fit(source, sampling=False), 0.0, 0.0, quiet=True)
-    return fitted.chain.held_out(rows_by_id(source, whole.ids))
-
-
-def rows_by_id(table: Table, ids: Ints) -> Table:
-    if np.array_equal(table.ids, ids):
-        return table
-    order = np.argsort(table.ids, kind="stable")
-    return table.take(order[np.searchsorted(table.ids, ids, sorter=order)])
+    return prepared_rows(fitted, source, whole.ids)
 
 
 def _hold_out(
@@ -216,7 +210,9 @@ def _test_as_fitted(
         baseline=baseline,
         fold_scores=np.zeros((0, 2)),
         test_ratio=0.0,
-        signature=hashlib.sha256(truth.y.values.tobytes()).hexdigest()[:16],
+        signature=hashlib.sha256(protocol.method.encode() + truth.y.values.tobytes()).hexdigest()[
+            :16
+        ],
         notices=(*notices, *_target_notices(truth)),
     )
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from functools import partial
 
+import numpy as np
+
 from algorithms.core.chart import Chart
 from algorithms.core.contract import Learner, finish
 from algorithms.core.report import Pick, Report, Slider, View, flattened
@@ -13,9 +15,9 @@ from algorithms.core.text import Text
 from algorithms.evaluation import curves, errors, summary
 from algorithms.evaluation.boundary import boundary_view
 from algorithms.evaluation.listing import listing
+from algorithms.evaluation.prediction import prepared_rows
 from algorithms.evaluation.result import Evaluation
 from algorithms.evaluation.sweep import sweep_view
-from algorithms.evaluation.validate import rows_by_id
 from algorithms.preprocess.fitted import Fitted
 from algorithms.preprocess.pipeline import Pipeline
 
@@ -59,12 +61,13 @@ def _score_views(fitted: Fitted, evaluation: Evaluation, source: Table) -> tuple
     def class_errors(x: int, y: int) -> Report:
         rows = evaluation.rows
         if evaluation.of_dataset:
-            rows = fitted.chain.held_out(rows_by_id(source, evaluation.ids))
+            rows = prepared_rows(fitted, source, evaluation.ids)
         return errors.class_errors(evaluation, rows, x, y)
 
-    first_present = int((evaluation.scores.support > 0).argmax())
+    areas = np.nan_to_num(evaluation.scores.auc, nan=2.0)
+    hardest = int(areas.argmin()) if len(areas) > 2 else 0
     curve_options = (
-        Pick("positive", Text("Class"), evaluation.rows.y.labels, first_present),
+        Pick("positive", Text("Class"), evaluation.rows.y.labels, hardest),
         Slider("threshold", Text("Threshold"), 0.0, 1.0, 0.5),
     )
     return (

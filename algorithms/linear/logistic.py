@@ -191,7 +191,7 @@ def _penalty_scales(x: Floats) -> Floats:
 
 def _inverse(curvature: Floats) -> Floats:
     """Directions that the rows do not determine, as with copies of a column, are left alone."""
-    return np.linalg.pinv(curvature, 1e-14, hermitian=True)
+    return np.asarray(np.linalg.pinv(curvature, 1e-14, hermitian=True), np.float64)
 
 
 def _newton_step(point: _Point) -> Floats:

@@ -190,13 +190,15 @@ class Neurons(Predictor):
             "batch": Text("Half the summed squared error"),
             "stochastic": Text("Mean of half the squared error"),
         }[self.rule]
-        counts = self.rule == "perceptron"
+        counts, most = self.rule == "perceptron", float(costs.max(initial=1))
         log = not counts and len(costs) > 0 and costs.min() > 0
         log = bool(log and (self.diverged or costs.max() > 1000 * costs.min()))
         return Chart(
             Text("Learning curve"),
             Axis(Text("Epoch"), whole=True),
-            Axis(title, log=log, whole=counts),
+            Axis(
+                title, log=log, whole=counts, limits=(-0.04 * most, 1.06 * most) if counts else None
+            ),
             (
                 Line(np.arange(1.0, len(costs) + 1), costs, markers=len(costs) <= 60),
                 *(Guide("x", epoch + 0.5, Text("new rows")) for epoch in self.resumed),
@@ -254,6 +256,8 @@ class Neurons(Predictor):
 
     def _picture(self, table: Table) -> Report:
         chart = self.plane(table.labelled_rows()).chart(Text("The lines learned"), self.weights)
+        if self.weights.shape[1] <= 8 and len(self.weights) <= 4:
+            return chart, Grid("", self.weight_names, self.weights, self.neuron_names, 4)
         grid = Grid(Text("Weights"), self.neuron_names, self.weights.T, self.weight_names, 4)
         return (Beside((chart, grid)),)
 

@@ -88,16 +88,18 @@ def explain_epoch(scene: Scene, epoch: Epoch) -> Report:
     else:
         sentence = Text("Epoch {epoch}: every row is right, so learning is over.", **facts)
     place = int(model.shown[1])
+    neuron = 0  # the one whose path over the cost is drawn
     if rule == "perceptron":
+        neuron = int(np.abs(epoch.after - epoch.before).max(axis=1).argmax())
         beside = model.curve(scene.history[: scene.epochs])
     else:
         beside = model.surface(plane, epoch.after, scene.path_so_far)
     line = plane.chart(Text("Epoch {epoch}", epoch=scene.epochs), epoch.after, epoch.before)
     return (
         sentence,
-        _summed_update(epoch, place, rule),
+        _summed_update(epoch, neuron, place, rule),
         Beside((line, beside)),
-        _changes(model, 0, epoch.before, epoch.after),
+        _changes(model, neuron, epoch.before, epoch.after),
     )
 
 
@@ -193,12 +195,12 @@ def _explain_weight(scene: Scene, epoch: Epoch, place: int) -> Report:
     )
 
 
-def _summed_update(epoch: Epoch, place: int, rule: str) -> Formula:
-    before, after = float(epoch.before[0, place]), float(epoch.after[0, place])
+def _summed_update(epoch: Epoch, neuron: int, place: int, rule: str) -> Formula:
+    before, after = float(epoch.before[neuron, place]), float(epoch.after[neuron, place])
     error = "(y − ŷ)" if rule == "perceptron" else "(y − z)"
     name, total = Sub("w", place), signed((after - before) / epoch.rate)
-    rule_in_symbols = (name, " ← ", name, f" + η Σ {error} ", Sub("x", place))
-    return Formula(*rule_in_symbols, " = ", before, " + ", epoch.rate, " × ", total, " = ", after)
+    symbols = (name, " ← ", name, f" + η Σ {error} ", Sub("x", place))
+    return Formula(symbols, (" = ", before, " + ", epoch.rate, " × ", total, " = ", after))
 
 
 def _changes(

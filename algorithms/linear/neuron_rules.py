@@ -103,7 +103,8 @@ class Practice:
                 return 0.0
         return float(2 / np.hypot.reduce(direction[0]))
 
-    def diverges(self, costs: Sequence[float]) -> bool:
+    def soars(self, costs: Sequence[float]) -> bool:
+        """Whether the learning curve looks like that of a rate that is too high."""
         if self.rule == "batch":  # at a rate that converges, the cost falls in every epoch
             return len(costs) > 1 and costs[-1] > costs[-2] * (1 + 1e-9) + 1e-12 * costs[0]
         # Weights of zero cost ½ a neuron, so this is far worse than not learning at all.

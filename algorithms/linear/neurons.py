@@ -110,10 +110,11 @@ class Neuron(Incremental):
 
         notices = list(model.encoder.notices)
         costs = history[len(model.history) :]
-        diverged = overflowed or practice.diverges(costs)
-        if diverged:
+        diverged = False
+        if overflowed or practice.soars(costs):
             limit = yield from within(practice.rate_limit(), 1.0, 1.0)
-            notices.append(_divergence(rate, limit))
+            if diverged := overflowed or rate > limit:
+                notices.append(_divergence(rate, limit))
         return model.changed(
             weights=weights,
             history=np.array(history, np.float64),
@@ -202,7 +203,7 @@ def _rounded(rate: float) -> float:
 
 
 def _divergence(rate: float, limit: float) -> Text:
-    if not limit > 0:
+    if not 0 < limit < rate:
         return Text("The inputs are too large to learn from as they are. Standardise them.")
     return Text(
         "Training diverged: at the rate {rate} each step overshoots the minimum by more than the "

@@ -67,7 +67,7 @@ class Plane:
             layers.append(Points(*at, name=Text("row {row}", row=row.ids[0]), style="ring"))
         first, second = self._inputs
         x_axis, y_axis = self._axis(first, (left, right)), self._axis(second, (bottom, top))
-        return Chart(title, x_axis, y_axis, layers, self._caption())
+        return Chart(title, x_axis, y_axis, layers, self._caption(), width=1.5)
 
     @property
     def _inputs(self) -> list[int]:

@@ -76,7 +76,7 @@ class Design(Record):
 
     def raw(self, row: Table) -> Floats:
         """One row in its original units, with missing cells filled."""
-        return self.encoder.decode(self.encoder.encode(row))[0].take(self.kept)
+        return self._picked(self.encoder.decode(self.encoder.encode(row))).ravel()
 
     def unscaled(self, weights: Floats) -> Floats:
         """Weights, intercept first along the last axis, for inputs in their original units."""

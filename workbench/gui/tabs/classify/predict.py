@@ -1,0 +1,208 @@
+"""A run's predictions for a file or a typed row. The panel takes the picture's place."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame
+
+from algorithms.core.contract import Predictor, Steps
+from algorithms.core.record import Ints
+from algorithms.core.report import Cell, Grid, Report
+from algorithms.core.table import Table
+from algorithms.core.text import Text
+from algorithms.evaluation.prediction import explain_prediction, prediction_chart, rows_by_id
+from workbench.files.options import WRITE_SUFFIXES
+from workbench.files.reading import reading
+from workbench.files.writing import writing
+from workbench.gui import dialogs
+from workbench.gui.blocks.report_view import ReportView
+from workbench.gui.context import Context
+from workbench.gui.jobs import Lane
+from workbench.gui.progress import Progress
+from workbench.gui.rows import RowsView
+from workbench.gui.tabs.classify.typed_row import MAX_COLUMNS, TypedRow
+from workbench.gui.widgets import Banner, button, label, row, stack, tool
+from workbench.render.language import say, tr
+from workbench.session.outputs import Applied, applying
+from workbench.session.runs import Run
+
+
+class PredictPanel(QFrame):
+    opened = Signal(bool)
+    explained = Signal(object)
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self._run: Run | None = None
+        self._stem = ""
+        self.applied: Applied | None = None
+        self.lane, self._explaining, self._saving = Lane(self), Lane(self), Lane(self)
+        self.title, self.matching = label(tone="heading"), label(tone="muted")
+        self.remarks = Banner()
+        self.rows, self.typed, self.answer = RowsView(), TypedRow(), ReportView()
+        self.details = tool(
+            tr("Columns"), self._explain_matching, tr("How the columns were matched")
+        )
+        self.exporter = button(tr("Export…"), self._export)
+        top = row(self.title, self.details, self.exporter, button(tr("Close"), self.close_panel))
+        top.setStretch(0, 1)
+        body = row(self.rows, self.typed, self.answer)
+        for place in range(3):
+            body.setStretch(place, 1)
+        progress = Progress(self.lane), Progress(self._saving)
+        self.setLayout(
+            layout := stack(top, self.matching, self.remarks, *progress, body, None, margin=8)
+        )
+        layout.setStretch(5, 1000)
+        self.setProperty("tone", "paper")
+        self.rows.chosen.connect(self._explain_rows)
+        self.typed.edited.connect(self._predict_typed)
+        self.hide()
+
+    def ask_for_file(self, run: Run) -> None:
+        if path := dialogs.ask_to_open(self.window(), tr("Choose the rows to predict")):
+            self._open(run, tr("{run} on {name}", run=run.title, name=path.name), typing=False)
+            self._stem = f"{path.stem}-predictions"
+            self.lane.start(partial(_applied_to_file, run, path), self._show_file, self._refuse)
+
+    def type_a_row(self, run: Run) -> None:
+        """The form starts from the selected row, or else the first."""
+        chain = run.fitted.chain
+        columns = [chain.raw[name] for name in chain.raw_sources(run.fitted.used)]
+        self._open(run, tr("{run} on a typed row", run=run.title), typing=True)
+        self._stem = "prediction"
+        if len(columns) > MAX_COLUMNS:
+            self.typed.hide()
+            reason = Text("{count} columns are too many to type. Use a file.", count=len(columns))
+            return self._refuse(reason)
+        source, selection = run.dataset.source, self._context.selection
+        linked = run.dataset.same_rows(self._context.dataset)
+        place = int(selection.mask(source.ids).argmax()) if linked else 0
+        known = [source[column.name] for column in columns if column.name in source]
+        cells = {c.name: c.show(c.values[place]) for c in known if not np.isnan(c.values[place])}
+        self.typed.show_columns(columns, cells)
+        self.matching.setText(tr("Change a value, and the prediction follows. A blank is missing."))
+        self._predict_typed()
+
+    def close_panel(self) -> None:
+        if self._run is not None:
+            self._clear()
+            self._run = None
+            self.hide()
+            self.opened.emit(False)
+
+    def _open(self, run: Run, title: str, *, typing: bool) -> None:
+        self._run = run
+        self._clear()
+        self.title.setText(title)
+        self.matching.clear()
+        self.details.setVisible(not typing)
+        self.rows.hide()
+        self.typed.setVisible(typing)
+        self.answer.setVisible(typing)
+        self.show()
+        self.opened.emit(True)
+        self.explained.emit(())
+
+    def _clear(self) -> None:
+        self.lane.cancel()
+        self._explaining.cancel()
+        self._keep(None)
+        self.rows.show_rows(Table.of([]))
+        self.answer.show_report(())
+
+    def _keep(self, applied: Applied | None, *notices: Text) -> None:
+        self.applied = applied
+        self.exporter.setEnabled(applied is not None)
+        self.details.setEnabled(applied is not None)
+        self.remarks.tell_all([say(notice) for notice in notices])
+
+    def _refuse(self, message: Text) -> None:
+        self._clear()
+        self.explained.emit(())
+        self.remarks.tell(say(message), "error")
+
+    def _show_file(self, result: tuple[Applied, tuple[Text, ...]]) -> None:
+        applied, notices = result
+        self._keep(applied, *applied.notices, *notices)
+        table, own = applied.table, len(applied.table.columns) - len(applied.added)
+        self.rows.show_rows(table.with_columns([*applied.added, *table.columns[:own]]))
+        self.rows.show()
+        self.matching.setText(
+            tr(
+                "Rows predicted: {rows}. Columns matched by name: {matched}. Ignored: {ignored}. "
+                "Click a row to see why.",
+                rows=table.rows,
+                matched=len(applied.match.matched),
+                ignored=len(applied.match.ignored),
+            )
+        )
+        self._explain_matching()
+
+    def _explain_matching(self) -> None:
+        if self._run is not None and self.applied is not None:
+            self._explaining.start(partial(_matching, self._run, self.applied), self.explained.emit)
+
+    def _explain_rows(self, ids: Ints) -> None:
+        if self._run is not None and self.applied is not None and len(ids) == 1:
+            fitted, rows = self._run.fitted, self.applied.prepared
+            self._explaining.start(
+                lambda: explain_prediction(fitted, rows_by_id(rows, ids)), self.explained.emit
+            )
+
+    def _predict_typed(self) -> None:
+        if self._run is not None:
+            work = partial(_applied_to_row, self._run, self.typed.table())
+            self.lane.start(work, self._show_typed, self._refuse)
+
+    def _show_typed(self, result: tuple[Applied, Report, Report]) -> None:
+        applied, picture, working = result
+        self._keep(applied, *applied.notices)
+        self.answer.show_report(picture)
+        self.explained.emit(working)
+
+    def _export(self) -> None:
+        if self.applied is None:
+            return
+        table = self.applied.table
+        if path := dialogs.ask_to_save(self, tr("Export rows"), self._stem, WRITE_SUFFIXES):
+            saved = tr("Saved {name}.", name=path.name)
+            self._saving.start(
+                partial(writing, table, path), lambda _: self._context.status.emit(saved)
+            )
+
+
+def _applied_to_file(run: Run, path: Path) -> Steps[tuple[Applied, tuple[Text, ...]]]:
+    read = yield from reading(path)
+    return (yield from applying(run, read.table)), read.notices
+
+
+def _applied_to_row(run: Run, typed: Table) -> Steps[tuple[Applied, Report, Report]]:
+    applied = yield from applying(run, typed)
+    fitted, prepared = run.fitted, applied.prepared
+    assert isinstance(fitted.model, Predictor)
+    working = fitted.model.explain_row(prepared, fitted.table)
+    return applied, prediction_chart(fitted, prepared), working
+
+
+def _matching(run: Run, applied: Applied) -> Report:
+    match, needed = applied.match, set(run.fitted.chain.raw_sources(run.fitted.used))
+    outcomes: dict[str, Cell] = {}
+    for name in match.matched:
+        outcomes[name] = Text("matched") if name in needed else Text("not needed")
+        if name in needed and name in match.unseen:
+            outcomes[name] = Text("unseen: {labels}", labels=match.unseen[name])
+    outcomes |= dict.fromkeys(match.absent, Text("absent, not needed"))
+    outcomes |= dict.fromkeys(match.ignored, Text("ignored"))
+    return (
+        Text(
+            "Columns and labels are matched by name, in any order. The rows then go through the "
+            "run's own preprocessing."
+        ),
+        Grid("", (Text("In this file"),), [[cell] for cell in outcomes.values()], list(outcomes)),
+    )

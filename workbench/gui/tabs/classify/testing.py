@@ -1,0 +1,86 @@
+"""How a learner is to be tested."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from algorithms.core.contract import Algorithm
+from algorithms.core.text import Problem, Text
+from algorithms.evaluation.protocols import Protocol
+from workbench.files.reading import Reading, reading
+from workbench.gui import dialogs
+from workbench.gui.context import Context, TabMemory
+from workbench.gui.form import SettingsForm
+from workbench.gui.jobs import Lane
+from workbench.gui.widgets import Banner, button, label, stack
+from workbench.render.language import say, tr
+from workbench.session.runs import Request
+
+_SETTINGS = {"cv": ("folds", "repeats"), "split": ("percent", "repeats")}
+
+
+class TestOptions(QWidget):
+    """Only the settings of the chosen way are shown."""
+
+    def __init__(self, context: Context, memory: TabMemory) -> None:
+        super().__init__()
+        self._context, self._kept = context, memory.extra
+        self._lane = Lane(self)
+        self.form: SettingsForm[Protocol] = SettingsForm()
+        self.chooser = button(tr("Choose the test file…"), self._ask_for_file)
+        self.file_name, self.remarks = label(tone="muted"), Banner(below=True)
+        self.setLayout(stack(self.form, self.chooser, self.file_name, self.remarks, gap=4))
+        self.form.show_record(
+            self._kept.get("protocol", Protocol()), context.table.with_columns(())
+        )
+        self.form.edited.connect(self._refresh)
+        self._refresh()
+
+    def protocol(self) -> Protocol:
+        """Raises a `Problem` if a setting in view is out of range."""
+        typed = {name: self.form.editors[name].get() for name in self._names()}
+        return Protocol.checked(typed, titled=True)
+
+    def request(self, algorithm: Algorithm) -> Request:
+        session, protocol = self._context.session, self.protocol()
+        if protocol.method != "file":
+            return Request(session.prepared, algorithm, protocol, session.seed)
+        if self._lane.busy:
+            raise Problem("The test file is still being read.")
+        if "test" not in self._kept:
+            raise Problem("Choose a test file first.")
+        path, read = self._kept["test"]
+        return Request(session.prepared, algorithm, protocol, session.seed, read.table, str(path))
+
+    def _names(self) -> tuple[str, ...]:
+        return "method", *_SETTINGS.get(self.form.editors["method"].get(), ())
+
+    def _refresh(self) -> None:
+        self.form.show_only(self._names())
+        with suppress(Problem):  # half-typed; Run says what is wrong
+            self._kept["protocol"] = self.protocol()
+        wanted = self.form.editors["method"].get() == "file"
+        self.chooser.setVisible(wanted)
+        self.file_name.setVisible(wanted and "test" in self._kept)
+        self.remarks.clear()
+        if wanted and "test" in self._kept:
+            _, read = self._kept["test"]
+            self.file_name.setText(
+                tr("{name}: {rows:row|rows}", name=read.name, rows=read.table.rows)
+            )
+            self.remarks.tell_all([say(notice) for notice in read.notices])
+
+    def _ask_for_file(self) -> None:
+        if path := dialogs.ask_to_open(self, tr("Choose the test file")):
+            self._lane.start(partial(reading, path), partial(self._keep, path), self._refuse)
+
+    def _keep(self, path: Path, read: Reading) -> None:
+        self._kept["test"] = path, read
+        self._refresh()
+
+    def _refuse(self, message: Text) -> None:
+        self.remarks.tell(say(message), "error")
