@@ -143,9 +143,9 @@ def _build(
     layers.append(Handle(float(x[place]), None, moved))
     return (
         replace(slide.chart(result, place, *layers), on_click=moved),
+        slide.formula(place, result),
         slide.close_up(place, *_weight_handles(slide)),
         slide.sentence(place),
-        slide.formula(place, result),
         Beside((Offer(Text("Add as column"), lambda: Reply(step=step)), slide.statement())),
     )
 

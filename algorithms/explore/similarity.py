@@ -35,10 +35,12 @@ def similarity_view(table: Table) -> View:
     if len(columns) < 2:
         return View("similarity", Text("Similarity"), lambda: _too_few(table))
     names = [column.name for column in columns]
+    starts = [Column("", column.values[:2000]) for column in columns[:BLOCK]]
+    x, y, *_ = sorted(range(len(starts)), key=lambda place: not starts[place].varies)
     options = (
         Pick("measure", Text("Measure"), [Text(title) for title in _TITLES.values()]),
-        Pick("x", Text("X"), names, 0),
-        Pick("y", Text("Y"), names, 1),
+        Pick("x", Text("X"), names, x),
+        Pick("y", Text("Y"), names, y),
         Slider("offset", Text("Add to Y (× its largest value)"), -2.0, 2.0, 0.0),
     )
     build = _Similarity(table, columns).build
@@ -66,7 +68,11 @@ class _Similarity:
         for each in dict.fromkeys((_MEASURES[0] if chosen == "cosine" else chosen, _MEASURES[1])):
             found[each] = self._worked(across, moved, each)
             yield Step()
-        if shift:
+        if any(np.isnan(pair.value) for pair in found.values()):
+            sentence = Text(
+                "A norm is 0, as when a column never varies, so the measure is undefined."
+            )
+        elif shift:
             sentence = Text(
                 "Adding {shift} to {name} moves the cosine from {before:.3f} to {after:.3f}. "
                 "The correlation stays, because centring takes the offset off again.",
@@ -123,7 +129,7 @@ class _Similarity:
         grid = Grid(
             Text(_TITLES[measure]),
             [column.name for column in across],
-            values,
+            values.round(2),
             [column.name for column in down],
             digits=2,
             shade=np.nan_to_num(values),
@@ -149,7 +155,7 @@ class _Similarity:
             yield Step()
         if top == left:
             values[:, y - top] = values[y - top]
-        return replace(grid, cells=values, shade=np.nan_to_num(values))
+        return replace(grid, cells=values.round(2), shade=np.nan_to_num(values))
 
     def _in_full(self, x: Column, y: Column, measure: Measure) -> Report:
         pair = self._worked(x, y, measure)

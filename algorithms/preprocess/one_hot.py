@@ -117,7 +117,8 @@ class Indicators(Record):
     def preview(self, table: Table) -> Report:
         table = table.with_columns([table[self.column]]).take(slice(0, 100))
         before = table[self.column]
-        after = self.made_from(before)
+        made = zip(self.made_from(before), self.labels, strict=True)
+        after = [column.changed(name=label) for column, label in made]
         sentence = Text(
             "{name} becomes {count:column|columns}, with a 1 under the row's label and 0 "
             "elsewhere. A missing label stays missing in all of them.",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -47,13 +48,16 @@ def histograms(
     table_after: Table | None = None,
     marks: Sequence[Layer] = (),
 ) -> Beside:
-    """`marks` are drawn over the first."""
-    return Beside(
-        (
-            histogram_chart(Text("Before"), histogram(before), table, *marks),
-            histogram_chart(Text("After"), histogram(after), table_after or table, legend=False),
-        )
-    )
+    """`marks` are drawn over the first. Labels in other rows are counted on one scale."""
+    sides = (histogram(before), table), (histogram(after), table_after or table)
+    charts = [
+        histogram_chart(Text("Before"), *sides[0], *marks),
+        histogram_chart(Text("After"), *sides[1], legend=False),
+    ]
+    if table_after is not None and before.labelled:
+        top = max(float(counted.heights(rows.weights).max()) for counted, rows in sides) or 1.0
+        charts = [replace(chart, y=replace(chart.y, limits=(0.0, top))) for chart in charts]
+    return Beside(charts)
 
 
 def cells(title: Label, table: Table, columns: Sequence[Column], rows: Ints | None = None) -> Grid:

@@ -263,6 +263,9 @@ class PaintWindow(QWidget):
         layout.setStretch(2, 1)
         self.setLayout(layout)
         self.resize(theme.current().px(420), min(theme.current().px(590), 700))
+        if parent is not None:  # over the Explain pane, clear of the method and its picture
+            corner = parent.geometry().bottomRight()
+            self.move(corner.x() - self.width() - 8, max(corner.y() - self.height() - 40, 0))
         self.canvas.stroked.connect(self._stroked)
         self.canvas.lifted.connect(self._publish)
         context.data_changed.connect(self._follow)

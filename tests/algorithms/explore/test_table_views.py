@@ -87,7 +87,7 @@ def test_a_cell_opens_its_pair_and_working():
     (grid,) = only(Grid, built(sample_table("iris"), "similarity"))
     reply = grid.on_cell(3, 2)
     assert reply.options == {"x": 2, "y": 3, "offset": 0}
-    assert reply.explain[-1].parts[-1] == pytest.approx(grid.cells[3, 2])
+    assert reply.explain[-1].parts[-1] == pytest.approx(grid.shade[3, 2])
 
 
 def test_a_bar_selects_the_rows_that_it_counts():
