@@ -178,8 +178,8 @@ def _picture(branches: Floats) -> Chart:
         curve = np.array([measure(np.array([share, 1 - share])) for share in along])
         layers.append(Line(along, curve, group, name))
         layers.append(Points(shares, np.array([measure(row) for row in counts]), groups=group))
-    layers.append(Labels(shares, np.array([entropy(row) for row in counts]), list(nodes)))
-    share_axis = Axis(Text("share of class 1"), limits=(-0.05, 1.1))
+    layers.append(Labels(shares, np.array([entropy(row) + 0.07 for row in counts]), list(nodes)))
+    share_axis = Axis(Text("share of class 1"), limits=(-0.05, 1.05))
     return Chart(
         Text("Impurity of two classes"),
         share_axis,

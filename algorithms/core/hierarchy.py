@@ -42,6 +42,10 @@ class Hierarchy:
     values: Floats | None = None
     faded: Bools | None = None
 
+    def __post_init__(self) -> None:
+        # A hierarchy is made in a worker, so this spares the window the passes over all nodes.
+        _ = self.depths, self.sizes, self.attached
+
     def children(self, node: int) -> range:
         first = int(self.first_child[node])
         return range(first, first + int(self.child_count[node]))

@@ -195,9 +195,11 @@ class Search(QObject):
         self._timer.start(0)
 
     def _looking(self, tree: Hierarchy, wanted: str) -> Iterator[None]:
+        if not wanted:
+            return
         nodes = np.argsort(tree.depths, kind="stable")
         pause = time.perf_counter() + 0.015
-        for node in nodes[tree.attached[nodes]].tolist() if wanted else ():
+        for node in nodes[tree.attached[nodes]].tolist():
             branch = say(tree.edge(node)) if node else ""
             if wanted in f"{say(tree.label(node))}\n{branch}".casefold():
                 self.found.append(node)

@@ -18,6 +18,7 @@ from algorithms.core.hierarchy import Hierarchy
 from algorithms.core.record import Bools, Floats, Ints
 
 PACKED_AT_MOST = 2_500
+_WALKED_AT_MOST = 300
 MARGIN = 10.0
 _GAP = 8.0
 _LINK = 34.0
@@ -51,6 +52,15 @@ class Layout:
 
 
 def shown_nodes(tree: Hierarchy, folded: Bools) -> Ints:
+    """A walk while few are shown, so that opening a huge tree does not pass over all of it."""
+    nodes = [0]
+    for node in nodes:
+        if not folded[node]:
+            nodes.extend(tree.children(node))
+        if len(nodes) > _WALKED_AT_MOST:
+            break
+    else:
+        return np.sort(nodes)
     under_fold = tree.sum_from_root(folded) > folded
     return np.flatnonzero(tree.attached & ~under_fold)
 

@@ -108,9 +108,8 @@ class HierarchyWidget(QWidget):
                 (_counterpart(old, hierarchy, node), fold) for node, fold in self._held.items()
             )
             self._held = {node: fold for node, fold in moved if node is not None}
-            marks.chosen = (
-                None if marks.chosen is None else _counterpart(old, hierarchy, marks.chosen)
-            )
+            clicked = None if marks.chosen == old.focus else marks.chosen
+            marks.chosen = None if clicked is None else _counterpart(old, hierarchy, clicked)
         else:
             self._held, self._depth, self.canvas.steered, marks.chosen = {}, None, False, None
         if layout is not None:
@@ -180,11 +179,9 @@ class HierarchyWidget(QWidget):
         """Fold by the user's choices, and for the rest by what fits."""
         drawing, canvas = self.drawing, self.canvas
         tree, readable = drawing.tree, READABLE * theme.current().scale
-        wanted = [*canvas.marks.path, *([] if tree.focus is None else [tree.focus])]
+        needed = [*canvas.marks.path, *([] if tree.focus is None else tree.lineage(tree.focus))]
         if canvas.marks.chosen and self._depth is None:
-            wanted.append(int(tree.parents[canvas.marks.chosen]))
-        leads_there = tree.sum_over_branch(np.isin(np.arange(len(tree.parents)), wanted)) > 0
-        needed = np.flatnonzero(leads_there & (tree.child_count > 0)).tolist()
+            needed += tree.lineage(canvas.marks.chosen)[:-1]
         held = self._held | dict.fromkeys(needed, False)
         if self._depth is not None:
             drawing.sideways = drawing.sideways if self._sideways is None else self._sideways

@@ -134,10 +134,12 @@ def test_every_export(namu, answer_dialogs, tmp_path):
 
 
 def test_the_replay_grows_the_tree_in_one_viewer(namu):
-    grown(namu, "weather", "id3")
+    tree = grown(namu, "weather", "id3")
     sizes = []
-    namu.press("Step")
-    while namu.button("Step").isEnabled() and len(sizes) < 60:
-        sizes += [len(tree.drawing.layout.nodes) for tree in namu.tab.pane.report.trees]
+    while 8 not in sizes and len(sizes) < 30:
         namu.press("Step")
-    assert sizes == sorted(sizes) and {4, 6} <= set(sizes)
+        assert viewer(namu) is tree
+        sizes.append(len(tree.drawing.layout.nodes))
+    assert list(dict.fromkeys(sizes)) == [1, 4, 6, 8]
+    namu.view("tree")
+    assert tree.canvas.marks.chosen is None
