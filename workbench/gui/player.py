@@ -80,7 +80,7 @@ class Player(QFrame):
         buttons = FlowBar(
             *(self.reset_button, self.back_button, self.step_button, self.play_button, self.speed),
             *(self.open_button, self.close_button, self.subject, self.gif_button),
-            gap=2,
+            gap=3,
         )
         self.setLayout(stack(row(self.timeline, self.place), buttons, margin=5, gap=0))
         self._playing = False
@@ -226,6 +226,7 @@ class Player(QFrame):
 
     def _key(self, text: str, action: Callable[[], None], keys: str) -> QToolButton:
         control = tool(text, action)
+        control.setProperty("boxed", True)
         control.setToolTip(tip(f"{text} ({keys})"))
         self._shortcut(keys, control.click)
         return control

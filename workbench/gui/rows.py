@@ -22,7 +22,6 @@ from algorithms.core.record import Bools, Ints
 from algorithms.core.table import Column, Table
 from workbench.gui import theme
 from workbench.gui.jobs import Lane
-from workbench.gui.style import sized_font
 from workbench.gui.widgets import tip
 from workbench.render.language import tr
 from workbench.render.text import tab_separated
@@ -122,7 +121,6 @@ class RowsView(QTableView):
         self._selection = Selection()
         self._choosing = False
         self.setModel(self.rows)
-        self.setFont(sized_font(0.94))
         self.setAccessibleName(tr("Rows"))
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)

@@ -15,7 +15,9 @@ _BASE_PIXELS = 13
 
 _SHEET = """
 QToolBar {{ border: none; border-bottom: 1px solid {line}; padding: 3px 6px; spacing: 3px; }}
-QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 3px 7px; }}
+QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 3px 1px; }}
+QToolBar QToolButton {{ padding: 3px 5px; }}
+QToolButton[boxed="true"] {{ border-color: {line}; background: {paper}; padding: 2px 3px; }}
 QToolButton:hover {{ background: {tint}; }}
 QToolButton:checked {{ background: {tint}; border-color: {accent}; }}
 QToolButton:focus {{ border-color: {ink}; }}
@@ -40,7 +42,7 @@ QSplitter::handle {{ background: {line}; }}
 QListView, QTreeView, QTableView {{ border: 1px solid {line}; gridline-color: {line}; }}
 QListView {{ selection-background-color: {tint}; selection-color: {ink}; }}
 QListWidget::item {{ padding: 2px; }}
-QListWidget::item:selected {{ background: {tint}; color: {ink}; }}
+QListWidget::item:selected, QListWidget::item:hover {{ background: {tint}; color: {ink}; }}
 QHeaderView {{ background: {paper}; }}
 QHeaderView::section, QTableCornerButton::section {{ background: {panel}; border: none;
     border-right: 1px solid {line}; border-bottom: 1px solid {line}; padding: 1px 5px; }}

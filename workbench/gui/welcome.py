@@ -6,9 +6,16 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QVBoxLayout
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QIcon, QPainter
+from PySide6.QtWidgets import (
+    QFrame,
+    QListWidget,
+    QListWidgetItem,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QVBoxLayout,
+)
 
 import resources
 from workbench.files.samples import PREFIX, samples
@@ -19,6 +26,29 @@ from workbench.lessons import lessons
 from workbench.render.language import language, tr
 
 Entry = tuple[str, str, Callable[[], object]]
+
+
+class _WithDescription(QStyledItemDelegate):
+    """The first line of an entry's description follows its title, as far as there is room."""
+
+    def __init__(self, listed: QListWidget, entries: Sequence[Entry]) -> None:
+        super().__init__(listed)
+        self._entries = entries
+        self._indent = max(listed.fontMetrics().horizontalAdvance(e[0]) for e in entries) + 24
+
+    def paint(
+        self,
+        painter: QPainter,
+        option: QStyleOptionViewItem,
+        index: QModelIndex | QPersistentModelIndex,
+    ) -> None:
+        super().paint(painter, option, index)
+        room = option.rect.adjusted(self._indent, 0, -4, 0)
+        if room.width() > 120:
+            about = self._entries[index.row()][1].splitlines()[0]
+            shown = option.fontMetrics.elidedText(about, Qt.TextElideMode.ElideRight, room.width())
+            painter.setPen(QColor(theme.current().muted))
+            painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, shown)
 
 
 class Welcome(QFrame):
@@ -56,9 +86,10 @@ class Welcome(QFrame):
             self._column("lessons", tr("Lessons"), self._lessons()),
         ]
         if recent := self._recent():
-            columns.append(self._column("recent", tr("Recent files"), recent))
+            columns[1].addLayout(self._column("recent", tr("Recent files"), recent), 1)
+            columns[1].setStretch(1, 3)
         layout = stack(head, starts, lists := row(*columns, gap=20), self._detail, gap=14)
-        layout.setContentsMargins(60, 24, 60, 10)
+        layout.setContentsMargins(36, 20, 36, 6)
         layout.setStretchFactor(lists, 1)
         self.setLayout(layout)
 
@@ -89,7 +120,7 @@ class Welcome(QFrame):
         listed = self.lists[key] = QListWidget()
         listed.setAccessibleName(title)
         listed.setMouseTracking(True)
-        listed.setSpacing(2)
+        listed.setItemDelegate(_WithDescription(listed, entries))
         listed.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         listed.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         for text, about, _ in entries:

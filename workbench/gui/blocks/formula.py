@@ -18,7 +18,9 @@ from workbench.render.language import say
 from workbench.render.text import formula_text, number_in_formula
 
 _PADDING = 8
-_SIGN = re.compile(" [=≈≤≥<>+−×·→] ")
+_GREEK = re.compile("([Α-ω]+)")
+_RELATION = re.compile(" [=≈←] ")
+_SIGN = re.compile(" [=≈≤≥<>+−×·→←] ")
 _BETWEEN_CLAUSES = re.compile(r"(\n| {2,})")
 _BETWEEN_PHRASES = re.compile(f"(?={_SIGN.pattern})|(?<=[,;] )")
 
@@ -36,7 +38,8 @@ class _Box:
 def _typeset(part: Part, size: float) -> _Box:
     match part:
         case str() | Text():
-            return _words(say(part).replace("\n", ""), size)
+            runs = _GREEK.split(say(part).replace("\n", ""))
+            return _side_by_side([_words(run, size) for run in runs if run])
         case tuple():
             return _side_by_side([_typeset(each, size) for each in part])
         case Fraction():
@@ -57,6 +60,8 @@ def _typeset(part: Part, size: float) -> _Box:
 
 def _words(text: str, size: float) -> _Box:
     font = sized_font(size)
+    if _GREEK.fullmatch(text):  # Korean fonts draw these poorly
+        font.setFamilies(["Cambria", "Times New Roman", "DejaVu Serif", *font.families()])
     metrics = QFontMetricsF(font)
 
     def draw(painter: QPainter, x: float, y: float) -> None:
@@ -122,23 +127,36 @@ def _pieces(part: Part) -> Iterator[Part]:
         yield part
 
 
-def _clauses(formula: Formula) -> list[tuple[bool, list[_Box]]]:
-    """Equations, parted by two spaces or a new line (which is then forced). Each is a list of
-    phrases that stay whole: a line may break before a sign or after a comma."""
-    clauses: list[tuple[bool, list[list[Part]]]] = [(False, [[]])]
+@dataclass
+class _Clause:
+    """An equation, as its sides, each as phrases that stay whole."""
+
+    on_new_line: bool
+    sides: list[list[_Box]]
+
+
+def _clauses(formula: Formula) -> list[_Clause]:
+    """Two spaces or a new line part equations. A phrase ends before a sign or after a comma."""
+    clauses, phrase = [_Clause(False, [[]])], list[Part]()
+
+    def end_phrase() -> None:
+        if phrase:
+            clauses[-1].sides[-1].append(_typeset(tuple(phrase), 1.04))
+            phrase.clear()
+
     for piece in _pieces(formula.parts):
         text = piece if isinstance(piece, str) else "?"
-        if text == "\n" or text.startswith("  "):
-            clauses.append((text == "\n", [[]]))
+        if _SIGN.match(text) or _BETWEEN_CLAUSES.match(text):
+            end_phrase()
+        if _BETWEEN_CLAUSES.match(text):
+            clauses.append(_Clause(text == "\n", [[]]))
         elif text:
-            phrases = clauses[-1][1]
-            phrases += [[]] if _SIGN.match(text) else []
-            phrases[-1].append(piece)
-            phrases += [[]] if text.endswith((", ", "; ")) else []
-    return [
-        (forced, [_typeset(tuple(phrase), 1.04) for phrase in phrases if phrase])
-        for forced, phrases in clauses
-    ]
+            clauses[-1].sides += [[]] if _RELATION.match(text) else []
+            phrase.append(piece)
+        if text.endswith((", ", "; ")):
+            end_phrase()
+    end_phrase()
+    return clauses
 
 
 class FormulaWidget(QWidget):
@@ -183,12 +201,19 @@ class FormulaWidget(QWidget):
         """Each line, and how much it must shrink to fit."""
         room = max(width - 2 * _PADDING, 20)
         lines: list[list[_Box]] = [[]]
-        gap = _words("   ", 1.0)
-        for forced, phrases in self._clauses:
-            if lines[-1]:
-                apart = forced or _width([*lines[-1], gap, *phrases]) > room
-                lines += [[]] if apart else [[*lines.pop(), gap]]
-            for box in phrases:
-                lines += [[]] if lines[-1] and _width([*lines[-1], box]) > room else []
-                lines[-1].append(box)
+
+        def make_room(boxes: list[_Box], *, always: bool = False) -> None:
+            if lines[-1] and (always or _width(lines[-1] + boxes) > room):
+                lines.append([])
+
+        gap = [_words("   ", 1.0)]
+        for clause in self._clauses:
+            make_room(gap + [b for side in clause.sides for b in side], always=clause.on_new_line)
+            lines[-1] += gap if lines[-1] else []
+            for side in clause.sides:
+                if _width(side) <= room and _width(lines[-1]) > room / 4:
+                    make_room(side)
+                for box in side:
+                    make_room([box])
+                    lines[-1].append(box)
         return [(line, min(room / (line.width or 1), 1.0)) for line in map(_side_by_side, lines)]

@@ -38,7 +38,7 @@ class GridModel(QAbstractTableModel):
         self.grid = grid
         self.order: list[int] | None = None
         self.numbers_fit = True
-        self._bold = sized_font(0.94, bold=True)
+        self._bold = sized_font(bold=True)
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.grid.cells)
@@ -139,7 +139,7 @@ class GridWidget(QWidget):
         self.grid, self.table = grid, QTableView()
         self.model = GridModel(grid, self)
         self._header = _Header(_ACROSS, self.table)
-        self._metrics = QFontMetrics(sized_font(0.94, bold=grid.strong is not None))
+        self._metrics = QFontMetrics(sized_font(bold=grid.strong is not None))
         self._set_up_table()
         self._notes = label(say(grid.title), "heading"), label(say(grid.caption or ""), "muted")
         self._notes[1].setFont(sized_font(0.9))
@@ -204,7 +204,6 @@ class GridWidget(QWidget):
     def _set_up_table(self) -> None:
         grid, table = self.grid, self.table
         table.setHorizontalHeader(self._header)
-        table.setFont(sized_font(0.94))
         table.setModel(self.model)
         table.setAccessibleName(say(grid.title) or tr("Table"))
         table.setWordWrap(False)
@@ -216,7 +215,6 @@ class GridWidget(QWidget):
         for header in (self._header, table.verticalHeader()):
             header.setMinimumSectionSize(8)
             header.setHighlightSections(False)
-            header.setFont(table.font())
             header.setTextElideMode(Qt.TextElideMode.ElideRight)
         table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         table.verticalHeader().setVisible(bool(grid.rows))
@@ -238,19 +236,19 @@ class GridWidget(QWidget):
         self.asked.emit(partial(self.grid.on_cell, row, index.column()))
 
     def _widest(self, texts: list[str]) -> int:
-        return max((self._metrics.horizontalAdvance(text[:200]) for text in texts), default=0) + 14
+        return max((self._metrics.horizontalAdvance(text[:200]) for text in texts), default=0) + 16
 
     def _fit(self, width: int) -> None:
         """Size columns to their contents; squeeze the names, then long text, to fit the pane."""
         grid, table, px = self.grid, self.table, theme.current().px
         count, line = len(grid.columns), self._metrics.height()
-        side = min(self._row_names, max(width // 3, 60)) if grid.rows else 0
-        room = width - side - 3 - (18 if self.long else 0)
+        side = min(self._row_names, max(width * 2 // 5, 60)) if grid.rows else 0
+        room = width - side - 2 - (18 if self.long else 0)
         cells, names = self._cell_widths or [40], self._name_widths or [40]
         widths = list(map(max, cells, names))
         crowded = sum(widths) * count / len(widths) > room
         heat = grid.shade is not None and crowded and count > 3
-        self._header.upright = heat and max(names) * 0.7 > room / count
+        self._header.upright = heat and max(names) * 0.85 > room / count
         self.model.numbers_fit = True
         if heat:
             each = max(room // count, line)

@@ -173,8 +173,9 @@ class ChartWidget(QWidget):
         for cloud in self.clouds:
             cloud.draw_now()
         exported = [item for item in self.plot.scene().items() if hasattr(item, "setExportMode")]
+        options = {"antialias": True, "resolutionScale": painter.transform().m11()}
         for item in exported:
-            item.setExportMode(True, {"antialias": True})
+            item.setExportMode(True, options)
         self.plot.render(painter, QRectF(self.plot.geometry()), self.plot.viewport().rect())
         for item in exported:
             item.setExportMode(False)

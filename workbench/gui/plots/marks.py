@@ -59,8 +59,12 @@ class LabelsItem(_ScreenItem):
             box.moveCenter(self.mapToScene(QPointF(self._x[place], self._y[place])))
             box.moveLeft(max(min(box.left(), frame.right() - box.width()), frame.left()))
             box.moveTop(max(min(box.top(), frame.bottom() - box.height()), frame.top()))
-            if not text or any(box.intersects(other) for other in taken):
+            nudges = [0.0] if layer.boxed else [0.0, -box.height(), box.height()]
+            tries = (box.translated(0, nudge) for nudge in nudges)
+            free = next((t for t in tries if not any(map(t.intersects, taken))), None)
+            if not text or free is None:
                 continue
+            box = free
             taken.append(box)
             colour = colours.colour(None if layer.groups is None else int(layer.groups[place]))
             ground = QColor(colours.paper)
