@@ -75,15 +75,15 @@ def _estimate(codes: Ints, weights: Floats, classes: int, column: Column) -> tup
         cells = values.astype(np.int64) * classes + codes
         counts = np.bincount(cells, weights, len(column.labels) * classes)
         return counts.reshape(-1, classes).astype(np.float64), 0.0
-    if len(values) and not float(np.abs(values).max()) < 1e300:
+    if len(values) and not float(values.max()) - float(values.min()) < 1e300:
         raise Problem("{name} holds values too large to compute with.", name=column.name)
     gaps = np.diff(np.sort(values))
     distinct = np.count_nonzero(gaps)
-    precision = float(np.cumsum(gaps)[-1] / distinct) if distinct else 0.01
+    lone = max(0.01, 1e-12 * float(np.abs(values[:1]).sum()))  # a huge constant must not overflow
+    precision = float(np.cumsum(gaps)[-1] / distinct) if distinct else lone
     steps = np.rint(values / precision)
     totals = np.maximum(np.bincount(codes, weights, classes), 1e-300)
-    origin = steps[0] if len(steps) and abs(steps[0]) > 1e15 else 0.0  # a huge constant
-    means = np.bincount(codes, weights * (steps - origin), classes) / totals + origin
+    means = np.bincount(codes, weights * steps, classes) / totals
     variances = np.bincount(codes, weights * (steps - means[codes]) ** 2, classes) / totals
     return np.array([means, np.maximum(np.sqrt(variances), 1 / 6)]), precision
 

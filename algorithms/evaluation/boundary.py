@@ -35,7 +35,8 @@ def boundary_view(fitted: Fitted) -> View | None:
     if len(table.inputs) > 2:
         shown = Text("a model of these two columns"), Text("a slice of the full model")
         options.append(Pick("sliced", Text("Show"), shown))
-    return View("boundary", Text("Boundary"), partial(regions, fitted), options, explain=_explain)
+    explain = partial(_explain, table.y.labelled)
+    return View("boundary", Text("Boundary"), partial(regions, fitted), options, explain=explain)
 
 
 def regions(fitted: Fitted, x: int, y: int, sliced: int = 0) -> Steps[Report]:
@@ -159,7 +160,9 @@ def _explain_point(
     return Reply(explain=(where, *model.explain_row(_probes(table, values), table)))
 
 
-def _explain() -> Report:
+def _explain(classifies: bool) -> Report:
+    if not classifies:
+        return (Text("The background shows the prediction at each place. Click one to see why."),)
     return (
         Text(
             "The background shows what a row would be predicted as at each place; it is paler "

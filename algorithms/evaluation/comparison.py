@@ -11,14 +11,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from algorithms.core.chart import Axis, Chart, Line, Points
+from algorithms.core.chart import Chart, Line
 from algorithms.core.formula import Formula, Fraction, Root, Sup
 from algorithms.core.record import Floats
 from algorithms.core.report import Cell, Grid, Notice, Reply, Report, flattened
 from algorithms.core.text import Label, Text
 from algorithms.evaluation.measures import ratio
 from algorithms.evaluation.result import Evaluation
-from algorithms.evaluation.summary import class_measures
+from algorithms.evaluation.summary import class_measures, fold_chart
 
 SIGNIFICANCE = 0.05
 
@@ -102,7 +102,9 @@ def comparison(entrants: Sequence[Entrant], chosen: int = 0) -> Report:
             test=theirs.protocol.caption(),
         ),
     )
-    return grid, *_fold_chart(entrants, reference)
+    alike = [(e.name, e.evaluation) for e in entrants if e.evaluation.signature == theirs.signature]
+    untested = Notice(Text("A t-test needs cross-validation or a repeated split."))
+    return grid, *(fold_chart(alike) or (untested,))
 
 
 def explain_comparison() -> Report:
@@ -113,33 +115,6 @@ def explain_comparison() -> Report:
         ),
         Text("Click a line for its test, or a heading to sort. ± is the spread over the folds."),
     )
-
-
-def _fold_chart(entrants: Sequence[Entrant], reference: Entrant) -> Report:
-    """A dot for each fold of each run that shares the folds of `reference`."""
-    evaluation = reference.evaluation
-    if len(evaluation.fold_scores) < 2:
-        return (Notice(Text("A t-test needs cross-validation or a repeated split.")),)
-    alike = [e for e in entrants if e.evaluation.signature == evaluation.signature]
-    names = [*(entrant.name for entrant in alike), Text("Baseline")]
-    scores = [*(e.evaluation.fold_scores[:, 0] for e in alike), evaluation.fold_scores[:, 1]]
-    dots = [
-        Points(
-            values,
-            place + 0.5 * (np.arange(len(values)) * 0.618034 % 1.0 - 0.5),
-            groups=place if place < len(alike) else -1,
-        )
-        for place, values in enumerate(scores)
-    ]
-    means = np.repeat([values.mean() for values in scores], 3)
-    ticks = (np.arange(len(scores))[:, None] + [-0.38, 0.38, np.nan]).ravel()
-    chart = Chart(
-        Text("The score in each fold"),
-        Axis(Text("Accuracy") if evaluation.classifies else Text("RMSE")),
-        Axis("", names, (-0.6, len(names) - 0.4), reverse=True),
-        (*dots, Line(means, ticks, None, Text("mean"))),
-    )
-    return (chart,)
 
 
 def _explain_test(test: PairedTest | None, name: Label, reference: Entrant) -> Report:

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
+from algorithms.core.chart import Axis, Bars, Chart, Line, Points
 from algorithms.core.formula import Formula, Fraction, Root, Sup
 from algorithms.core.record import Bools
 from algorithms.core.report import Cell, Grid, Heading, Notice, Offer, Reply, Report
-from algorithms.core.text import Text
+from algorithms.core.text import Label, Text
 from algorithms.evaluation.measures import Scores, ratio, scorable
 from algorithms.evaluation.result import Evaluation
 
 _ROWS_LISTED = 1000
+_CLASSES_DRAWN = 8
 
 
 def summary(evaluation: Evaluation) -> Report:
@@ -24,6 +27,7 @@ def summary(evaluation: Evaluation) -> Report:
         Text("{result} ({test})", result=evaluation.figure(), test=evaluation.protocol.caption())
     )
     names = Text("This model"), Text("Baseline")
+    folds = fold_chart([(names[0], evaluation)])
     if not evaluation.classifies:
         titles = Text("Correlation"), Text("MAE"), Text("RMSE"), Text("RAE %"), Text("RRSE %")
         cells = [
@@ -35,7 +39,7 @@ def summary(evaluation: Evaluation) -> Report:
             "and RMSE as a percentage of the baseline's.",
             tested=scores.tested,
         )
-        return heading, Grid("", titles, cells, names, 4, caption=caption)
+        return heading, Grid("", titles, cells, names, 4, caption=caption), *folds
 
     overall = Grid(
         "",
@@ -58,7 +62,35 @@ def summary(evaluation: Evaluation) -> Report:
         evaluation.rows.y.labels,
         on_cell=partial(_explain_class, evaluation),
     )
-    return heading, overall, by_class, *wrong_rows_offer(evaluation)
+    return heading, overall, *wrong_rows_offer(evaluation), by_class, *folds
+
+
+def fold_chart(runs: Sequence[tuple[Label, Evaluation]]) -> Report:
+    """A dot for each fold of each run, and of the baseline. The runs share their folds."""
+    first = runs[0][1]
+    if len(first.fold_scores) < 2:
+        return ()
+    names = [*(name for name, _ in runs), Text("Baseline")]
+    scores = [*(run.fold_scores[:, 0] for _, run in runs), first.fold_scores[:, 1]]
+    jitter = 0.5 * (np.arange(len(first.fold_scores)) * 0.618034 % 1.0 - 0.5)
+    dots = [
+        Points(
+            values,
+            place + np.resize(jitter, len(values)),
+            groups=place if place < len(runs) else -1,
+        )
+        for place, values in enumerate(scores)
+    ]
+    means = np.repeat([values.mean() for values in scores], 3)
+    ticks = (np.arange(len(scores))[:, None] + [-0.38, 0.38, np.nan]).ravel()
+    chart = Chart(
+        Text("The score in each fold"),
+        Axis(Text("Accuracy") if first.classifies else Text("RMSE")),
+        Axis("", names, (-0.6, len(names) - 0.4), reverse=True),
+        (*dots, Line(means, ticks, None, Text("mean"))),
+        height=0.7,
+    )
+    return (chart,)
 
 
 def class_measures(scores: Scores) -> list[float]:
@@ -112,7 +144,14 @@ def confusion(evaluation: Evaluation) -> Report:
         strong=right,
         on_cell=partial(_confusion_cell, evaluation),
     )
-    return grid, *first_round_notice(evaluation), *wrong_rows_offer(evaluation)
+    report: Report = (grid, *first_round_notice(evaluation), *wrong_rows_offer(evaluation))
+    if classes > _CLASSES_DRAWN:
+        return report
+    bars = Bars(
+        np.arange(float(classes)), counts.T.astype(np.float64), names=labels, horizontal=True
+    )
+    down = Axis(Text("Actual"), labels, reverse=True)
+    return *report, Chart(Text("Predicted as"), Axis(Text("Rows")), down, (bars,))
 
 
 def explain_confusion() -> Report:

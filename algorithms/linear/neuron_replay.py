@@ -214,6 +214,8 @@ def _changes(
         lines[Text("Before")] = before[neuron]
         lines[Text("Change")] = after[neuron] - before[neuron]
         lines[Text("After")] = after[neuron]
+    cells = np.array(list(lines.values()))[:, :_WEIGHTS_LISTED]
+    cells[np.abs(cells) < 1e-13 * np.abs(cells).max(axis=1, keepdims=True)] = 0.0  # rounding noise
     several = len(before) > 1
     return Grid(
         Text("The neuron for {label}", label=model.neuron_names[neuron]) if several else "",
@@ -221,7 +223,7 @@ def _changes(
             Text("w{place}: {name}", place=place, name=name)
             for place, name in enumerate(model.weight_names[:_WEIGHTS_LISTED])
         ],
-        np.array(list(lines.values()))[:, :_WEIGHTS_LISTED],
+        cells,
         list(lines),
         4,
     )

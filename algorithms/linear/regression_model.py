@@ -45,8 +45,7 @@ class LinearModel(Predictor):
 
     @property
     def coefficients(self) -> Floats:
-        with np.errstate(over="ignore", invalid="ignore"):
-            return self.design.unscaled(self.weights)
+        return self.design.unscaled(self.weights)
 
     @property
     def adjusted_r_squared(self) -> float:

@@ -78,12 +78,14 @@ class Design(Record):
         """One row in its original units, with missing cells filled."""
         return self._picked(self.encoder.decode(self.encoder.encode(row))).ravel()
 
+    @np.errstate(over="ignore", invalid="ignore")
     def unscaled(self, weights: Floats) -> Floats:
         """Weights, intercept first along the last axis, for inputs in their original units."""
         slopes = weights[..., 1:] / self.encoder.spread[self.kept]
         intercept = weights[..., 0] - slopes @ self.encoder.shift[self.kept]
         return np.concatenate([intercept[..., None], slopes], axis=-1)
 
+    @np.errstate(over="ignore", invalid="ignore")
     def standard_errors(self, covariance: Floats) -> Floats:
         """In original units, from the covariance of one set of standardised weights."""
         spread = self.encoder.spread[self.kept]

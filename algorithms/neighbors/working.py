@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -71,7 +72,7 @@ def explain_vote(model: Neighbours, table: Table, place: int) -> Report:
     if not table.y.labelled:
         return *_vote(model, places, distances), Beside((chart, grid))
     bars = class_bars(Text("Votes"), table.y, _tally(model, places, distances))
-    return *_vote(model, places, distances), Beside((chart, bars)), grid
+    return *_vote(model, places, distances), Beside((replace(chart, width=1.8), bars)), grid
 
 
 def explain_row(model: Neighbours, row: Table, table: Table) -> Report:

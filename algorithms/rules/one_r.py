@@ -203,7 +203,8 @@ class OneRule(Predictor):
             top = len(target.labels) - 0.5
             heights = np.tile([-0.5, top, np.nan], len(self.cuts[:_LISTED]))
             edges = Line(np.repeat(self.cuts[:_LISTED], 3), heights, None, thin=True)
-            layers = [Field(answers[None], (low, high, -0.5, top)), edges, points]
+            pale = np.full((1, len(answers)), 0.5)
+            layers = [Field(answers[None], (low, high, -0.5, top), pale), edges, points]
         title = Text("The rule on {name}", name=column.name)
         return Chart(title, Axis.of(column), Axis.of(target), layers)
 

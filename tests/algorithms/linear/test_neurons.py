@@ -91,7 +91,9 @@ def test_the_parts_of_an_epoch_end_where_the_epoch_does(neuron):
         return blocks(step.explain(), Grid)[-1].cells[-1]
 
     assert (weights_after(replay(epochs[0].inside())[-1]) == weights_after(epochs[0])).all()
-    assert (weights_after(epochs[-1]) == finish(neuron(epochs=2).fit(table)).weights[0]).all()
+    assert weights_after(epochs[-1]) == pytest.approx(
+        finish(neuron(epochs=2).fit(table)).weights[0]
+    )
 
 
 def test_continuing_equals_one_longer_pass():

@@ -47,7 +47,9 @@ def test_a_determined_input_is_left_out_and_named():
     table = matrix_table(np.column_stack([X, X[:, 0] - 3 * X[:, 1]]), Y)
     model = finish(LinearRegression().fit(table))
     assert "determine them: x4" in said(model.notices)
-    np.testing.assert_allclose(model.predict(table)[:, 0], sm.OLS(Y, sm.add_constant(X)).fit().predict())
+    np.testing.assert_allclose(
+        model.predict(table)[:, 0], sm.OLS(Y, sm.add_constant(X)).fit().predict()
+    )
 
 
 @pytest.mark.parametrize(("shape", "ridge"), [((40, 5), 3.0), ((10, 30), 3.0), ((10, 30), 0.0)])

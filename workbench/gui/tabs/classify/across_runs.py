@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -17,7 +18,7 @@ from algorithms.evaluation.comparison import (
     overlaid,
 )
 from workbench.session.runs import Run
-from workbench.session.settings import changed_settings
+from workbench.session.settings import settings_of
 from workbench.session.state import Session
 
 COMPARE, LEARNING = "compare", "learning"
@@ -36,11 +37,19 @@ def views_across_runs(session: Session, run: Run, *, overlay: bool) -> list[View
     return views
 
 
-def _name(run: Run) -> Label:
-    """Runs of one method are told apart by the settings that are not the defaults."""
-    changed = changed_settings(run.algorithm) or {}
-    settings = [f"{name}={text[:20]}" for name, text in changed.items() if name != "seed"]
-    settings += [f"+{table.rows}" for table in run.more]
+def _differences(run: Run, runs: Sequence[Run]) -> list[str]:
+    """What tells a run from the others of its method: settings, and rows that it continued on."""
+    alike = [other.algorithm for other in runs if other.algorithm.kind == run.algorithm.kind]
+    found = [
+        f"{name}={setting.show(getattr(run.algorithm, name))[:20]}"
+        for name, setting in settings_of(type(run.algorithm)).items()
+        if setting.shape != "data" and len({getattr(other, name) for other in alike}) > 1
+    ]
+    return found + [f"+{table.rows}" for table in run.more]
+
+
+def _name(run: Run, runs: Sequence[Run]) -> Label:
+    settings = _differences(run, runs)
     return Text("{run} ({settings})", run=run.title, settings=settings) if settings else run.title
 
 
@@ -62,7 +71,9 @@ def _compare(session: Session, run: Run) -> Report:
     for peer in peers:
         assert peer.evaluation is not None and isinstance(peer.fitted.model, Predictor)
         seconds = peer.fit_seconds + peer.test_seconds
-        entrants.append(Entrant(_name(peer), peer.evaluation, peer.fitted.model.size(), seconds))
+        entrants.append(
+            Entrant(_name(peer, peers), peer.evaluation, peer.fitted.model.size(), seconds)
+        )
     return comparison(entrants, [peer.number for peer in peers].index(run.number))
 
 
@@ -82,7 +93,13 @@ def _earlier_curves(session: Session, run: Run) -> list[tuple[Run, View]]:
 
 
 def _learning(session: Session, run: Run, own: View, overlay: bool, **chosen: Any) -> Steps[Report]:
-    curves = [(_name(run), (yield from own.building(chosen)))]
-    for peer, view in _earlier_curves(session, run) if overlay else ():
-        curves.append((_name(peer), (yield from view.building())))
-    return overlaid(curves)
+    earlier = _earlier_curves(session, run) if overlay else []
+    runs, reports = [run, *(peer for peer, _ in earlier)], [(yield from own.building(chosen))]
+    for _, view in earlier:
+        reports.append((yield from view.building()))
+    names: list[Label] = [
+        f"{each.number}. {', '.join(settings)}" if settings else each.title
+        for each in runs
+        for settings in [_differences(each, runs)]
+    ]
+    return overlaid(list(zip(names, reports, strict=True)))
