@@ -38,13 +38,25 @@ def reordered_kernel(function: F) -> F:
     return _compiled(function, fastmath={"reassoc", "contract", "nsz"})
 
 
+def inner_kernel(function: F) -> F:
+    """A kernel that only other kernels call. It compiles sooner, but Python must never call it."""
+    return _compiled(function, no_cpython_wrapper=True)
+
+
+def lean_kernel(function: F) -> F:
+    """An inner kernel that neither makes nor returns arrays, and so counts no references."""
+    return _compiled(function, no_cpython_wrapper=True, _nrt=False)
+
+
 def inline_kernel(function: F) -> F:
     """A small helper of other kernels, pasted into them to spare the cost of passing arrays."""
     return _compiled(function, inline="always")
 
 
 def _compiled(function: F, **options: Any) -> F:
-    dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(
+        function
+    )
     dispatcher._cache = HealingCache(function)
     dispatcher.compile = partial(_fetch_or_compile, dispatcher, dispatcher.compile)
     return cast(F, dispatcher)

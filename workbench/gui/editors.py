@@ -120,7 +120,7 @@ def _columns(table: Table, edited: Edited) -> Editor:
 
     def describe() -> None:
         ticked = get()
-        many = tr("{count:column|columns}", count=len(ticked)) if ticked else tr("All that fit")
+        many = tr("{count:column|columns}", count=len(ticked)) if ticked else tr("None ticked")
         opener.setText(caption(ticked[0][:18]) if len(ticked) == 1 else many)
 
     def put(value: tuple[str, ...] | None) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QButtonGroup, QFrame, QToolButton
 
 from algorithms.core.contract import Steps
@@ -18,7 +18,7 @@ from workbench.gui.context import Context
 from workbench.gui.jobs import Lane
 from workbench.gui.options import OptionBar
 from workbench.gui.progress import Progress
-from workbench.gui.widgets import FlowBar, empty, label, row, stack, tip, tool
+from workbench.gui.widgets import FlowBar, combo, empty, framed, label, row, stack, tip, tool
 from workbench.render.language import say, tr
 from workbench.session.selection import Selection
 
@@ -53,11 +53,15 @@ class ViewPane(QFrame):
         self._tools = [self.lasso, tool(tr("Copy"), self.copy), tool(tr("Export…"), self.export)]
         self._progress = Progress(self.lane)
         self._progress.setMaximumHeight(3)
-        top = row(self.strip, self.stop, *self._tools, gap=0)
-        top.setStretch(0, 1)
-        self._title = label(tone="heading")
-        self._title.hide()
-        head = stack(self._title, top, self.options, gap=4)
+        self._tool_box = framed(row(self.stop, *self._tools, gap=0))
+        self._title, self._list = label(tone="heading"), combo(tr("View"))
+        self._list.activated.connect(self._pick_listed)
+        self._rows = row(self._title, self._list, self.strip), row(self.options)
+        self._rows[0].setStretch(2, 1)
+        self._rows[1].setStretch(0, 1)
+        self._rows[0].addWidget(self._tool_box)
+        self.set_title("")
+        head = stack(*self._rows, gap=3)
         head.setContentsMargins(8, 5, 8, 2)
         self.setLayout(layout := stack(head, self._progress, self.report, gap=0))
         layout.setStretch(2, 1)
@@ -90,6 +94,9 @@ class ViewPane(QFrame):
             choice.setCheckable(True)
             self._group.addButton(choice)
             self.strip.flow.addWidget(choice)
+        self._list.clear()
+        self._list.addItems([say(view.title) for view in views])
+        self._place_tools()
         if views:
             self.show_view(key if key in self.views else views[0].key)
         else:
@@ -101,6 +108,7 @@ class ViewPane(QFrame):
             return
         self.key = key
         self.buttons[key].setChecked(True)
+        self._list.setCurrentIndex(list(self.views).index(key))
         self._build(fresh=True, explain=True, controls=True)
 
     def present(self, key: str | None, options: Mapping[str, Any]) -> None:
@@ -118,8 +126,29 @@ class ViewPane(QFrame):
         self._pick(view.key)
 
     def set_title(self, title: str) -> None:
+        """A titled pane stands beside another, so it lists its views in a drop-down."""
         self._title.setText(title)
         self._title.setVisible(bool(title))
+        self._list.setVisible(bool(title))
+        self.strip.setHidden(bool(title))
+
+    def resizeEvent(self, event: object) -> None:
+        self._place_tools()
+
+    def _place_tools(self) -> None:
+        """Beside the names of the views if all fit on one line, else beside the options."""
+        names = sum(choice.sizeHint().width() + 1 for choice in self.buttons.values())
+        tools = sum(control.sizeHint().width() for control in self._tools)
+        wanted = self._rows[self.strip.isHidden() or names + tools + 24 > self.width()]
+        if wanted.indexOf(self._tool_box) < 0:
+            for line in self._rows:
+                line.removeWidget(self._tool_box)
+            wanted.addWidget(
+                self._tool_box, 0, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight
+            )
+
+    def _pick_listed(self, place: int) -> None:
+        self._pick(list(self.views)[place])
 
     def show_instead(self, report: Sequence[Block], *, fresh: bool = False) -> None:
         """Show something other than a view, such as a replay's step, until one is picked."""

@@ -126,6 +126,7 @@ class Welcome(QFrame):
         for text, about, _ in entries:
             item = QListWidgetItem(text, listed)
             item.setToolTip(tip(about))
+            item.setSizeHint(QSize(100, theme.current().px(25)))
         for signal in (listed.itemClicked, listed.itemActivated):
             signal.connect(lambda item: entries[listed.row(item)][2]())
         for moved in (listed.itemEntered, listed.currentItemChanged):

@@ -126,7 +126,7 @@ class ChartAxis(pg.AxisItem):  # type: ignore[misc]
     def _number(self, value: float, gap: float) -> str:
         if self._axis.log:
             return f"{value_at(value, self._axis):.3g}"
-        if abs(value) >= 1e15 or gap < 1e-6:
+        if abs(value) >= 1e15 or not 1e-6 <= gap < 1e7:
             digits = math.ceil(math.log10(max(abs(value) / gap, 1))) + 1
             return f"{value:.{min(digits, 16)}g}"
         decimals = max(0, -math.floor(math.log10(gap) + 1e-9))
