@@ -80,7 +80,7 @@ class TreeViewTab(MethodTab):
             menu.addSeparator()
         for method in self.panel.methods:
             if method is not type(run.algorithm):
-                title = tr("Grow with {method}", method=Text(method.title))
+                title = tr("New: {method}", method=Text(method.title))
                 menu.addAction(caption(title), partial(self._grow_partner, run, method))
         menu.addSeparator()
         others = [other for other in self.history.runs if other is not run]

@@ -110,6 +110,8 @@ class HierarchyWidget(QWidget):
             self._held = {node: fold for node, fold in moved if node is not None}
             clicked = None if marks.chosen == old.focus else marks.chosen
             marks.chosen = None if clicked is None else _counterpart(old, hierarchy, clicked)
+            if marks.chosen is not None and not old.child_count[clicked]:
+                self._held[marks.chosen] = False  # a leaf just split by hand shows its branches
         else:
             self._held, self._depth, self.canvas.steered, marks.chosen = {}, None, False, None
         if layout is not None:

@@ -143,3 +143,19 @@ def test_the_replay_grows_the_tree_in_one_viewer(namu):
     assert list(dict.fromkeys(sizes)) == [1, 4, 6, 8]
     namu.view("tree")
     assert tree.canvas.marks.chosen is None
+
+
+def test_a_student_grows_a_tree_by_hand(namu):
+    tree = grown(namu, "weather", "manual-tree")
+    for leaf in (0, 1, 3):
+        click(tree, leaf)
+        namu.click_cell(namu.grids(namu.tab.explain.report)[0], 0, 0)
+    assert labels(tree, [0, 1, 3]) == ["outlook", "humidity", "windy"]
+    assert len(tree.drawing.layout.nodes) == 8 and "100" in explanation(namu)
+
+
+def test_a_forest_shows_the_member_that_is_picked(namu):
+    tree = grown(namu, "iris", "random-forest", trees=3)
+    first = tree.hierarchy
+    namu.choose(namu.tab.pane.options.controls["member"], "3")
+    assert viewer(namu).hierarchy.shares[0].tolist() != first.shares[0].tolist()
