@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QHeaderView,
     QLineEdit,
     QListWidget,
+    QListWidgetItem,
     QMenu,
     QPushButton,
     QSpinBox,
@@ -102,36 +103,39 @@ def _whole_number(setting: Setting, edited: Edited) -> Editor:
 
 
 def _columns(table: Table, edited: Edited) -> Editor:
-    """Ticks in a drop-down list. With none ticked, the method chooses."""
+    """Ticks in a drop-down list, which is filled only when it opens."""
     opener, names = QPushButton(), QListWidget()
+    ticked: set[str] = set()
     names.setUniformItemSizes(True)
     names.setAccessibleName(tr("Columns"))
-    names.addItems(list(table.names))
-    items = [names.item(place) for place in range(names.count())]
     menu = QMenu(opener)
     menu.addAction(holder := QWidgetAction(menu))
     holder.setDefaultWidget(names)
-    menu.aboutToShow.connect(names.setFocus)
     opener.setMenu(menu)
     opener.setMinimumWidth(60)
 
-    def get() -> tuple[str, ...]:
-        return tuple(item.text() for item in items if item.checkState() == Qt.CheckState.Checked)
-
-    def describe() -> None:
-        ticked = get()
-        many = tr("{count:column|columns}", count=len(ticked)) if ticked else tr("None ticked")
-        opener.setText(caption(ticked[0][:18]) if len(ticked) == 1 else many)
-
-    def put(value: tuple[str, ...] | None) -> None:
+    def fill() -> None:
         with QSignalBlocker(names):
-            for item in items:
-                ticked = item.text() in (value or ())
-                item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
-        describe()
+            names.clear()
+            for name in table.names:
+                state = Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked
+                QListWidgetItem(name, names).setCheckState(state)
+        names.setFocus()
 
-    names.itemChanged.connect(lambda _: (describe(), edited()))  # type: ignore[func-returns-value]
-    return Editor(opener, get, put)
+    def put(value: Iterable[str] | None) -> None:
+        ticked.clear()
+        ticked.update(name for name in value or () if name in table)
+        many = tr("{count:column|columns}", count=len(ticked)) if ticked else tr("None ticked")
+        opener.setText(caption(min(ticked)[:18]) if len(ticked) == 1 else many)
+
+    def toggle(item: QListWidgetItem) -> None:
+        on = item.checkState() == Qt.CheckState.Checked
+        put(ticked | {item.text()} if on else ticked - {item.text()})
+        edited()
+
+    menu.aboutToShow.connect(fill)
+    names.itemChanged.connect(toggle)
+    return Editor(opener, lambda: tuple(name for name in table.names if name in ticked), put)
 
 
 def _matrix(setting: Setting, edited: Edited) -> Editor:

@@ -175,9 +175,8 @@ def laid_out(report: Sequence[Block], width: int, height: int) -> ReportView:
 
 def show_settled(view: ReportView, report: Sequence[Block]) -> None:
     """Show a report and finish its layout at once, without waiting for the event loop."""
-    view.show_report([block for block in report if not isinstance(block, Offer)])
+    view.show_report([block for block in report if not isinstance(block, Offer)], at_once=True)
     for _ in range(4):
         QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
     for chart in view.charts:
-        chart.plot.getPlotItem().layout.activate()
-        chart.fit()
+        chart.settle()

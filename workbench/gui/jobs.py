@@ -113,6 +113,10 @@ class Lane(QObject):
         if not was_busy:
             self.busy_changed.emit(True)
 
+    def next_turn(self, action: Callable[[], object]) -> None:
+        """Do one piece of long GUI work after the window has had a turn."""
+        self.start(lambda: time.sleep(0.002), lambda _: action())
+
     def cancel(self) -> Step | None:
         """Gives the last step that the job reached."""
         if not self.busy:

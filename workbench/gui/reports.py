@@ -55,7 +55,7 @@ class ReportWriter(QObject):
             return self.lane.start(work, self.finished.emit, self.finished.emit)
         block = waiting.pop()
         self._pictures[id(block)] = _picture(block)
-        self.lane.start(lambda: None, lambda _: self._paint_next(waiting, work))
+        self.lane.next_turn(partial(self._paint_next, waiting, work))
 
     def _save(self, title: str, sections: Sequence[Section], path: Path) -> None:
         page = as_html(title, sections, lambda block: self._pictures[id(block)])

@@ -71,6 +71,7 @@ class ViewPane(QFrame):
         self.lane.busy_changed.connect(self._offer_stop_later)
         self.lasso.toggled.connect(self.report.set_lasso)
         self.options.changed.connect(self._option_changed)
+        self.report.shown.connect(self._drawn)
         self.report.replied.connect(self.answer)
         self.report.failed.connect(context.problem)
         context.selection_changed.connect(self._show_selection)
@@ -221,6 +222,8 @@ class ViewPane(QFrame):
     def _draw(self, report: Sequence[Block], fresh: bool) -> None:
         self._show_selection()
         self.report.show_report(report, fresh=fresh)
+
+    def _drawn(self) -> None:
         for control in self._tools:
             control.setVisible(bool(self.views))
         self.lasso.setVisible(self.linked and any(c.has_rows for c in self.report.charts))

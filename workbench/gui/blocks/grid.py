@@ -90,6 +90,8 @@ class GridModel(QAbstractTableModel):
         self.order = (
             None if column < 0 else sorted(range(self.rowCount()), key=key, reverse=reverse)
         )
+        if self.order is not None:  # blanks go last either way
+            self.order.sort(key=lambda row: key(row) == (True, ""))
         self.endResetModel()
 
 
@@ -242,7 +244,8 @@ class GridWidget(QWidget):
         """Size columns to their contents; squeeze the names, then long text, to fit the pane."""
         grid, table, px = self.grid, self.table, theme.current().px
         count, line = len(grid.columns), self._metrics.height()
-        side = min(self._row_names, max(width * 2 // 5, 60)) if grid.rows else 0
+        spare = width - 2 - sum(map(max, self._cell_widths, self._name_widths))
+        side = min(self._row_names, max(width * 2 // 5, spare, 60)) if grid.rows else 0
         room = width - side - 2 - (18 if self.long else 0)
         cells, names = self._cell_widths or [40], self._name_widths or [40]
         widths = list(map(max, cells, names))

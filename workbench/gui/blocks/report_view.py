@@ -31,6 +31,7 @@ from algorithms.core.report import (
     Reply,
     Report,
     Verbatim,
+    flattened,
 )
 from algorithms.core.text import Text
 from workbench.gui import theme
@@ -45,6 +46,7 @@ from workbench.render.language import say, tr
 from workbench.session.selection import Selection
 
 _LEAST_CHART, _LEAST_TREE = 190, 260
+_CHARTS_AT_ONCE = 4
 _MOST_LETTERS = 400_000
 
 
@@ -58,6 +60,7 @@ class _Page(QWidget):
 class ReportView(QScrollArea):
     replied = Signal(object)
     failed = Signal(object)
+    shown = Signal()
 
     def __init__(self, *, margin: int = 10, tree_tools: bool = True) -> None:
         super().__init__()
@@ -67,7 +70,9 @@ class ReportView(QScrollArea):
         self._spare: list[QWidget] = []
         self._tree_tools = tree_tools
         self._lasso = False
-        self._lane = Lane(self)
+        self._lane, self._ticks = Lane(self), Lane(self)
+        self._backstage = QWidget(self)
+        self._backstage.hide()
         self.page = _Page()
         self._layout = stack(margin=margin, gap=8)
         self.page.setLayout(self._layout)
@@ -87,11 +92,35 @@ class ReportView(QScrollArea):
     def trees(self) -> list[TreeBlock]:
         return [widget for _, widget in self.widgets if isinstance(widget, TreeBlock)]
 
-    def show_report(self, report: Sequence[Block], *, fresh: bool = True) -> None:
-        """Pictures are drawn in the widgets already there. Unless `fresh`, they keep their zoom."""
+    def show_report(
+        self, report: Sequence[Block], *, fresh: bool = True, at_once: bool = False
+    ) -> None:
+        """Pictures are drawn in the widgets already there. Unless `fresh`, they keep their zoom.
+
+        A page of many charts is prepared a few at a time, so that the window never stalls.
+        """
         self._lane.cancel()
-        self.report = tuple(report)
-        self._spare = [*self.charts, *self.trees]
+        self._ticks.cancel()
+        charts = [block for block in flattened(report) if isinstance(block, Chart)]
+        if len(charts) > _CHARTS_AT_ONCE and not at_once:
+            return self._prepare(report, charts, [])
+        self._lay_out(report, [*self.charts, *self.trees], fresh)
+
+    def _prepare(self, report: Sequence[Block], charts: list[Chart], ready: list[QWidget]) -> None:
+        if not ready:
+            self._backstage.deleteLater()
+            self._backstage = QWidget(self)
+            self._backstage.hide()
+        if len(ready) == len(charts):
+            self._lay_out(report, [*ready, *self.trees], fresh=True)
+            return None
+        widget = self._new_chart()
+        widget.setParent(self._backstage)
+        widget.show_chart(charts[len(ready)], self._selection)
+        self._ticks.next_turn(partial(self._prepare, report, charts, [*ready, widget]))
+
+    def _lay_out(self, report: Sequence[Block], spare: list[QWidget], fresh: bool) -> None:
+        self.report, self._spare = tuple(report), spare
         self.widgets = []
         self.page.setUpdatesEnabled(False)
         try:
@@ -112,6 +141,7 @@ class ReportView(QScrollArea):
             self.page.setUpdatesEnabled(True)
         if fresh:
             self.verticalScrollBar().setValue(0)
+        self.shown.emit()
 
     def show_selection(self, selection: Selection) -> None:
         self._selection = selection
@@ -206,13 +236,18 @@ class ReportView(QScrollArea):
             self._spare.remove(found)
         return found
 
+    def _new_chart(self) -> ChartWidget:
+        widget = ChartWidget()
+        widget.asked.connect(self.ask)
+        return widget
+
     def _chart(self, chart: Chart) -> ChartWidget:
         widget = self._reused(ChartWidget)
         if not isinstance(widget, ChartWidget):
-            widget = ChartWidget()
-            widget.asked.connect(self.ask)
+            widget = self._new_chart()
         widget.setMinimumHeight(theme.current().px(_LEAST_CHART * min(max(chart.height, 0.6), 1.5)))
-        widget.show_chart(chart, self._selection)
+        if widget.drawing is None or widget.drawing.chart is not chart:
+            widget.show_chart(chart, self._selection)
         return widget
 
     def _tree(self, hierarchy: Hierarchy) -> TreeBlock:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import math
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -44,10 +45,8 @@ class ChartAxis(pg.AxisItem):  # type: ignore[misc]
         self._axis = Axis()
         super().__init__(orientation)
         self._upright = orientation == "left"
-        self._dates = pg.DateAxisItem(orientation, utcOffset=0)
         self._font = sized_font(0.88)
         self._metrics = QFontMetrics(self._font)
-        self._dates.fontMetrics = self._metrics
         self.setStyle(
             tickFont=self._font, maxTickLevel=0, tickLength=4, hideOverlappingLabels=False
         )
@@ -55,6 +54,12 @@ class ChartAxis(pg.AxisItem):  # type: ignore[misc]
         self.setTextPen(pg.mkPen(theme.current().muted))
         self.enableAutoSIPrefix(False)
         self.label.setFont(sized_font(0.92))
+
+    @cached_property
+    def _dates(self) -> Any:
+        dates = pg.DateAxisItem(self.orientation, utcOffset=0)
+        dates.fontMetrics = self._metrics
+        return dates
 
     def show_axis(self, axis: Axis) -> None:
         self._axis = axis
@@ -69,7 +74,7 @@ class ChartAxis(pg.AxisItem):  # type: ignore[misc]
 
     def setRange(self, mn: float, mx: float) -> None:
         super().setRange(mn, mx)
-        if hasattr(self, "_metrics"):
+        if hasattr(self, "_metrics") and self._upright:
             self._reserve_room()
 
     def _reserve_room(self) -> None:
@@ -84,7 +89,9 @@ class ChartAxis(pg.AxisItem):  # type: ignore[misc]
         ticks = self.tickValues(self.range[0], self.range[1], 600)
         texts = [text for gap, values in ticks for text in self.tickStrings(values, 1, gap)]
         widest = max(map(self._metrics.horizontalAdvance, texts), default=0)
-        self.setWidth(8 * math.ceil((widest + 10) / 8) + title)
+        width = 8 * math.ceil((widest + 10) / 8) + title
+        if width != self.fixedWidth:
+            self.setWidth(width)
 
     def tickValues(self, minVal: float, maxVal: float, size: float) -> list[tuple[float, Any]]:
         low, high = sorted((minVal, maxVal))
@@ -94,12 +101,14 @@ class ChartAxis(pg.AxisItem):  # type: ignore[misc]
         if axis.dates and abs(low) < 6e10 and abs(high) < 2.5e11:
             return list(self._dates.tickValues(low, high, size))[:2]
         if self._upright:
-            room = self._metrics.height() * (1.0 if axis.ticks is not None else 2.6)
+            line = self._metrics.height()
+            room = line if axis.ticks is not None else min(max(size / 5, line * 1.05), line * 2.6)
         elif axis.ticks is not None:
             room = self._metrics.horizontalAdvance("0000")
         else:
             sample = self._number(max(abs(low), abs(high)), (high - low) / 8)
-            room = max(self._metrics.horizontalAdvance(sample) + 22, 48)
+            width = self._metrics.horizontalAdvance(sample)
+            room = min(max(size / 5, width + 6), max(width + 22, 48))
         rough = (high - low) * room / size
         if axis.ticks is not None:
             gap = float(math.ceil(rough))

@@ -10,7 +10,14 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QBuffer, QPointF, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QCursor, QImage, QKeyEvent, QPainter
-from PySide6.QtWidgets import QApplication, QFrame, QSizePolicy, QToolTip, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QFrame,
+    QGraphicsGridLayout,
+    QSizePolicy,
+    QToolTip,
+    QWidget,
+)
 
 from algorithms.core.chart import Chart
 from algorithms.core.record import Floats
@@ -87,17 +94,24 @@ class ChartWidget(QWidget):
         super().__init__()
         self.box = _Box()
         self._axes = ChartAxis("bottom"), ChartAxis("left")
-        self.plot = pg.PlotWidget(
-            viewBox=self.box,
-            axisItems={"bottom": self._axes[0], "left": self._axes[1]},
-            enableMenu=False,
-            background=theme.current().paper,
+        # Not a PlotWidget: that builds a menu of its own, which costs more than all the rest.
+        self.plot, self._frame = (
+            pg.GraphicsView(background=theme.current().paper),
+            pg.GraphicsWidget(),
         )
+        grid = QGraphicsGridLayout(self._frame)
+        grid.setSpacing(0)
+        grid.setContentsMargins(2, 8, 14, 2)
+        grid.addItem(self.box, 0, 1)
+        for axis, (line, column) in zip(self._axes, ((1, 1), (0, 0)), strict=True):
+            grid.addItem(axis, line, column)
+            axis.linkToView(self.box)
+        grid.setRowStretchFactor(0, 100)
+        grid.setColumnStretchFactor(1, 100)
+        self.plot.setCentralItem(self._frame)
         self.plot.setFrameShape(QFrame.Shape.NoFrame)
         self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.plot.hideButtons()
-        self.plot.getPlotItem().layout.setContentsMargins(2, 8, 14, 2)
         self.legend, self.caption = Legend(), label(tone="muted")
         self.caption.setFont(sized_font(0.9))
         self.setLayout(layout := stack(self.legend, self.plot, self.caption, gap=1))
@@ -166,6 +180,11 @@ class ChartWidget(QWidget):
         self._moved = False
         if self.drawing is not None:
             self.box.setRange(xRange=self.drawing.range(0), yRange=self.drawing.range(1), padding=0)
+
+    def settle(self) -> None:
+        """Finish the layout now, where no event loop will."""
+        self._frame.layout().activate()
+        self.fit()
 
     def paint_into(self, painter: QPainter) -> None:
         """Draw the whole widget at the painter's origin, as vectors where the device has them."""

@@ -55,6 +55,7 @@ class Drawing(QObject):
         self._spans: tuple[list[float], list[float]] = ([], [])
         self._grounded = [False, False]
         self._field: tuple[float, ...] | None = None
+        self._ramp = _ramp_span(chart)
         for layer in chart.layers:
             self._add(layer)
 
@@ -79,7 +80,7 @@ class Drawing(QObject):
     def _add(self, layer: Layer) -> None:
         match layer:
             case Points():
-                cloud = PointCloud(layer, *self._place(layer.x, layer.y), self)
+                cloud = PointCloud(layer, *self._place(layer.x, layer.y), self._ramp, self)
                 self.clouds.append(cloud)
                 self.items.append(cloud.item)
                 self.keys += cloud.keys()
@@ -168,7 +169,7 @@ class Drawing(QObject):
             pixels = palette.group_pixels(layer.values.astype(np.int64), self._theme)
             pixels = palette.faded(pixels, 0.06 + 0.26 * strength)
         else:
-            pixels = palette.ramp_pixels(layer.values.astype(np.float64), self._theme)
+            pixels = palette.ramp_pixels(layer.values.astype(np.float64), self._ramp, self._theme)
             pixels = palette.faded(pixels, 0.55 * strength * np.isfinite(layer.values))
         (left, right), (bottom, top) = self._place(layer.extent[:2], layer.extent[2:])
         if np.isfinite([left, right, bottom, top]).all():
@@ -232,3 +233,16 @@ class Drawing(QObject):
     def _dropped(self, layer: Handle, item: Any) -> None:
         x, y = value_at(item.pos().x(), self.chart.x), value_at(item.pos().y(), self.chart.y)
         self._ask(partial(layer.on_drop, x, y))
+
+
+def _ramp_span(chart: Chart) -> palette.Span:
+    """One range for a chart's ramp, so that a colour means one value: the points', if any."""
+    for kind in (Points, Field):
+        for layer in chart.layers:
+            if (
+                isinstance(layer, Points | Field)
+                and isinstance(layer, kind)
+                and layer.values is not None
+            ):
+                return palette.finite_span(np.asarray(layer.values, np.float64)) or (0.0, 1.0)
+    return 0.0, 1.0

@@ -13,6 +13,7 @@ from algorithms.core.record import Floats, Ints
 from workbench.gui.theme import Theme
 
 Pixels = NDArray[np.uint32]
+Span = tuple[float, float]
 RAMP_LEVELS = 32
 
 
@@ -31,9 +32,9 @@ def finite_span(values: Floats) -> tuple[float, float] | None:
     return None if np.isnan(low) else (float(low), float(high))
 
 
-def ramp_levels(values: Floats) -> Ints:
+def ramp_levels(values: Floats, span: Span) -> Ints:
     """Places on the ramp, or -1 where a value is missing."""
-    low, high = finite_span(values) or (0.0, 1.0)
+    low, high = span
     shares = np.clip((values / 2 - low / 2) / ((high / 2 - low / 2) or 1.0), 0.0, 1.0)
     levels: Ints = np.fmax(shares * (RAMP_LEVELS - 1) + 0.5, -1.0).astype(np.int64)
     return levels
@@ -44,8 +45,8 @@ def group_pixels(groups: Ints, theme: Theme) -> Pixels:
     return _looked_up(np.where(groups < 0, -1, groups % len(colours)), colours, theme)
 
 
-def ramp_pixels(values: Floats, theme: Theme) -> Pixels:
-    return _looked_up(ramp_levels(values), ramp(), theme)
+def ramp_pixels(values: Floats, span: Span, theme: Theme) -> Pixels:
+    return _looked_up(ramp_levels(values, span), ramp(), theme)
 
 
 def faded(pixels: Pixels, opacity: Floats | float) -> Pixels:

@@ -28,8 +28,11 @@ _UNSELECTED = 0.22
 
 
 class PointCloud(QObject):
-    def __init__(self, layer: Points, x: Floats, y: Floats, parent: QObject) -> None:
+    def __init__(
+        self, layer: Points, x: Floats, y: Floats, ramp: palette.Span, parent: QObject
+    ) -> None:
         super().__init__(parent)
+        self._ramp = ramp
         self.layer, self.x, self.y = layer, x, y
         self._theme = theme.current()
         self._groups: Ints = np.broadcast_to(layer.groups, x.shape)
@@ -55,7 +58,7 @@ class PointCloud(QObject):
         if layer.name is None:
             return keys
         if layer.values is not None:
-            low, high = map(format_number, palette.finite_span(layer.values) or (0, 0))
+            low, high = map(format_number, self._ramp)
             text = tr("{name}: {low} to {high}", name=layer.name, low=low, high=high)
             return [Key(text, QColor(), "ramp")]
         group = layer.groups if isinstance(layer.groups, int) else None
@@ -112,7 +115,7 @@ class PointCloud(QObject):
             if layer.style == "ring":
                 pixels = np.full(len(self.x), QColor(self._theme.alarm).rgba(), np.uint32)
             elif layer.values is not None:
-                pixels = palette.ramp_pixels(layer.values, self._theme)
+                pixels = palette.ramp_pixels(layer.values, self._ramp, self._theme)
             else:
                 pixels = palette.group_pixels(self._groups, self._theme)
             strength = 1.0 if layer.strength is None else np.ceil(layer.strength * 8) / 8
