@@ -40,8 +40,8 @@ class Tools(QWidget):
         for control in (self.outline, self.sideways, self.levels, self.unfold):
             row.addWidget(control)
         row.addWidget(self.search, 1)
-        for control in (self.finds, self.zoom_out, self.zoom_in, self.fit):
-            row.addWidget(control)
+        for last in (self.finds, self.zoom_out, self.zoom_in, self.fit):
+            row.addWidget(last)
         self._optional = (
             self.unfold,
             self.zoom_out,
