@@ -129,10 +129,15 @@ class Pipeline(Record):
         last = table.schema()
         return Chain(raw=raw, edited=edited or last, prepared=last, links=tuple(links)), table
 
+    @property
+    def leading_edits(self) -> tuple[Filter, ...]:
+        """The steps before the first that is refitted in each fold."""
+        return self.steps[: _leading_edits([step.scope() for step in self.steps])]
+
     def before_splitting(self, table: Table) -> Steps[tuple[Table, Pipeline, Table]]:
         """Gives the table to split into folds, the steps to refit in each, and the same rows
         fully prepared. Read only the target and the fold groups from that last one."""
-        start = _leading_edits([step.scope() for step in self.steps])
+        start = len(self.leading_edits)
         edits = Pipeline(steps=self.steps[:start], target=[*self._targets(), self.target][start])
         _, table = yield from edits.fit(table)
         rest = Pipeline(steps=self.steps[start:], target=self.target)

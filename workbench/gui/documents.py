@@ -275,9 +275,10 @@ class Documents(QObject):
         self.window.show_status(tr("Saved {name}.", name=path.name))
 
     def _drop_copy(self) -> None:
-        self.copying.cancel()
-        self._copied = None
-        self.recovery.discard()
+        old, self.recovery, self._copied = self.recovery, Recovery(), None
+        old.discard()
+        if self.copying.busy:  # the copy being written may still arrive
+            self.copying.start(old.discard, lambda _: None)
 
     def _recover(self, copy: Path) -> None:
         def recovered(session: Session) -> None:

@@ -15,14 +15,14 @@ from algorithms.preprocess.pipeline import Pipeline
 
 class Dataset(Record):
     """`origin` holds the command's arguments that read `source` again, if any can. A target that
-    is not `target_chosen` is the default: the last column. A dataset derived from another names
-    the source whose row ids it shares in `rows_of`."""
+    is not `target_chosen` is the default: the last column. A `derived` dataset was made
+    for one run, such as a tree of clusters, and was never the one in the window."""
 
     kind: ClassVar[str] = "dataset"
     name: str
     source: Table
     origin: tuple[str, ...] = ()
-    rows_of: Table | None = None
+    derived: bool = False
     steps: tuple[Filter, ...] = ()
     target: str | None = None
     target_chosen: bool = False
@@ -33,14 +33,10 @@ class Dataset(Record):
     def pipeline(self) -> Pipeline:
         return Pipeline(steps=self.steps, target=self.target)
 
-    @property
-    def row_source(self) -> Table:
-        return self.rows_of or self.source
-
     def same_rows(self, other: Dataset) -> bool:
         """Whether a row id means the same row in both."""
         same_shape = _reshapes(self.steps) == _reshapes(other.steps)
-        return self.row_source is other.row_source and same_shape
+        return self.source is other.source and same_shape
 
     def same_as(self, other: Dataset) -> bool:
         return (

@@ -5,16 +5,16 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from algorithms.evaluation.answers import answers
 
-from algorithms.core.contract import Predictor, Steps, Transform
+from algorithms.core.contract import Filter, Predictor, Steps, Transform
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Text
+from algorithms.evaluation.answers import answers
 from algorithms.evaluation.prediction import predicted_columns
 from algorithms.preprocess.edits import AddColumns, SetAside
 from algorithms.preprocess.matching import Match
-from workbench.session.dataset import Dataset, Prepared, preparing
+from workbench.session.dataset import Prepared, preparing
 from workbench.session.runs import Run
 
 
@@ -75,19 +75,18 @@ def own_columns(run: Run) -> Steps[tuple[Ints, tuple[Column, ...]]]:
 
 
 def with_answers_as_target(run: Run) -> Steps[Prepared]:
-    """The run's data with its clusters as the target, and only the columns it used as inputs."""
+    """The run's data with its clusters as the target. It stops before any learned step, so the
+    inputs are in their original units."""
     ids, (clusters, *_) = yield from own_columns(run)
-    table = run.fitted.table
-    column = clusters.changed(name=table.free_name(clusters.name))
-    unused = tuple(name for name in table.names if name not in run.fitted.used)
-    adding = AddColumns(ids=ids, columns=(column,))
-    # The steps before were fitted with the old target, so they are not run again.
-    source = table.with_target(None)
-    steps = (SetAside(columns=unused), adding) if unused else (adding,)
-    dataset = Dataset(
-        name=run.dataset.name, source=source, steps=steps, rows_of=run.dataset.row_source
+    edited, edits = run.fitted.chain.edited, run.pipeline.leading_edits
+    column = clusters.changed(name=edited.free_name(clusters.name))
+    steps: list[Filter] = [*edits, AddColumns(ids=ids, columns=(column,))]
+    if edited.target is not None:
+        steps.append(SetAside(columns=(edited.target,)))
+    dataset = run.dataset.changed(
+        steps=tuple(steps), target=column.name, target_chosen=True, derived=True
     )
-    return (yield from preparing(dataset.changed(target=column.name, target_chosen=True)))
+    return (yield from preparing(dataset))
 
 
 def _places(ids: Ints, wanted: Ints) -> Ints:

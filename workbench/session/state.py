@@ -90,7 +90,7 @@ class Session:
         self.revision += 1
 
     def is_current(self, run: Run) -> bool:
-        derived = run.dataset.rows_of is self.dataset.source
+        derived = run.dataset.derived and run.dataset.same_rows(self.dataset)
         return derived or run.dataset.same_as(self.dataset)
 
     def _show(self, prepared: Prepared) -> None:
