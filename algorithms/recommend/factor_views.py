@@ -31,9 +31,6 @@ _MAPPED = 60
 class FactorViews(RatingViews):
     model: RatingFactors
 
-    def __init__(self, model: RatingFactors, table: Table) -> None:
-        super().__init__(model, table)
-
     def all(self) -> tuple[View, ...]:
         about_map = Text(
             "The factors are turned so that the two strongest directions are the axes. Items that "

@@ -5,10 +5,12 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from algorithms.core.contract import Filter, Objection, Scope, Step, Steps, Transform
+from algorithms.core.contract import Filter, Objection, Scope, Steps, Transform
 from algorithms.core.record import setting
+from algorithms.core.report import Report
 from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Problem, Text
+from algorithms.preprocess.preview import Previewed, count_formula, first_rows
 
 
 class GridToRatings(Filter):
@@ -39,15 +41,15 @@ class GridToRatings(Filter):
             return ()
         return (Objection(Text("No column holds numbers that could be ratings.")),)
 
-    def fit(self, table: Table) -> Steps[Ungridded]:
+    def fit(self, table: Table) -> Steps[Transform]:
         self.check(table)
-        yield Step(1.0)
-        return Ungridded(
+        result = Ungridded(
             names=self._names(table),
             rated=self._rated(table),
             items_in_rows=self.items_in_rows,
             zero_is_empty=self.zero_is_empty,
         )
+        return (yield from result.shown(table))
 
     def _names(self, table: Table) -> str | None:
         if self.names or not table.columns:
@@ -65,7 +67,7 @@ class GridToRatings(Filter):
         )
 
 
-class Ungridded(Transform):
+class Ungridded(Previewed):
     kind = "ungridded"
     names: str | None
     rated: tuple[str, ...]
@@ -87,3 +89,11 @@ class Ungridded(Transform):
         rating = Column("rating", cells[rows, columns])
         result = [user.changed(name="user"), item.changed(name="item"), rating]
         return Table.of(result, "rating", table.weights[rows])
+
+    def preview(self, table: Table) -> Report:
+        cells, ratings = table.rows * len(self.rated), self.apply(table).rows
+        return (
+            Text("Each cell of the grid becomes a row, except the empty ones."),
+            count_formula(Text("rows"), cells, ratings),
+            *first_rows(self, table),
+        )

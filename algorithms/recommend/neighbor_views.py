@@ -13,10 +13,9 @@ from algorithms.core.contract import Step, finish
 from algorithms.core.formula import Formula, Fraction, Part, Root, joined
 from algorithms.core.record import Ints
 from algorithms.core.report import Beside, Grid, Offer, Reply, Report, View
-from algorithms.core.table import Table
 from algorithms.core.text import Text
 from algorithms.recommend.recommender import factor, signed
-from algorithms.recommend.views import Chooser, RatingViews
+from algorithms.recommend.views import Chooser, RatingViews, bar_axis
 
 if TYPE_CHECKING:
     from algorithms.recommend.neighbors import Neighborhoods, Neighbors
@@ -28,9 +27,6 @@ _TEXTBOOK = {"centring": "mean", "shrinkage": 0.0, "min_weight": 0.0, "min_overl
 
 class NeighborViews(RatingViews):
     model: Neighborhoods
-
-    def __init__(self, model: Neighborhoods, table: Table) -> None:
-        super().__init__(model, table)
 
     def all(self) -> tuple[View, ...]:
         ratings = self.model.ratings
@@ -101,25 +97,16 @@ class NeighborViews(RatingViews):
         total = float(found.weights.sum())
         faint = total < method.min_weight
         plain = method.centring == "none" and not faint
-        terms: list[Part] = [
-            (weight, " × ", factor(value))
-            for weight, value in zip(
-                found.weights, found.ratings if plain else found.deviations, strict=True
-            )
-        ]
-        pull, bottom = float(found.weights @ found.deviations), max(total, method.min_weight)
-        score = centre + pull / bottom
-        top = pull + centre * total if plain else pull
+        values, letter = (found.ratings, "r") if plain else (found.deviations, "d")
+        weights: list[Part] = [f"{weight:.4g}" for weight in found.weights]
+        terms: list[Part] = [(w, " × ", factor(v)) for w, v in zip(weights, values, strict=True)]
+        top, bottom = float(found.weights @ values), max(total, method.min_weight)
+        score = top / bottom + (0.0 if plain else centre)
         formula = Formula(
-            *(() if plain else (centre, " + ")),
-            Fraction(
-                joined(" + ", terms, 3), bottom if faint else joined(" + ", [*found.weights], 3)
-            ),
-            " = ",
-            *(() if plain else (centre, " + ")),
-            Fraction(top, bottom),
-            " = ",
-            score,
+            *(f"Σ s {letter} = ", *joined(" + ", terms, 5), " = ", f"{top:.4g}", "\n"),
+            *("Σ s = ", *joined(" + ", weights, 5), " = ", f"{total:.4g}", "\n"),
+            *(Text("prediction"), " = ", *(() if plain else (centre, " + "))),
+            *(Fraction(f"{top:.4g}", f"{bottom:.4g}"), " = ", score),
         )
         note = Text(
             "The similarities add up to only {total}, so the divisor is raised to {least}.",
@@ -133,7 +120,7 @@ class NeighborViews(RatingViews):
         width = 2 if self.model.method.centring == "none" else 3
         return Grid(
             Text("Neighbours"),
-            [Text("Similarity"), Text("Rating"), Text("Deviation")][:width],
+            [Text("Similarity s"), Text("Rating r"), Text("Deviation d")][:width],
             np.column_stack([found.weights, found.ratings, found.deviations][:width]),
             self._names(found.places),
             on_cell=lambda row, column: Reply(self._pair(subject, int(found.places[row]))),
@@ -144,7 +131,7 @@ class NeighborViews(RatingViews):
         return Chart(
             Text("The nearest neighbours"),
             Axis(Text("Similarity")),
-            Axis("", self._names(found.places[:_DRAWN]), reverse=True),
+            bar_axis(self._names(found.places[:_DRAWN])),
             [Bars(np.arange(len(weights), dtype=float), weights, horizontal=True)],
         )
 
@@ -160,11 +147,23 @@ class NeighborViews(RatingViews):
             Text("Use the textbook's settings"),
             lambda: Reply(settings=_TEXTBOOK),
         )
-        hint = Text("Click a similarity to see its arithmetic.")
+        report: Report = (
+            Text("Click a similarity to see its arithmetic."),
+            Formula("s = ", *self._rule()),
+            self._definition(),
+        )
+        if self.model.method.shrinkage:
+            report += (Text("Shrinkage makes a similarity small when n, their number, is small."),)
         if all(getattr(self.model.method, name) == value for name, value in _TEXTBOOK.items()):
-            return self._definition(), hint
+            return report
         simpler = Text("Textbooks take two neighbours, centre on the mean and shrink nothing.")
-        return self._definition(), hint, simpler, textbook
+        return *report, simpler, textbook
+
+    def _rule(self) -> tuple[Part, ...]:
+        cosine, shrinkage = Fraction("Σ x y", Root("Σ x² × Σ y²")), self.model.method.shrinkage
+        return (
+            (cosine, " × ", Fraction("n − 1", ("n − 1 + ", shrinkage))) if shrinkage else (cosine,)
+        )
 
     def _definition(self) -> Text:
         method = self.model.method
@@ -198,8 +197,8 @@ class NeighborViews(RatingViews):
             less = len(shared) - 1
             shrunk = (" × ", Fraction(less, (less, " + ", method.shrinkage)))
         formula = Formula(
-            Fraction("Σ x y", Root("Σ x² × Σ y²")),
-            *((" × ", Fraction("n − 1", ("n − 1 + ", method.shrinkage))) if shrunk else ()),
+            "s = ",
+            *self._rule(),
             " = ",
             Fraction(float(x @ y), Root((float(x @ x), " × ", float(y @ y)))),
             *shrunk,
@@ -208,7 +207,7 @@ class NeighborViews(RatingViews):
         )
         layers: list[Layer] = [Guide("x", 0.0), Guide("y", 0.0), Points(x, y)]
         if len(shared) <= 30:
-            lift = 0.07 * max(np.ptp(np.append(y, 0.0)), 1e-9)
+            lift = 0.045 * max(np.ptp(np.append(y, 0.0)), 1e-9)
             layers.append(Labels(x, y + lift, model.links.names(self.table, shared)))
         chart = Chart(Text("Ratings in common"), Axis(f"x: {one}"), Axis(f"y: {two}"), layers)
         return sentence, formula, self._definition(), chart
@@ -302,7 +301,7 @@ class NeighborViews(RatingViews):
             **self.model.names(user, item, self.table),
         )
         terms = joined(" + ", [*found.weights], 5)
-        formula = Formula("Σ ", Text("Similarity"), " = ", *terms, " = ", found.weights.sum())
+        formula = Formula("Σ s = ", *terms, " = ", found.weights.sum())
         pictures = self._neighbor_bars(found), self._neighbor_grid(user, item, found)
         return sentence, formula, Beside(pictures)
 

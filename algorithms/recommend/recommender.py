@@ -41,10 +41,9 @@ class Recommender(Learner):
         self.check(table)
         user, item = self.also_reads(table)
         ratings, notices = yield from within(Ratings.read(table, user, item), 0.0, 0.05)
-        if not (self.user and self.item):
-            notices.insert(
-                0, Text("{user} is taken as the user and {item} as the item.", user=user, item=item)
-            )
+        if not (self.user and self.item) and (user, item) != ("user", "item"):
+            guess = Text("User column: {user}. Item column: {item}.", user=user, item=item)
+            notices.insert(0, guess)
         if likelier := likelier_rating(table):
             notices.append(
                 Text(

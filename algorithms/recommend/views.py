@@ -16,13 +16,12 @@ from algorithms.core.report import Cell, Entry, Grid, Option, Pick, Reply, Repor
 from algorithms.core.sampling import spread_sample
 from algorithms.core.table import Table
 from algorithms.core.text import Label, Problem, Text, format_number
-from algorithms.recommend.ratings import Ratings, Side
+from algorithms.recommend.ratings import Ratings, Side, grouped
 from algorithms.recommend.recommender import RatingModel
 
 _USERS_SHOWN = 30
 _ITEMS_SHOWN = 20
 _LISTED_AT_MOST = 1000
-_HELD_OUT = 0.2
 _USERS_SCORED = 100
 _CELLS_SCORED = 300_000
 _LONGEST_LIST = 30
@@ -145,9 +144,10 @@ class RatingViews:
     def top_view(self) -> View:
         values = self.model.ratings.values
         typical = np.quantile(values[spread_sample(len(values), 5000)], 0.6, method="higher")
+        usual = min(max(len(self.model.ratings.items) // 4, 1), 10)
         options = (
             self.user.option,
-            Slider("length", Text("N"), 1, _LONGEST_LIST, 5, whole=True),
+            Slider("length", Text("N"), 1, _LONGEST_LIST, usual, whole=True),
             Entry("liked", Text("Liked from"), f"{typical:.6g}"),
         )
         slow = len(values) > 20_000
@@ -192,7 +192,7 @@ class RatingViews:
         chart = Chart(
             Text("The best of the items that {user} has not rated", user=name),
             Axis(Text("Predicted rating")),
-            Axis("", ticks, reverse=True),
+            bar_axis(ticks),
             [Bars(np.arange(len(best), dtype=float), heights, horizontal=True)],
             on_click=clicked,
         )
@@ -201,8 +201,7 @@ class RatingViews:
     def _quality(self, user: int, length: int, liked: float) -> Steps[Report]:
         """Hide some ratings, learn again, and see how many liked ones the lists bring back."""
         ratings = self.model.ratings
-        hidden = np.zeros(len(ratings), np.bool_)
-        hidden[spread_sample(len(ratings), int(_HELD_OUT * len(ratings)))] = True
+        hidden = held_out(ratings)
         if not hidden.any():
             return (Text("There are too few ratings to hold any out."),)
         yield Step(0.0)
@@ -254,6 +253,21 @@ class RatingViews:
             ranks = np.argsort(-own, kind="stable").argsort()
             found = ranks[np.searchsorted(items, ratings.items.of[mine])]
             self._rankings[user] = Ranking(ratings.values[mine], found, len(items))
+
+
+def held_out(ratings: Ratings) -> Bools:
+    """A random fifth of each user's ratings, and one of a user who has only three or four."""
+    shuffled = np.random.default_rng(1).permutation(len(ratings))
+    order, starts = grouped(ratings.users.of[shuffled], len(ratings.users))
+    hidden = np.empty(len(ratings), np.bool_)
+    turns = np.arange(len(ratings)) - np.repeat(starts[:-1], np.diff(starts))
+    hidden[shuffled[order]] = turns % 5 == 2
+    return hidden
+
+
+def bar_axis(names: list[str]) -> Axis:
+    """With room for several bars, so that one or two do not fill the picture."""
+    return Axis("", names, (-0.6, max(len(names), 6) - 0.4), reverse=True)
 
 
 def _unrated(model: RatingModel, user: int) -> Ints:

@@ -102,7 +102,7 @@ class FactorAnalysisViews:
             *kmo_working(adequacy),
             Text(
                 "Bartlett's test asks whether the columns are correlated at all. With {freedom} "
-                "degrees of freedom, p {p}.",
+                "degrees of freedom: {p}.",
                 freedom=adequacy.freedom,
                 p=_p_value(adequacy.chi2, adequacy.freedom),
             ),
@@ -115,7 +115,7 @@ class FactorAnalysisViews:
         if not (chi2 >= 0 and freedom > 0):
             return report
         enough = Text(
-            "Goodness of fit: χ² = {chi2:.2f} with {freedom} degrees of freedom, p {p}. A small p "
+            "Goodness of fit: χ² = {chi2:.2f} with {freedom} degrees of freedom ({p}). A small p "
             "means that the factors leave some correlation unexplained.",
             chi2=chi2,
             freedom=freedom,
@@ -178,7 +178,7 @@ class FactorAnalysisViews:
                 [adequacy.kmo],
                 [adequacy.chi2],
                 [adequacy.freedom],
-                [_p_value(adequacy.chi2, adequacy.freedom).removeprefix("= ")],
+                [upper_tail(adequacy.chi2, adequacy.freedom)],
             ],
             ["KMO", "χ²", Text("Degrees of freedom"), "p"],
         )
@@ -219,7 +219,7 @@ def loading_grid(
     shade = np.pad(np.clip(loadings, -1, 1), ((0, 0), (0, 1))) * ~faded
     return Grid(
         title,
-        [*factor_names(loadings.shape[1]), Text("Communality")],
+        [*factor_names(loadings.shape[1]), "h²" if communalities is None else Text("Communality")],
         np.column_stack([loadings, shared]).round(3)[order],
         [names[row] for row in order],
         shade=shade[order],
@@ -239,7 +239,7 @@ def loading_plot(
     longest = np.argsort(-np.hypot(x, y), kind="stable")[:60]
     layers += [Points(x, y), Labels(x[longest], y[longest] + 0.07, [names[n] for n in longest])]
     across, up = (Axis(f"F{factor + 1}", limits=(-1.1, 1.1)) for factor in pair)
-    return Chart(Text("Columns by their loadings"), across, up, layers)
+    return Chart(Text("Columns by their loadings"), across, up, layers, square=True)
 
 
 def factor_correlations(between: Floats) -> Grid:
@@ -289,7 +289,7 @@ def kmo_working(adequacy: Adequacy) -> Report:
 
 def _p_value(chi2: float, freedom: int) -> str:
     p = upper_tail(chi2, freedom)
-    return "?" if np.isnan(p) else "< 0.001" if p < 0.001 else f"= {p:.3f}"
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
 def _about_scree() -> Report:

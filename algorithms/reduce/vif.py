@@ -127,7 +127,7 @@ class Collinearity(Embedding):
         return VifViews(self).all()
 
     def headline(self) -> Text:
-        return Text("highest VIF {value}", value=self.vif.max())
+        return Text("Highest VIF {value}", value=self.vif.max())
 
     def facts(self) -> dict[str, Any]:
         return {

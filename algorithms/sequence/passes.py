@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from algorithms.core import pool
 from algorithms.core.contract import Step, Steps
-from algorithms.core.kernels import inline_kernel, kernel
+from algorithms.core.kernels import inline_kernel, kernel, reordered_kernel
 from algorithms.core.record import Bools, Floats, Ints
 from algorithms.core.text import Problem
 from algorithms.sequence.observations import Observations
@@ -23,6 +23,7 @@ from algorithms.sequence.parameters import Parameters
 
 _SURELY_POSSIBLE = 1e-30
 _NEGLIGIBLE = -300.0  # far below the square of the above, and clear of slow subnormal numbers
+_TAYLOR = tuple(1 / math.factorial(n) for n in range(12, -1, -1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +76,7 @@ def forward(model: Parameters, data: Observations) -> Steps[tuple[Floats, Floats
     start, transitions, emit = _plain(model.start), _plain(model.transitions), _emitter(model)
     for rows in _blocks(model, data):
         _emit(data.symbols[rows], data.numbers[rows], *emit, _NEGLIGIBLE, cells[rows], gains[rows])
-        np.exp(cells[rows], out=cells[rows])
+        _exponentiate(cells[rows].reshape(-1))
         _filter(cells, data.first, start, transitions, totals, rows.start, rows.stop)
         gains[rows] += np.log(totals[rows])
         yield Step()
@@ -177,6 +178,19 @@ def _emit(
         peaks[t] = peak
         for k in range(cells.shape[1]):
             cells[t, k] = max(cells[t, k] - peak, floor) if peak > -np.inf else 0.0
+
+
+@reordered_kernel
+def _exponentiate(values: Floats) -> None:
+    """e^x in place, for x from `_NEGLIGIBLE` to 0, to 12 digits. Taylor's series at x / 1024 and
+    ten squarings vectorise, where the library's function would take a quarter of an iteration."""
+    for place in range(len(values)):
+        x, result = values[place] / 1024, 0.0
+        for coefficient in _TAYLOR:
+            result = result * x + coefficient
+        for _ in range(10):
+            result *= result
+        values[place] = result
 
 
 @kernel
