@@ -55,7 +55,7 @@ def test_a_grid_is_mended_in_one_click_and_a_cell_explained(namu, tmp_path, from
     tab = namu.go("classify")
     namu.choose(tab.panel.chooser, "User-based filtering")
     assert "looks like a grid" in namu.text()
-    namu.press(tab.panel.mend)
+    namu.press("Grid to ratings")
     assert namu.run().fitted.table.names == ("user", "item", "rating")
     namu.click_cell(namu.grids(namu.view("ratings"))[0], 0, 1)
     assert "is a weighted average over" in namu.text()
