@@ -42,22 +42,17 @@ class Tools(QWidget):
         row.addWidget(self.search, 1)
         for last in (self.finds, self.zoom_out, self.zoom_in, self.fit):
             row.addWidget(last)
-        self._optional = (
-            self.unfold,
-            self.zoom_out,
-            self.zoom_in,
-            self.outline,
-            self.search,
-        )
         self.setMinimumWidth(180)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """In a narrow place, such as beside another tree, the least needed controls give way."""
         always = (self.sideways, self.levels, self.finds, self.fit)
         room = self.width() - sum(control.sizeHint().width() + 6 for control in always)
-        for control in reversed(self._optional):
-            room -= 6 + (110 if control is self.search else control.sizeHint().width())
-            control.setVisible(room >= 0)
+        zooms = self.zoom_out, self.zoom_in
+        for group in ((self.search,), (self.outline,), (self.unfold,), zooms):
+            room -= sum(6 + min(control.sizeHint().width(), 120) for control in group)
+            for control in group:
+                control.setVisible(room >= 0)
 
 
 def _button(words: str, tip: str) -> QToolButton:
