@@ -4,7 +4,7 @@ and the choice of k by BIC (Schwarz, 1978)."""
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
 from pydantic import model_validator
@@ -15,6 +15,8 @@ from algorithms.cluster.partition import Space
 from algorithms.core import pool
 from algorithms.core.contract import Steps, within
 from algorithms.core.record import Bools, Floats, Record
+
+Start: TypeAlias = Literal["both", "k-means", "random"]
 
 LARGEST_K = 10
 _EVERY_ROUND_UP_TO = 15
@@ -55,7 +57,13 @@ def climb(estimator: Estimator, mixture: Mixture, rounds: int, tolerance: float)
 
 
 def best_climb(
-    estimator: Estimator, k: int, tries: int, rounds: int, tolerance: float, seed: int
+    estimator: Estimator,
+    k: int,
+    tries: int,
+    rounds: int,
+    tolerance: float,
+    seed: int,
+    init: Start = "both",
 ) -> Steps[Ascent]:
     """The first of the climbs that end highest, as far as the tolerance can tell."""
     points, weights = estimator.points, estimator.weights
@@ -63,7 +71,7 @@ def best_climb(
     def start(number: int) -> Steps[Mixture]:
         rows = yield from spread_start(points, weights, k, np.random.default_rng([seed, number]))
         # k-means runs often agree, so a third of several starts go without it, for variety.
-        if tries > 1 and number % 3 == 0:
+        if init == "random" or (init == "both" and tries > 1 and number % 3 == 0):
             return (yield from estimator.around(points[rows]))
         descent = yield from lloyd(points, weights, points[rows], 30)
         return (yield from estimator.fitting(descent.trail[-1], descent.labels.astype(np.int64)))

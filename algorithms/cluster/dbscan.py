@@ -39,9 +39,7 @@ class Dbscan(Clusterer):
     eps: float | None = setting(
         None,
         N_("Radius (ε)"),
-        help=N_(
-            "In scaled units. Automatic takes it from just past the knee of the k-distance plot."
-        ),
+        help=N_("In scaled units. Automatic takes the knee of the k-distance plot."),
         gt=0.0,
     )
     min_points: int = setting(
@@ -62,8 +60,10 @@ class Dbscan(Clusterer):
             distances = yield from within(k_distances(tree, points, self.min_points), 0.05, 0.1)
             radius = suggested_radius(distances, points)
         counting = kdtree.neighbour_weights(tree, points, space.weights, radius, self.min_points)
-        core = (yield from within(counting, 0.1, 0.6)) >= self.min_points
-        grown = yield from within(expand(tree, points, core, radius), 0.6, 1.0)
+        crowding = yield from within(counting, 0.1, 0.6)
+        core = crowding >= self.min_points
+        lonely = ~core & (crowding == space.weights)
+        grown = yield from within(expand(tree, points, core, lonely, radius), 0.6, 1.0)
         yield from dbscan_replay.steps(space, grown, radius, self.min_points)
 
         notices = list(space.encoder.notices)

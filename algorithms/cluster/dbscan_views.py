@@ -89,7 +89,7 @@ class DbscanViews:
                 "Drawn from a sample of {rows} rows.",
                 rows=len(distances),
             )
-        bend = slice(place := knee(distances), place + 1)
+        bend = slice(place := knee(distances, self.model.encoder.width), place + 1)
         return Chart(
             Text("k-distance plot"),
             Axis(Text("Rows, sorted (%)")),

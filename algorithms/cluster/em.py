@@ -14,6 +14,7 @@ from pydantic import model_validator
 from algorithms.cluster import em_replay
 from algorithms.cluster.ascent import (
     Comparison,
+    Start,
     best_climb,
     bic,
     compare,
@@ -58,6 +59,12 @@ class Em(Clusterer):
         choices={"full": N_("Full"), "diagonal": N_("Diagonal"), "spherical": N_("Spherical")},
     )
     scale: Scale = scale_setting("standard")
+    init: Start = setting(
+        "both",
+        N_("Start"),
+        help=N_("A k-means start is nearly there already; from random rows EM has far to climb."),
+        choices={"both": N_("Try both"), "k-means": N_("k-means"), "random": N_("Random rows")},
+    )
     restarts: int | None = setting(
         None,
         N_("Restarts"),
@@ -105,7 +112,9 @@ class Em(Clusterer):
         layout = Layout(space.encoder)
         estimator = Estimator(layout, space.points, space.weights, self.covariance)
         tries = self.restarts or min(max(4_000_000 // (space.points.size * k), 1), 20)
-        climbing = best_climb(estimator, k, tries, self.max_iterations, self.tolerance, self.seed)
+        climbing = best_climb(
+            estimator, k, tries, self.max_iterations, self.tolerance, self.seed, self.init
+        )
         ascent = yield from within(climbing, 0.4 if comparison else 0.02, 0.95)
         if tries > 1:
             topping = to_the_top(estimator, ascent, self.max_iterations, self.tolerance)

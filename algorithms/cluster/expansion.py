@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algorithms.cluster.kdtree import DEPTH, Tree, box_distance, squared, within_count
-from algorithms.core.contract import Step, Steps
+from algorithms.cluster.kdtree import DEPTH, Tree, box_distance, build, squared, within_count
+from algorithms.core.contract import Step, Steps, within
 from algorithms.core.euclid import BLOCK, WORK, measure_block
 from algorithms.core.kernels import inline_kernel, kernel
 from algorithms.core.record import Bools, Floats, Ints
+
+_LONG_QUEUE = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,21 +40,35 @@ class _Claims(NamedTuple):
     @staticmethod
     def none(tree: Tree) -> _Claims:
         rows = len(tree.order)
-        free = np.minimum(tree.last * BLOCK, rows) - tree.first * BLOCK
-        waiting = np.arange(len(tree.blocks) * BLOCK) < rows
         never = np.full(rows, 2 * rows)
-        return _Claims(free, waiting, np.full(rows, -1), never, np.empty(2 * rows, np.int64))
+        return _Claims(*_all_free(tree), np.full(rows, -1), never, np.empty(2 * rows, np.int64))
 
 
-def expand(tree: Tree, points: Floats, core: Bools, radius: float) -> Steps[Expansion]:
-    """Go through the rows in order, and grow a cluster from each core row that has none."""
+def _all_free(tree: Tree) -> tuple[Ints, Bools]:
+    free = np.minimum(tree.last * BLOCK, len(tree.order)) - tree.first * BLOCK
+    return free, np.arange(len(tree.blocks) * BLOCK) < len(tree.order)
+
+
+def expand(
+    tree: Tree, points: Floats, core: Bools, lonely: Bools, radius: float
+) -> Steps[Expansion]:
+    """Go through the rows in order, and grow a cluster from each core row that has none.
+    `lonely` rows have no neighbour and are not cores, so no cluster will claim them."""
     claims, rows = _Claims.none(tree), len(points)
-    row = head = tail = clusters = 0
+    row = head = tail = clusters = spent = 0
     while row < rows or head < tail:
         row, head, tail, clusters = _expand(
             tree, claims, points, core, squared(radius), row, head, tail, clusters
         )
-        yield Step(head / (head + max(tail - head + int(claims.free[0]), 1)))
+        progress = min(head / rows, 1.0)
+        yield Step(progress)
+        # The last free rows keep many leaves alive, so a tree of them alone soon pays for itself.
+        spent += WORK
+        if spent > 100 * len(tree.order) * points.shape[1]:
+            spent, left = 0, np.flatnonzero((claims.labels < 0) & ~lonely)
+            if 0 < len(left) < 0.6 * len(tree.order):
+                tree = yield from within(build(points, left), progress, progress)
+                claims = _Claims(*_all_free(tree), claims.labels, claims.claimed_at, claims.visits)
     return Expansion(claims.labels, core, claims.visits[:tail], claims.claimed_at)
 
 
@@ -88,6 +104,9 @@ def _expand(
             visits[tail] = row
             clusters += int(core[row])
             row, tail = row + 1, tail + 1
+        if tail - head > _LONG_QUEUE:
+            # The newest row lies beside free ones; claiming those early shrinks the tree sooner.
+            visits[head], visits[tail - 1] = visits[tail - 1], visits[head]
         visited = visits[head]
         if core[visited]:
             tail, cost = _claim(

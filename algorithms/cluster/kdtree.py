@@ -40,14 +40,16 @@ class Tree(NamedTuple):
     leaf_node: Ints
 
 
-def build(points: Floats) -> Steps[Tree]:
-    rows, width = points.shape
+def build(points: Floats, only: Ints | None = None) -> Steps[Tree]:
+    """A tree of all the points, or `only` of these."""
+    order = np.arange(len(points)) if only is None else only.copy()
+    rows, width = len(order), points.shape[1]
     leaves = -(-rows // BLOCK)
     nodes = 2 * leaves - 1
     first, last, right, parent = np.zeros((4, nodes), np.int64)
     low, high = np.empty((2, nodes, width))
     blocks, leaf_node = np.empty((leaves, width, BLOCK)), np.empty(leaves, np.int64)
-    tree = Tree(np.arange(rows), blocks, low, high, first, last, right, parent, leaf_node)
+    tree = Tree(order, blocks, low, high, first, last, right, parent, leaf_node)
     last[0], parent[0] = leaves, -1
     keys, node = np.empty(rows), 0
     while node < nodes:
@@ -232,7 +234,7 @@ def _grow(tree: Tree, points: Floats, keys: Floats, start: int) -> int:
             other = right[node] = node + 2 * (middle - first[node])
             first[node + 1], last[node + 1], parent[node + 1] = first[node], middle, node
             first[other], last[other], parent[other] = middle, last[node], node
-        work += 30 * (end - begin) + 4 * BLOCK * width
+        work += 30 * (end - begin) + 16 * BLOCK * width
         if work > WORK:
             return node + 1
     return len(first)

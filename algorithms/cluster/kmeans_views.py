@@ -13,9 +13,8 @@ from algorithms.cluster.kmeans_replay import trails
 from algorithms.cluster.lloyd import Descent, best_of, lloyd, spread_start
 from algorithms.cluster.partition import Space, choice_of_k, sample_caption
 from algorithms.cluster.plane import Plane, Scene
-from algorithms.core import pool
 from algorithms.core.chart import Chart, Handle, Layer
-from algorithms.core.contract import Steps
+from algorithms.core.contract import Steps, within
 from algorithms.core.euclid import encoded, nearest
 from algorithms.core.formula import Formula, Sup
 from algorithms.core.record import Floats
@@ -58,7 +57,12 @@ def sweep(space: Space, largest: int, restarts: int) -> Steps[Sweep]:
         return len(start), best.sse, float(widths.mean())
 
     tried = np.unique(np.linspace(1, min(largest, len(space.points)), _SWEEP_POINTS).round())
-    results = np.array((yield from pool.together([score(int(k)) for k in tried])))
+    scored = []
+    for place, k in enumerate(tried):
+        scored.append(
+            (yield from within(score(int(k)), place / len(tried), (place + 1) / len(tried)))
+        )
+    results = np.array(scored)
     ks, errors, widths = results[np.unique(results[:, 0], return_index=True)[1]].T
     return Sweep(ks, errors, widths, len(space.points))
 

@@ -34,7 +34,8 @@ class Space:
 
     @staticmethod
     def fit(table: Table, scale: Scale) -> Steps[Space]:
-        return (yield from Space.of(measuring_encoder(weighted_rows(table), scale), table))
+        encoder = yield from measuring_encoder(weighted_rows(table), scale)
+        return (yield from Space.of(encoder, table))
 
     @staticmethod
     def of(encoder: Encoder, table: Table, at_most: int | None = None) -> Steps[Space]:

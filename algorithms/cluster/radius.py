@@ -18,16 +18,18 @@ def k_distances(tree: kdtree.Tree, points: Floats, k: int) -> Steps[Floats]:
     return np.sort((yield from kdtree.kth_distances(tree, points, rows, min(k, len(points)))))
 
 
-def knee(distances: Floats) -> int:
-    """The place farthest below the straight line from the least distance to the greatest."""
+def knee(distances: Floats, columns: int) -> int:
+    """Where the curve has turned upwards: where the ball has twice the volume that it has at the
+    point farthest below the chord. At that point itself about one row in eight is not yet a
+    core, which breaks thin clusters into pieces."""
     chord = np.linspace(distances[0], distances[-1], len(distances))
-    return len(distances) - 1 - int((chord - distances)[::-1].argmax())
+    bend = distances[::-1][(chord - distances)[::-1].argmax()]
+    misses = np.abs(distances - bend * 2 ** (1 / max(columns, 2)))
+    return len(distances) - 1 - int(misses[::-1].argmin())
 
 
 def suggested_radius(distances: Floats, points: Floats) -> float:
-    """Just past the knee, where the ball has twice the volume. At the knee itself about one row
-    in eight is not a core, which breaks thin clusters into pieces."""
-    radius = float(distances[knee(distances)]) * 2 ** (1 / max(points.shape[1], 2))
+    radius = float(distances[knee(distances, points.shape[1])])
     if not radius:
         # Most rows have duplicates enough, so the radius should just keep distinct rows apart.
         gaps = np.linalg.norm(np.diff(points[spread_sample(len(points), 500)], axis=0), axis=1)

@@ -10,7 +10,9 @@ import numpy as np
 from pydantic import model_validator
 
 from algorithms.core import pool
+from algorithms.core.contract import Steps, finish
 from algorithms.core.kernels import kernel, reordered_kernel
+from algorithms.core.pacing import paced
 from algorithms.core.record import Floats, Record, setting
 from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Problem, Text
@@ -56,8 +58,18 @@ class Encoder(Record):
     ) -> Encoder:
         """Columns that never vary are left out, with a notice. `indicator` is the value of a
         label's column: with √½, two different labels are a distance of 1 apart."""
+        return finish(Encoder.fitting(table, scale, columns, indicator))
+
+    @staticmethod
+    def fitting(
+        table: Table,
+        scale: Scale,
+        columns: Sequence[Column] | None = None,
+        indicator: float = 1.0,
+    ) -> Steps[Encoder]:
+        """`fit`, with pauses."""
         offered = table.inputs if columns is None else tuple(columns)
-        _each_column(lambda column: column.span, offered, table.rows)
+        yield from _each_column(lambda column: column.span, offered, table.rows)
         kept = [column for column in offered if column.varies]
         notices = []
         if idle := [column.name for column in offered if not column.varies]:
@@ -67,7 +79,9 @@ class Encoder(Record):
                 Text("Missing cells take the mean or the commonest label in: {names}.", names=gaps)
             )
         weights = table.weights if table.rows and np.ptp(table.weights) else table.weights[:0]
-        parts = _each_column(lambda c: _statistics(c, weights, scale, indicator), kept, table.rows)
+        parts = yield from _each_column(
+            lambda c: _statistics(c, weights, scale, indicator), kept, table.rows
+        )
         widths = [_width(column) for column in kept]
         fill, shift, spread = np.array(parts).reshape(-1, 3).T
         return Encoder(
@@ -156,10 +170,12 @@ def _width(column: Column) -> int:
     return len(column.labels) if column.labelled else 1
 
 
-def _each_column(function: Callable[[Column], T], columns: Sequence[Column], rows: int) -> list[T]:
+def _each_column(
+    function: Callable[[Column], T], columns: Sequence[Column], rows: int
+) -> Steps[list[T]]:
     # Short columns go in batches, since handing one to a thread costs more than reading it.
-    batches = pool.chunks(len(columns), 2**19 // max(rows, 1) + 1)
-    parts = pool.each(lambda batch: [function(column) for column in columns[batch]], batches)
+    batches = pool.chunks(len(columns), 2**19 // max(rows, 1000) + 1)
+    parts = yield from paced(lambda batch: [function(column) for column in columns[batch]], batches)
     return [result for part in parts for result in part]
 
 

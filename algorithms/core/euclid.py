@@ -12,9 +12,10 @@ from typing import TypeVar
 import numpy as np
 
 from algorithms.core import pool
-from algorithms.core.contract import Steps
+from algorithms.core.contract import Steps, within
 from algorithms.core.encoding import Encoder, Scale
 from algorithms.core.kernels import inline_kernel, kernel
+from algorithms.core.pacing import paced
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Table
 from algorithms.core.text import Problem
@@ -33,9 +34,9 @@ def weighted_rows(table: Table) -> Table:
     return table.take(table.weights > 0)
 
 
-def measuring_encoder(table: Table, scale: Scale, indicator: float = 0.5**0.5) -> Encoder:
+def measuring_encoder(table: Table, scale: Scale, indicator: float = 0.5**0.5) -> Steps[Encoder]:
     """An encoder whose rows can be measured. Two different labels are a distance of 1 apart."""
-    encoder = Encoder.fit(table, scale, indicator=indicator)
+    encoder = yield from within(Encoder.fitting(table, scale, indicator=indicator), 0.0, 0.0)
     if not encoder.width:
         raise Problem("The rows do not differ: every input column is constant or empty.")
     if scale == "none":
@@ -48,7 +49,7 @@ def measuring_encoder(table: Table, scale: Scale, indicator: float = 0.5**0.5) -
 def in_slices(function: Callable[[slice], T], rows: int, cells_a_row: int) -> Steps[list[T]]:
     """`function` over slices of the rows, each short enough for Stop to be felt."""
     size = min(max(WORK // max(cells_a_row, 1), 1), 65_536)
-    return (yield from pool.stepping(function, pool.chunks(rows, size)))
+    return (yield from paced(function, pool.chunks(rows, size)))
 
 
 def encoded(encoder: Encoder, table: Table) -> Steps[Floats]:
@@ -57,7 +58,7 @@ def encoded(encoder: Encoder, table: Table) -> Steps[Floats]:
 
     # Narrow tables go in slices that stay in the cache while each column is written across them.
     slices = pool.chunks(table.rows, min(4096, WORK // (10 * encoder.width) + 1))
-    yield from pool.stepping(lambda rows: encoder.write(table, rows, points[rows]), slices)
+    yield from paced(lambda rows: encoder.write(table, rows, points[rows]), slices)
     return points
 
 

@@ -53,7 +53,7 @@ class Pca(_Settings, Reducer):
 
     def fit(self, table: Table) -> Steps[Components]:
         table = weighted_rows(table)
-        encoder = measuring_encoder(table, self.scale, indicator=1.0)
+        encoder = yield from measuring_encoder(table, self.scale, indicator=1.0)
         axes = yield from principal_axes(encoder, table, max(self.components or LEADING_AT_MOST, 2))
 
         weight = float(table.weights.sum())
@@ -171,6 +171,12 @@ class ComponentColumns(Transform):
         scores, replaced = self.model.coordinates(table), set(self.replaced)
         made = [Column(name, values) for name, values in zip(self.names, scores.T, strict=True)]
         return table.with_columns([*made, *(c for c in table.columns if c.name not in replaced)])
+
+    def views(self, table: Table) -> tuple[View, ...]:
+        return (View("preview", Text("Before and after"), PcaViews(self.model, table).preview),)
+
+    def used(self, table: Table) -> tuple[str, ...]:
+        return self.model.used(table)
 
     def sources(self, name: str) -> tuple[str, ...]:
         return self.model.encoder.schema_table.names if name in self.names else (name,)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _ARROWS_BESIDE = 8
 _ARROWS_ALONE = 30
 _SCREE_AT_LEAST = 20
-_LOADINGS_BESIDE = 20
+_LOADINGS_BESIDE = 6
 
 
 def component_names(count: int) -> list[str]:
@@ -125,10 +125,17 @@ class PcaViews:
             [names[column] for column in columns],
             vectors[:, columns],
             [f"PC{place + 1}" for place in shown],
-            shade=vectors[:, columns],
+            shade=vectors[:, columns] / np.abs(vectors).max(),
             on_cell=lambda row, column: self._recipe(shown[row]),
         )
         return Beside([biplot, self.scree()]), loadings
+
+    def preview(self) -> Steps[Report]:
+        """For PCA as a step, where nothing can be dragged."""
+        scree = self.scree()
+        fixed = replace(scree, layers=scree.layers[:-1], caption=None, on_click=None)
+        rows = yield from self.biplot(0, min(1, len(self.model.vectors) - 1), 0)
+        return self.explain()[0], Beside([rows, fixed])
 
     def _alone(self, x: int, y: int, arrows: bool) -> Steps[Report]:
         return ((yield from self.biplot(x, y, arrows * _ARROWS_ALONE)),)
@@ -140,7 +147,7 @@ class PcaViews:
             component_names(self.model.kept),
             loadings,
             self.model.encoder.names,
-            shade=loadings,
+            shade=loadings / np.abs(loadings).max(),
             on_cell=lambda row, column: self._recipe(column),
             caption=self.model.encoder.statement(),
         )

@@ -77,7 +77,7 @@ class Tsne(Reducer):
     def fit(self, table: Table) -> Steps[Map]:
         self.check(table)
         table = Table(table.columns, np.ones(table.rows), table.ids, table.target)
-        encoder = measuring_encoder(table, self.scale)
+        encoder = yield from measuring_encoder(table, self.scale)
         notices = list(encoder.notices)
         perplexity = min(self.perplexity, max((table.rows - 1) / 3, 1.0))
         if perplexity < self.perplexity:

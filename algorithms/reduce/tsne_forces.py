@@ -15,13 +15,14 @@ import numpy as np
 from algorithms.core import pool
 from algorithms.core.contract import Step, Steps
 from algorithms.core.kernels import kernel, reordered_kernel
+from algorithms.core.pacing import paced
 from algorithms.core.record import Floats, Ints
 from algorithms.reduce.tsne_affinities import Affinities, Rows
 
 _LEAF = 24
 _ANGLE = 0.5
 _SMOOTH = 0.25
-_TIES_A_PART = 150_000
+_TIES_A_PART = 200_000
 _X, _Y, _LEFT, _RIGHT, _BOTTOM, _TOP = range(6)
 _BEGIN, _END, _NEXT = range(3)
 
@@ -40,7 +41,7 @@ def forces(places: Floats, ties: Affinities) -> Steps[Forces]:
     order, boxes, links = _tree(places)
     yield Step()
     x, y = places[order, 0], places[order, 1]
-    pushes, count = np.empty((rows, 2)), min(len(ties.ties) // _TIES_A_PART + 1, 16)
+    pushes, count = np.empty((rows, 2)), min(2 ** (len(ties.ties) // _TIES_A_PART).bit_length(), 16)
 
     def share(part: int) -> tuple[Floats, float]:
         pull = np.zeros((rows, 2))
@@ -48,7 +49,7 @@ def forces(places: Floats, ties: Affinities) -> Steps[Forces]:
         _pull(places, ties.starts, ties.others, ties.ties, *edges, pull)
         return pull, _push(x, y, order, boxes, links, *edges, pushes)
 
-    parts = yield from pool.stepping(share, range(count))
+    parts = yield from paced(share, range(count))
     # Each row was also measured against itself, which added 1.
     total = max(sum(total for _, total in parts) - rows, 1e-12)
     return Forces(sum((pull for pull, _ in parts[1:]), parts[0][0]), pushes / total, total)

@@ -31,6 +31,12 @@ def test_equals_scikit_learn_even_with_ties(seed, rows, columns, min_points, on_
     assert np.array_equal(model.assign(table), peer.labels_)
 
 
+def test_equals_scikit_learn_when_the_tree_is_rebuilt_on_the_way():
+    x = np.random.default_rng(0).normal(size=(6000, 8))
+    model = fit(Dbscan(eps=1.3, scale="none"), matrix_table(x))
+    assert np.array_equal(model.assignments, cluster.DBSCAN(1.3, algorithm="brute").fit(x).labels_)
+
+
 def test_k_distances_equal_scikit_learns():
     x = np.random.default_rng(0).normal(size=(900, 5))
     model = fit(Dbscan(min_points=7, scale="none"), matrix_table(x))

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 from sklearn import manifold, neighbors
+from threadpoolctl import threadpool_limits
 
 from algorithms.core.chart import Chart, Points
 from algorithms.core.contract import finish
@@ -25,7 +26,8 @@ def test_digits_are_trustworthy_and_show_their_image():
 def test_divergence_is_near_scikit_learns():
     table = sample_table("iris")
     model = fit(Tsne(scale="none"), table)
-    peer = manifold.TSNE(max_iter=500, random_state=0).fit(model.encoder.encode(table))
+    with threadpool_limits(1):
+        peer = manifold.TSNE(max_iter=500, random_state=0).fit(model.encoder.encode(table))
     assert 0.7 * peer.kl_divergence_ < model.kl_divergence < 1.1 * peer.kl_divergence_
 
 

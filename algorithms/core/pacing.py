@@ -1,0 +1,29 @@
+"""Short pieces of work in parallel, with pauses between them."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from algorithms.core import pool
+from algorithms.core.contract import Step, Steps
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+_PAUSE_EVERY = 0.04
+
+
+def paced(function: Callable[[T], U], items: Sequence[T]) -> Steps[list[U]]:
+    """Like `pool.stepping` for pieces of like size, but it never queues behind a long job, and
+    quick pieces go many at a time."""
+    results: list[U] = []
+    size = pool.workers()
+    while len(results) < len(items):
+        began, done = time.perf_counter(), len(results)
+        results += pool.each(function, items[done : done + size])
+        yield Step(len(results) / len(items))
+        growth = _PAUSE_EVERY / max(time.perf_counter() - began, 1e-6)
+        size = max(int(size * min(growth, 8.0)), pool.workers())
+    return results
