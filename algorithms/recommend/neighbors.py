@@ -58,7 +58,7 @@ class NeighborMethod(Recommender):
     centring: Literal["baseline", "mean", "none"] = setting(
         "baseline",
         N_("Centring"),
-        choices={"baseline": N_("Baseline"), "mean": N_("Mean"), "none": N_("None")},
+        choices={"baseline": N_("Baseline rating"), "mean": N_("Mean"), "none": N_("None")},
         help=N_("What is taken off the neighbours' ratings before they are averaged."),
     )
     min_overlap: int = setting(

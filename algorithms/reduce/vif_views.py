@@ -28,7 +28,7 @@ class VifViews:
     def all(self) -> tuple[View, ...]:
         return (
             View("vif", Text("VIF"), self._main, explain=lambda: self._working(self._ranked()[0])),
-            View("tolerance", Text("Tolerance"), self._table, explain=_about_tolerance),
+            View("tolerance", Text("Tolerance and VIF"), self._table, explain=_about_tolerance),
             View("condition", Text("Condition indices"), self._dimensions, explain=self._condition),
             View("correlations", Text("Correlations"), lambda: (self.model.correlations.grid(),)),
         )
@@ -171,7 +171,7 @@ class VifViews:
         strong[:, 1] = indices > _TROUBLING_INDEX
         grid = Grid(
             Text("Condition indices and variance proportions"),
-            [Text("Eigenvalue"), Text("Index"), *constant, *self.names],
+            [Text("Eigenvalue"), Text("Condition index"), *constant, *self.names],
             np.column_stack([model.eigenvalues, indices, model.proportions.round(2)]),
             [str(number) for number in range(1, len(indices) + 1)],
             shade=shade,

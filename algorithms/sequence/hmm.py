@@ -97,7 +97,7 @@ class Hmm(Clusterer):
     max_iterations: int = setting(300, N_("Most iterations"), advanced=True, ge=1, le=100_000)
     tolerance: float = setting(
         1e-6,
-        N_("Tolerance"),
+        N_("Least gain"),
         advanced=True,
         help=N_("Learning stops when an iteration gains less log-likelihood a row than this."),
         ge=0.0,
