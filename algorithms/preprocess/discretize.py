@@ -108,7 +108,9 @@ class Discretize(ColumnFilter):
         "Turns numbers into ordered intervals: of equal width, with equal numbers of rows, "
         "where the class changes, or at cut points that you type."
     )
-    source = "Fayyad and Irani, Multi-interval discretization of continuous attributes (1993)"
+    source = (
+        "Fayyad and Irani, Multi-interval discretization of continuous-valued attributes (1993)"
+    )
     order = 13
     suits = ("numeric", "date")
     fact_name = "cut_points"

@@ -62,6 +62,7 @@ class StepEditor(QWidget):
         self.setLayout(stack(scroller, Progress(self._lane), buttons, margin=8, gap=3))
         self.form.edited.connect(self._edited)
         self._typing.timeout.connect(self.try_out)
+        context.lane.busy_changed.connect(self._wait_while)
 
     def add(self, step: Filter) -> None:
         if "seed" in settings_of(type(step)):
@@ -87,12 +88,9 @@ class StepEditor(QWidget):
 
     def refresh(self) -> None:
         """A new step follows a change of the data; an edit of an old one cannot."""
-        applied, self._applied = self._applied, False
-        if self._step is None:
+        if self._step is None or self._dataset.same_as(self.context.dataset):
             return
-        if self._dataset.same_as(self.context.dataset):
-            self.apply.setEnabled(self._incoming is not None)
-        elif applied or self._place is not None:
+        if self._applied or self._place is not None:
             self.finish()
         else:
             self.add(self._typed_if_valid())
@@ -136,7 +134,7 @@ class StepEditor(QWidget):
         self._incoming = prepared.table
         self.form.show_record(self._step, prepared.table)
         self.form.show()
-        self.apply.setEnabled(True)
+        self.apply.setEnabled(not self.context.lane.busy)
         if self._place is None:
             next((e.widget for e in self.form.editors.values()), self.apply).setFocus()
         self.try_out()
@@ -154,6 +152,11 @@ class StepEditor(QWidget):
             return self._typed()
         except Problem:
             return self._step
+
+    def _wait_while(self, busy: bool) -> None:
+        """Apply comes back after a change that was refused or stopped."""
+        self.apply.setEnabled(not busy and self._incoming is not None)
+        self._applied &= busy or not self._dataset.same_as(self.context.dataset)
 
     def _edited(self) -> None:
         self._typing.start()
