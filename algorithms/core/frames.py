@@ -50,7 +50,8 @@ def column_from(name: str, cells: pd.Series[Any]) -> Column:
         return Column(name, np.where(np.isinf(values), np.nan, values))
     if holds in _DATES:
         moments = pd.to_datetime(cells, utc=True).dt.tz_localize(None).to_numpy("datetime64[us]")
-        return Column(name, (moments - _EPOCH) / np.timedelta64(1, "s"), "date")
+        seconds = (moments - _EPOCH) / np.timedelta64(1, "s")
+        return Column(name, seconds.astype(np.float64), "date")
     if holds in ("timedelta64", "timedelta"):
         return Column(name, pd.to_timedelta(cells).dt.total_seconds().to_numpy(np.float64))
     try:
@@ -64,7 +65,7 @@ def moments_of(seconds: Floats) -> np.ndarray[Any, np.dtype[np.datetime64]]:
     within = np.where((seconds >= -62135596800) & (seconds < 253402300800), seconds, np.nan)
     whole = np.floor(within)
     fractions = np.round((within - whole) * 1e6).astype("timedelta64[us]")
-    return _EPOCH + whole.astype("timedelta64[s]") + fractions
+    return np.asarray(_EPOCH + whole.astype("timedelta64[s]") + fractions)
 
 
 def _nominal(name: str, codes: ArrayLike, values: Any, ordered: bool) -> Column:

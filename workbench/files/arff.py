@@ -28,7 +28,7 @@ ISO_FORMAT = "yyyy-MM-dd'T'HH:mm:ss"
 ORDERED = "% ordered"
 """ARFF has no ordered kind, so Namu keeps that in a comment after the declaration."""
 
-_BEGINNING = re.compile(rb"(?:\s|%.*+)*+@relation\s", re.IGNORECASE)
+_BEGINNING = re.compile(rb"(?:\s|%.*+\n)*@relation\s", re.IGNORECASE)
 _TOKEN = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|%.*|[{}'"]|[^\s,{}%]+""", re.ASCII)
 _ESCAPE = re.compile(r"\\(u001E|.)")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "u001E": "\x1e"}
@@ -158,7 +158,7 @@ def _weight(token: str) -> float:
 def _date_reader(written: str) -> Callable[[str], float]:
     """`written` is a pattern of Java's SimpleDateFormat."""
     pieces = [piece[0] for piece in re.finditer(r"'[^']*'|([A-Za-z])\1*|.", written)]
-    pattern, fields = "", []
+    pattern, fields = "", list[str]()
     for piece, following in zip(pieces, [*pieces[1:], ""], strict=False):
         if not (piece.isascii() and piece.isalpha()):
             pattern += re.escape(piece.strip("'") or "'")

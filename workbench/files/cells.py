@@ -163,8 +163,9 @@ class Body:
                 continue
             if any(map(tidy, cells[self.width :])):
                 raise Problem(
-                    "The row on line {line} has {count} values, but the table has {width:column|columns}. "
-                    "Put quotes round a cell that holds the separator, or choose another separator.",
+                    "The row on line {line} has {count} values, but the table has "
+                    "{width:column|columns}. Put quotes round a cell that holds the separator, or "
+                    "choose another separator.",
                     line=str(line),
                     count=max(n for n, cell in enumerate(cells, 1) if tidy(cell)),
                     width=self.width,

@@ -102,7 +102,7 @@ class Packer:
 
 
 class Unpacker:
-    """`add` builds and checks the next object. Any fault is a `ValueError` or a `TypeError`."""
+    """`add` builds and checks the next object. It raises an ordinary error for any fault."""
 
     def __init__(self, records: Mapping[str, type[Record]], arrays: list[Array]) -> None:
         self._records, self._arrays = records, arrays
@@ -126,8 +126,9 @@ class Unpacker:
             case {"labels": list(labels)}:
                 _require(set(map(type, labels)) <= {str}, "labels must be text")
                 return labels
-            case {"column": {"labels": list(parts), **fields}}:
-                return _column(labels=self._labels(parts), **self._fields(fields))
+            case {"column": dict(fields)}:
+                labels = self._labels(fields.pop("labels"))
+                return _column(labels=labels, **self._fields(fields))
             case {"table": dict(fields)}:
                 return _table(**self._fields(fields))
             case {"record": str(kind), "fields": dict(fields)}:

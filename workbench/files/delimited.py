@@ -15,8 +15,9 @@ from algorithms.core.text import Problem, Text
 from workbench.files import limits
 from workbench.files.cells import Body, Texts
 from workbench.files.decoding import Block, between
-from workbench.files.found import Found
 from workbench.files.formulas import without_apostrophe
+from workbench.files.doubts import splitting_doubts
+from workbench.files.found import Found
 from workbench.files.kinds import Judge, label_warnings, labelled
 from workbench.files.layout import Layout, excerpt, find_layout, is_totals, lines_of, notes_below
 from workbench.files.numerals import BLANKS, COMMON_MARKERS, is_gap, is_marker, numeral
@@ -57,11 +58,7 @@ def read_text(blocks: list[Block], suffix: str, found: Found) -> Steps[None]:
     found.options = replace(options, separator=dialect.separator)
     blocks = yield from whole_records(blocks, dialect, options.max_rows is not None)
     yield from read_cells(blocks, dialect, found, sheet=False)
-    only = found.columns[0].name if len(found.columns) == 1 else ""
-    if not separator and set(only) & set(_SEPARATORS):
-        found.notices.append(
-            Text("Only one column was found. Choose the separator in the import options.")
-        )
+    found.notices += splitting_doubts(found.columns, dialect.separator, chosen=bool(separator))
 
 
 def read_cells(blocks: list[Block], dialect: Dialect, found: Found, *, sheet: bool) -> Steps[None]:
@@ -267,7 +264,7 @@ def _sums_up(row: Row, names: list[str], columns: list[Column]) -> bool:
             with np.errstate(all="ignore"):
                 figures = np.array([known.sum(), known.sum() / max(len(known), 1)])
                 agreeing.append(np.isclose(figures[:, None], given[:2], 2e-3, 0).any())
-    return 2 * sum(agreeing) >= len(agreeing) > 0
+    return bool(2 * sum(agreeing) >= len(agreeing) > 0)
 
 
 def _is_sum_of_others(row: int, columns: list[Column]) -> bool:
@@ -278,4 +275,4 @@ def _is_sum_of_others(row: int, columns: list[Column]) -> bool:
                 agreeing.append(
                     np.isclose(np.nansum(column.values), 2 * column.values[row], 1e-4, 0)
                 )
-    return 2 * sum(agreeing) > len(agreeing)
+    return bool(2 * sum(agreeing) > len(agreeing))

@@ -25,15 +25,15 @@ _NOTE = re.compile(
 _BRACKETED = re.compile(r"[(\[].*[)\]]")
 _UNIT = re.compile(r"\D{1,20}[23]?")
 _TOTAL = re.compile(
-    r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|average|mean|합 ?계|총 ?계|총합계?|소계|계|전체|전국|평균)"
-    r" ?:?",
+    r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|average|mean"
+    r"|합 ?계|총 ?계|총합계?|소계|계|전체|전국|평균) ?:?",
     re.IGNORECASE,
 )
 
 
 @dataclass(frozen=True)
 class Layout:
-    """`names` may be empty or repeated. The rows begin on line `start`, and `head` has the first."""
+    """`names` may be empty or repeated. The rows begin on line `start` with those in `head`."""
 
     header_line: int
     names: tuple[str, ...]
@@ -97,7 +97,7 @@ def find_layout(rows: list[Row], header_line: int | None, *, sheet: bool) -> Lay
 
 def notes_below(tail: list[Row], layout: Layout) -> list[Row]:
     """The last rows of the file, where they are remarks and not data."""
-    width, notes = len(layout.names), []
+    width, notes = len(layout.names), list[Row]()
     single = list(takewhile(lambda row: len(row.filled) == 1, reversed(tail[1:])))[::-1]
     for above, row in pairwise(tail[len(tail) - len(single) - 1 :]):
         text = row.filled[0]
@@ -228,7 +228,9 @@ def _is_header(row: Row, below: list[Row], sheet: bool) -> bool:
 def _recurring(row: Row, below: list[Row], skipped: Iterable[int] = ()) -> int:
     """How many of the row's cells are found again in their own column, as labels are."""
     places = set(range(min(row.extent, _JUDGED_COLUMNS))) - set(skipped)
-    return sum(any(r[n] == row[n] for r in below) for n in places if row[n])
+    # A copy of the whole row may be the header again, where files were joined.
+    others = [other for other in below if other.cells != row.cells or row.extent == 1]
+    return sum(any(other[n] == row[n] for other in others) for n in places if row[n])
 
 
 def _counts_up(cells: list[str]) -> bool:
@@ -258,11 +260,15 @@ def _under_groups(groups: Row, header: Row) -> tuple[str, ...]:
     if alone or groups.end != header.line or len(groups.filled) < 2:
         return ()
     places = range(max(len(header.cells), groups.extent))
-    spread = accumulate((groups[n] for n in places), lambda left, own: own or left)
+    spread = accumulate([groups[n] for n in places], _own_or_left)
     return tuple(
         " ".join(dict.fromkeys(filter(None, (group, header[n])))) if header[n] else groups[n]
         for n, group in enumerate(spread)
     )
+
+
+def _own_or_left(left: str, own: str) -> str:
+    return own or left
 
 
 def _is_rule(row: Row, below: list[Row]) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 BLANKS = ("", "?")
 COMMON_MARKERS = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "#DIV/0!", "#VALUE!")
 DASHES = frozenset(["-", "--", "---", "–", "—", "―", "－", ".", "..", "...", "…"])
-"""Statistics offices print these for "no figure", but accountants for zero, so they get a notice."""
+"""Statisticians print these for "no figure", but accountants for zero, so they get a notice."""
 
 _MARKERS = frozenset(
     [
@@ -27,8 +27,8 @@ _DRESSED = re.compile(
 )
 _STYLES = {
     mark: re.compile(
-        rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group}' ]\d{{3}})+{lakhs})(?:[{mark}]\d*)?|[{mark}]\d+)"
-        r"(?:[eE][+-]?\d+)?",
+        rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group}' ]\d{{3}})+{lakhs})(?:[{mark}]\d*)?"
+        rf"|[{mark}]\d+)(?:[eE][+-]?\d+)?",
         re.ASCII,
     )
     for mark, group, lakhs in [(".", ",", r"|[1-9]\d?(?:,\d\d)+,\d{3}"), (",", ".", "")]

@@ -61,25 +61,27 @@ def tidy(cell: str) -> str:
 
 def find_dialect(blocks: list[Block], separators: str, usual: str) -> Dialect:
     """`usual` serves a table of one column, which has no separator to find."""
-    lines, size = [], 0
+    lines, size, quotes = [], 0, 0
     for line in (line for block in blocks[:2] for line in block.lines() if line.strip()):
         # Padding says nothing about the separator, and would pass for empty cells.
         lines.append(re.sub(r" ?([,;|\t]) ?", r"\1", re.sub(" +", " ", line).strip(" ")))
-        size += len(line)
-        if size > _SAMPLE_BYTES and len(lines) >= 5:
+        size, quotes = size + len(line), quotes + line.count('"')
+        # A sample that ended inside a quoted cell would speak against the true dialect.
+        if size > _SAMPLE_BYTES * (2 if quotes % 2 else 1) and len(lines) >= 5:
             break
     sample = "\n".join(lines)
     found = clevercsv.Detector().detect(sample, delimiters=separators) if sample else None
     separator = str(found.delimiter or usual) if found else usual
-    return Dialect(separator, _quote(sample, separator))
+    single = _has_single_quotes(sample, separator) and not any(b'"' in b.data for b in blocks)
+    return Dialect(separator, "'" if single else '"')
 
 
-def _quote(sample: str, separator: str) -> str:
+def _has_single_quotes(sample: str, separator: str) -> bool:
     """WEKA writes CSV with single quotes. An apostrophe that wraps no cell is only a letter."""
     edge = re.escape(separator)
     opened = len(re.findall(rf"(?<![^{edge}\n])'", sample))
     wrapped = len(re.findall(rf"(?<![^{edge}\n])'[^'\n]*'(?![^{edge}\n])", sample))
-    return "'" if 0 < wrapped == opened and '"' not in sample else '"'
+    return 0 < wrapped == opened
 
 
 def whole_records(blocks: list[Block], dialect: Dialect, cut_short: bool) -> Steps[list[Block]]:

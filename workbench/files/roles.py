@@ -1,4 +1,4 @@
-"""Columns that only tell rows apart. A method that learned from them would learn the file's order."""
+"""Columns that only tell rows apart. A method would learn the file's order from them."""
 
 from __future__ import annotations
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import timedelta
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -143,7 +144,7 @@ def _unmerged(sheet: calamine.CalamineSheet) -> Iterator[list[Any]]:
 def _cell(value: Any) -> str:
     if isinstance(value, float):
         return repr(value).removesuffix(".0") if abs(value) < 2**53 else f"{value:.17e}"
-    if isinstance(value, str):
-        text = value.replace("\r\n", "\r").replace("\n", "\r").replace("\0", "")
+    if isinstance(value, str | timedelta):
+        text = str(value).replace("\r\n", "\r").replace("\n", "\r").replace("\0", "")
         return '"' + text.replace('"', '""') + '"' if text else ""
     return str(value).upper() if isinstance(value, bool) else str(value)

@@ -33,7 +33,8 @@ def test_an_old_workbook():
 
 def test_an_opendocument_sheet(tmp_path):
     def text(word):
-        return f'<table:table-cell office:value-type="string"><text:p>{word}</text:p></table:table-cell>'
+        cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+        return cell.format(word)
 
     number = '<table:table-cell office:value-type="float" office:value="2.5"/>'
     rows = "".join(

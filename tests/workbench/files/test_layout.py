@@ -145,6 +145,25 @@ def test_quotes_inside_a_cell_are_letters():
     assert table["item"].labels == ('5" nail', '"Best" burger', "'tis", 'a "b"')
 
 
+@pytest.mark.parametrize(
+    ("text", "name", "words"),
+    [
+        ("mass, kg;height, m\n1,5;2,5\n3,25;4,5\n7,5;1,1\n", "t.csv", "“;”"),
+        ('"a,b"\n"1,2"\n"3,4"\n', "t.csv", "“,”"),
+        ("travel mode\ncity bus\non foot\ncity bus\n", "t.txt", "at spaces"),
+        ('a,b\n1,x\n4,"\n5,y\n6,"\n7,z\n', "t.csv", "whole rows"),
+        ("c,d\nu,v\nw,v\nc,d\nu,z\n", "t.csv", "again in row 3"),
+    ],
+)
+def test_a_doubtful_splitting_is_said(text, name, words):
+    assert words in said(read(text, name))
+
+
+def test_line_breaks_in_cells_do_not_mislead_about_the_separator():
+    text = "a,b\n" + "".join(f'{n % 5},"l1; x; y\nl2; z; w\nl3; q; r"\n' for n in range(900))
+    assert read(text).table.rows == 900
+
+
 def test_short_rows_are_named():
     result = read(CLEAN.replace("Lima,4,30", "Lima,4"))
     assert cells(result.table)["sold"] == [10, None, 25, 20]
