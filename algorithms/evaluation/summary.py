@@ -10,13 +10,14 @@ import numpy as np
 from algorithms.core.chart import Axis, Bars, Chart, Line, Points
 from algorithms.core.formula import Formula, Fraction, Root, Sup
 from algorithms.core.record import Bools
-from algorithms.core.report import Cell, Grid, Heading, Notice, Offer, Reply, Report
+from algorithms.core.report import Beside, Cell, Grid, Heading, Notice, Offer, Reply, Report
 from algorithms.core.text import Label, Text
 from algorithms.evaluation.measures import Scores, ratio, scorable
 from algorithms.evaluation.result import Evaluation
 
 _ROWS_LISTED = 1000
 _CLASSES_DRAWN = 8
+_CLASSES_BESIDE = 4
 
 
 def summary(evaluation: Evaluation) -> Report:
@@ -62,7 +63,11 @@ def summary(evaluation: Evaluation) -> Report:
         evaluation.rows.y.labels,
         on_cell=partial(_explain_class, evaluation),
     )
-    return heading, overall, *wrong_rows_offer(evaluation), by_class, *folds
+    few = len(scores.auc) <= _CLASSES_BESIDE and evaluation.protocol.rounds == 1
+    detail = (
+        Beside((by_class, _matrix(evaluation, Text("Actual ↓ predicted →")))) if few else by_class
+    )
+    return heading, overall, *wrong_rows_offer(evaluation), detail, *folds
 
 
 def fold_chart(runs: Sequence[tuple[Label, Evaluation]]) -> Report:
@@ -127,15 +132,15 @@ def explain_summary(evaluation: Evaluation) -> Report:
     return report
 
 
-def confusion(evaluation: Evaluation) -> Report:
+def _matrix(evaluation: Evaluation, title: Text) -> Grid:
     labels, rows = evaluation.rows.y.labels, evaluation.rows
     known, classes = scorable(rows), len(labels)
     cells = (rows.y.codes * classes + evaluation.guesses)[known]
     counts = np.bincount(cells, rows.weights[known], classes**2).reshape(classes, classes)
     right = np.eye(classes, dtype=bool)
     shares = np.sqrt(np.nan_to_num(ratio(counts, counts.sum(axis=1, keepdims=True))))
-    grid = Grid(
-        Text("Actual class (down) against predicted class (across)"),
+    return Grid(
+        title,
         labels,
         counts,
         labels,
@@ -144,6 +149,11 @@ def confusion(evaluation: Evaluation) -> Report:
         strong=right,
         on_cell=partial(_confusion_cell, evaluation),
     )
+
+
+def confusion(evaluation: Evaluation) -> Report:
+    grid = _matrix(evaluation, Text("Actual class (down) against predicted class (across)"))
+    labels, classes, counts = grid.columns, len(grid.columns), np.asarray(grid.cells)
     report: Report = (grid, *first_round_notice(evaluation), *wrong_rows_offer(evaluation))
     if classes > _CLASSES_DRAWN:
         return report

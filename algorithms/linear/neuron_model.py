@@ -24,9 +24,9 @@ from algorithms.linear.neuron_rules import Rule
 from algorithms.linear.plane import Plane
 from algorithms.linear.terms import net_inputs, softmax, sum_grid, written_sum
 
-_SURFACE_ROWS = 400
-_SURFACE_SIDE = 90
-_BANDS = 14
+_SURFACE_ROWS = 300
+_SURFACE_SIDE = 140
+_BANDS = 18
 
 
 class Neurons(Predictor):
@@ -228,9 +228,9 @@ class Neurons(Predictor):
                 [self._cost(along + up * pair[:, 1], aims) @ shares for up in middle[1] + steps]
             )
         costs = np.nan_to_num(costs, nan=1e300, posinf=1e300)
-        # Flat bands show the contours.
-        levels = np.quantile(costs, np.linspace(0, 1, _BANDS, endpoint=False) ** 2)
-        banded = levels[np.searchsorted(levels, costs, "right") - 1]
+        # Bands show the contours. Over a bowl, equal steps of the root are equally wide.
+        rise = np.sqrt(costs - costs.min())
+        banded = np.floor(_BANDS * rise / (rise.max() or 1.0))
         (left, bottom), (right, top) = middle - reach, middle + reach
         names = [Text("Weight of {name}", name=self.weight_names[place]) for place in self.shown]
         return Chart(
@@ -243,7 +243,7 @@ class Neurons(Predictor):
                 Points(path[-1:, 0], path[-1:, 1], groups=1, style="centre"),
             ),
             Text(
-                "The neuron for {label} on {rows} rows; its other weights stay as they are now.",
+                "Darker is lower. The neuron for {label} on {rows} rows, its other weights fixed.",
                 label=self.neuron_names[0],
                 rows=len(rows),
             ),

@@ -109,9 +109,10 @@ def inside_epoch(scene: Scene, epoch: Epoch) -> Iterator[Step]:
             yield Step(None, partial(_explain_weight, scene, epoch, place))
         return
     weights, resting, trail = epoch.before, False, [scene.path_so_far[-2]]
-    for turn, row in enumerate(epoch.order):
+    order = np.arange(scene.table.rows) if epoch.order is None else epoch.order
+    for turn, row in enumerate(order):
         before, weights = weights, weights.copy()
-        cost, done = scene.practice.sweep(weights, epoch.rate, epoch.order[turn : turn + 1])
+        cost, done = scene.practice.sweep(weights, epoch.rate, order[turn : turn + 1])
         if not done:
             return
         # Of a run of rows that the perceptron gets right, the first speaks for all.
@@ -119,9 +120,9 @@ def inside_epoch(scene: Scene, epoch: Epoch) -> Iterator[Step]:
         if not (resting and was_resting):
             trail = [*trail[-_TRAIL:], weights[0, scene.model.shown]]
             explain = partial(_explain_row, scene, int(row), epoch.rate, before, weights, trail)
-            yield Step((turn + 1) / len(epoch.order), explain)
+            yield Step((turn + 1) / len(order), explain)
         elif turn % 1000 == 0:
-            yield Step(turn / len(epoch.order))
+            yield Step(turn / len(order))
 
 
 def _explain_row(

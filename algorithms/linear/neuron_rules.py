@@ -18,7 +18,7 @@ from algorithms.linear.terms import net_input, net_inputs
 Rule: TypeAlias = Literal["perceptron", "batch", "stochastic"]
 
 _LARGEST_ERROR = 1e100  # its square is still a number
-_WORK_AT_ONCE = 20_000_000
+_WORK_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,7 @@ class Epoch:
     before: Floats
     after: Floats
     rate: float
-    order: Ints
+    order: Ints | None
     cost: float
     overflowed: bool
 
@@ -43,7 +43,8 @@ class Practice:
     row_weights: Floats
     positives: Ints
 
-    def epoch(self, before: Floats, rate: float, order: Ints) -> Steps[Epoch]:
+    def epoch(self, before: Floats, rate: float, order: Ints | None) -> Steps[Epoch]:
+        """Without an `order`, the rows come as they stand."""
         if self.rule == "batch":
             slopes, cost = yield from self.downhill(before, 1.0)
             with np.errstate(all="ignore"):
@@ -54,21 +55,24 @@ class Practice:
 
         after, cost, seen, overflowed = before.copy(), 0.0, 0, False
         for rows in self._pieces(before):
-            part, count = self.sweep(after, rate, order[rows])
+            part, count = self.sweep(after, rate, rows if order is None else order[rows])
             cost, seen = cost + part, seen + count
             if overflowed := seen < rows.stop:
                 break
-            yield Step(rows.stop / len(order))
+            yield Step(rows.stop / len(self.x))
         if self.rule == "stochastic":
-            total = self.row_weights[order[:seen]] if overflowed else self.row_weights
+            total = self.row_weights[
+                order[:seen] if overflowed and order is not None else slice(seen)
+            ]
             cost = cost / float(total.sum()) if seen else np.nan
         return Epoch(before, after, rate, order, cost, overflowed)
 
-    def sweep(self, weights: Floats, rate: float, rows: Ints) -> tuple[float, int]:
+    def sweep(self, weights: Floats, rate: float, rows: Ints | slice) -> tuple[float, int]:
         """Update `weights` in place, row by row. Gives the cost and the rows it got through."""
-        stepped = self.rule == "perceptron"
-        data = self.x, self.codes, self.row_weights, self.positives
-        return _sweep(weights, *data, rows, rate, stepped)
+        # Gathering shuffled rows first is several times faster than waiting for each in turn.
+        x = self.x[rows] if isinstance(rows, slice) else self.x.take(rows, axis=0)
+        data = x, self.codes[rows], self.row_weights[rows], self.positives
+        return _sweep(weights, *data, rate, self.rule == "perceptron")
 
     def downhill(self, weights: Floats, aim: float) -> Steps[tuple[Floats, float]]:
         """Σ error × input for each weight, and half the summed squared error."""
@@ -77,8 +81,8 @@ class Practice:
             data = self.x[rows], self.codes[rows], self.row_weights[rows], self.positives
             return _downhill(weights, *data, aim)
 
-        slopes, cost, pieces = np.zeros_like(weights), 0.0, self._pieces(weights, 5)
-        for wave in pool.chunks(len(pieces), 8):
+        slopes, cost, pieces = np.zeros_like(weights), 0.0, self._pieces(weights)
+        for wave in pool.chunks(len(pieces), 32):
             for more_slopes, more_cost in pool.each(part, pieces[wave]):
                 with np.errstate(all="ignore"):
                     slopes += more_slopes
@@ -115,8 +119,8 @@ class Practice:
         net = net_inputs(weights, self.x[spread_sample(len(self.x), 1000)])
         return 2 / max(float(np.abs(net / net.size).sum()), 1e-300)
 
-    def _pieces(self, weights: Floats, finer: int = 1) -> list[slice]:
-        return pool.chunks(len(self.x), 1 + _WORK_AT_ONCE // finer // (weights.size + 40))
+    def _pieces(self, weights: Floats) -> list[slice]:
+        return pool.chunks(len(self.x), 1 + _WORK_AT_ONCE // (weights.size + 40))
 
 
 @inline_kernel
@@ -133,13 +137,11 @@ def _sweep(
     codes: Ints,
     row_weights: Floats,
     positives: Ints,
-    rows: Ints,
     rate: float,
     stepped: bool,
 ) -> tuple[float, int]:
     cost, nets = 0.0, np.empty(len(weights))
-    for seen in range(len(rows)):
-        row = rows[seen]
+    for row in range(len(x)):
         for neuron in range(len(weights)):  # all before any branch, so that the sums overlap
             nets[neuron] = net_input(weights, neuron, x, row)
         for neuron in range(len(weights)):
@@ -147,10 +149,10 @@ def _sweep(
             error = 2.0 * (codes[row] == positives[neuron]) - 1 - output
             if error != 0:
                 if not abs(error) < _LARGEST_ERROR:
-                    return cost, seen
+                    return cost, row
                 _add(weights, neuron, rate * error * row_weights[row], x, row)
                 cost += 1.0 if stepped else 0.5 * error * error * row_weights[row]
-    return cost, len(rows)
+    return cost, len(x)
 
 
 @kernel

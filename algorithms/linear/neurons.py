@@ -82,16 +82,16 @@ class Neuron(Incremental):
 
     def _train(self, model: Neurons, table: Table, random: np.random.RandomState) -> Steps[Neurons]:
         x = yield from within(encoding(model.encoder, table), 0.0, 0.05)
-        practice = Practice(self.rule, x, table.y.codes, table.weights, model.positives)
+        practice = Practice(self.rule, x, table.y.codes, table.weights.copy(), model.positives)
         limit = np.inf if self.rate else (yield from within(practice.rate_limit(), 0.05, 0.05))
         scene = neuron_replay.Scene(model, table, practice)
         yield Step(0.05, partial(neuron_replay.explain_start, scene))
 
-        weights, order = model.weights, np.arange(table.rows)
+        weights, order = model.weights, np.arange(table.rows) if self._shuffles() else None
         history, path, overflowed = model.history.tolist(), list(model.path), False
         for number in range(self.epochs):
             rate = self.rate or self._automatic_rate(limit, len(history))
-            if self._shuffles():
+            if order is not None:
                 order = order[random.permutation(len(order))]
             share = 0.05 + 0.95 * number / self.epochs, 0.05 + 0.95 * (number + 1) / self.epochs
             epoch: Epoch = yield from within(practice.epoch(weights, rate, order), *share)

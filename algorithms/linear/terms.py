@@ -11,7 +11,7 @@ from pydantic import model_validator
 from algorithms.core import pool
 from algorithms.core.chart import Axis, Bars, Chart
 from algorithms.core.contract import Step, Steps
-from algorithms.core.encoding import MAX_CELLS, Encoder
+from algorithms.core.encoding import Encoder
 from algorithms.core.formula import Part
 from algorithms.core.kernels import inline_kernel, kernel
 from algorithms.core.record import Floats, Ints, Record
@@ -26,13 +26,11 @@ _BARS = 15
 
 def encoding(encoder: Encoder, table: Table) -> Steps[Floats]:
     """`Encoder.encode`, with pauses in which a long table can be stopped."""
-    cells = table.rows * encoder.width
-    if cells < 25_000_000 or cells > MAX_CELLS:
-        return encoder.encode(table)
-    x = np.empty((table.rows, encoder.width))
-    for rows in pool.chunks(table.rows, 1 + 8_000_000 // encoder.width):
-        x[rows] = encoder.encode(table.take(rows))
-        yield Step(rows.stop / table.rows)
+    x = encoder.room(table)
+    pieces = pool.chunks(table.rows, max(2**16 // max(encoder.width, 1), 2048))
+    for wave in pool.chunks(len(pieces), 1 + 4096 // max(encoder.width, 64)):
+        pool.each(lambda rows: encoder.write(table, rows, x[rows]), pieces[wave])
+        yield Step(wave.stop / len(pieces))
     return x
 
 
