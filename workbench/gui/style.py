@@ -54,6 +54,14 @@ QFrame[tone="info"] {{ background: {tint}; border-radius: 5px; }}
 QFrame[tone="paper"] {{ background: {paper}; }}
 QToolTip {{ color: {ink}; background: {paper}; border: 1px solid {line}; }}
 """
+# Fusion outlines controls in a darker shade of the window, which vanishes in the dark.
+_DARK_SHEET = """
+QLineEdit {{ border: 1px solid {neutral}; border-radius: 3px; padding: 2px; }}
+QLineEdit:focus {{ border-color: {accent}; }}
+QAbstractSpinBox QLineEdit {{ border: none; padding: 0; }}
+QCheckBox::indicator:unchecked, QListView::indicator:unchecked {{ border: 1px solid {neutral};
+    width: 12px; height: 12px; }}
+"""
 
 
 @cache
@@ -73,7 +81,7 @@ def apply_theme(chosen: Theme) -> None:
     theme.use(chosen)
     application = QApplication.instance()
     assert isinstance(application, QApplication)
-    sheet = _SHEET.format(**vars(chosen))
+    sheet = (_SHEET + _DARK_SHEET * chosen.dark).format(**vars(chosen))
     if application.styleSheet() == sheet:
         return
     application.setStyleSheet("")
