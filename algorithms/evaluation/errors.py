@@ -81,7 +81,7 @@ def _largest_errors(evaluation: Evaluation) -> Reply:
     worst = known[np.argsort(-np.abs(actual - predicted)[known], kind="stable")[:_WORST]]
     grid = Grid(
         Text("The largest errors"),
-        (Text("Actual"), Text("Predicted"), Text("Error")),
+        (Text("Actual"), Text("Predicted"), Text("Residual")),
         np.column_stack([actual[worst], predicted[worst], actual[worst] - predicted[worst]]),
         [str(number) for number in evaluation.ids[worst]],
     )

@@ -13,7 +13,7 @@ from algorithms.core.formula import Formula, Part, Sub, joined
 from algorithms.core.record import Floats
 from algorithms.core.report import Beside, Grid, Report
 from algorithms.core.table import Table
-from algorithms.core.text import Text
+from algorithms.core.text import Label, Text
 from algorithms.linear.neuron_model import Neurons
 from algorithms.linear.neuron_rules import Epoch, Practice
 from algorithms.linear.plane import Plane
@@ -208,12 +208,12 @@ def _changes(
     model: Neurons, neuron: int, before: Floats, after: Floats | None, x: Floats | None = None
 ) -> Grid:
     """One neuron's weights side by side, so that the grid stays low under the picture."""
-    lines = {} if x is None else {Text("Input"): np.append(1.0, x)}
+    lines: dict[Label, Floats] = {} if x is None else {Text("Input"): np.append(1.0, x)}
     if after is None:
         lines[Text("Weight")] = before[neuron]
     else:
         lines[Text("Before")] = before[neuron]
-        lines[Text("Change")] = after[neuron] - before[neuron]
+        lines["Δw"] = after[neuron] - before[neuron]
         lines[Text("After")] = after[neuron]
     cells = np.array(list(lines.values()))[:, :_WEIGHTS_LISTED]
     cells[np.abs(cells) < 1e-13 * np.abs(cells).max(axis=1, keepdims=True)] = 0.0  # rounding noise

@@ -48,7 +48,7 @@ class NearestNeighbours(Learner):
     weighting: Literal["equal", "distance"] = setting(
         "equal",
         N_("Votes"),
-        choices={"equal": N_("Equal"), "distance": N_("Nearer rows count more")},
+        choices={"equal": N_("All equal"), "distance": N_("Nearer rows count more")},
     )
 
     def objections(self, table: Table) -> tuple[Objection, ...]:

@@ -177,7 +177,7 @@ class OneRule(Predictor):
         cut = Text("The first {shown} of {count} rules.", shown=len(listed), count=self.size())
         return Grid(
             "",
-            (Text("Predicted"), Text("Right"), Text("Rows")),
+            (Text("Predicted"), Text("Correct"), Text("Rows")),
             cells,
             [self._condition(branch) for branch in listed],
             on_cell=select,
