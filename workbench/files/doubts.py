@@ -32,7 +32,7 @@ def splitting_doubts(columns: list[Column], separator: str, *, chosen: bool) -> 
     for column in worded if separator != SPACES else []:
         # Two stray quotes make one cell of the rows between them.
         for code, label in enumerate(column.labels[:_LABELS_LOOKED_AT]):
-            if "\n" in label and label.count(separator) == label.count("\n") * (len(columns) - 1):
+            if "\n" in label and _holds_rows(label, separator, len(columns)):
                 yield Text(
                     "In row {row}, the quoted cell of {name} holds what look like whole rows. "
                     "Check the file for stray quotes.",
@@ -47,3 +47,9 @@ def splitting_doubts(columns: list[Column], separator: str, *, chosen: bool) -> 
                 "The column names come again in row {rows}, as when files are joined.",
                 rows=[str(row + 1) for row in np.flatnonzero(again)[:100]],
             )
+
+
+def _holds_rows(label: str, separator: str, width: int) -> bool:
+    """A line break at either end of the cell has been trimmed away."""
+    rows, spare = divmod(label.count(separator), width - 1)
+    return not spare and rows - label.count("\n") in (0, 1)

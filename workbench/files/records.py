@@ -20,6 +20,7 @@ from workbench.files.decoding import Block
 
 SPACES = " "
 _SAMPLE_BYTES = 2**14
+_QUOTED_CELL = re.compile(r'(?<![^,;|\t \n])"[^"]*+(?:""[^"]*+)*"(?![^,;|\t \n])')
 _INVISIBLE = {0xA0: " ", 0x202F: " ", 0x200B: None, 0xFEFF: None}
 
 csv.field_size_limit(limits.MAX_LINE_BYTES)
@@ -69,7 +70,7 @@ def find_dialect(blocks: list[Block], separators: str, usual: str) -> Dialect:
         # A sample that ended inside a quoted cell would speak against the true dialect.
         if size > _SAMPLE_BYTES * (2 if quotes % 2 else 1) and len(lines) >= 5:
             break
-    sample = "\n".join(lines)
+    sample = _QUOTED_CELL.sub('"x"', "\n".join(lines))  # nor does what a quoted cell holds
     found = clevercsv.Detector().detect(sample, delimiters=separators) if sample else None
     separator = str(found.delimiter or usual) if found else usual
     single = _has_single_quotes(sample, separator) and not any(b'"' in b.data for b in blocks)
