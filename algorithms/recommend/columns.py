@@ -1,11 +1,13 @@
-"""Which columns hold the user and the item, when the settings do not say."""
+"""Which columns hold users, items and ratings, when the settings do not say."""
 
 from __future__ import annotations
 
 import re
 
 import numpy as np
+import pandas as pd
 
+from algorithms.core.record import Floats
 from algorithms.core.table import Column, Table
 
 _USER = re.compile(
@@ -48,18 +50,58 @@ def likelier_rating(table: Table) -> str | None:
 
 
 def looks_like_grid(table: Table) -> bool:
-    """Whether it has a row for each user and a column of numbers for each item."""
-    if sum(column.kind == "numeric" for column in table.columns) < 2:
+    """Whether it has a row for each user and a column of ratings for each item."""
+    names = name_column(table)
+    rest = [column for column in table.columns if column is not names]
+    if len(rest) < 3 or not all(map(holds_ratings, rest)):
         return False
-    first, *rest = table.columns
-    if any(column.kind != "numeric" for column in rest) or any(
-        _RATING.fullmatch(c.name) for c in rest
+    if any(_RATING.fullmatch(column.name) for column in rest) or (
+        _named(rest, _USER, "") and _named(rest, _ITEM, "")
     ):
         return False
-    names = first.values[:5000]
-    if len(np.unique(names)) == len(names) and (first.labelled or first.aside):
-        return True
-    return not first.labelled and sum(column.missing > 0 for column in rest) > max(len(rest) / 2, 1)
+    gaps = sum(column.missing > 0 or column.labelled for column in rest[:100])
+    if names is None:
+        return gaps > max(min(len(rest), 100) / 2, 1)
+    return _distinct(names) and (gaps > 0 or len(rest) > 3)
+
+
+def name_column(table: Table) -> Column | None:
+    """The column that names the rows of a grid."""
+    for first in table.columns[:1]:
+        titled = _USER.match(first.name) or lists_items(first) or _ID.search(first.name)
+        # Ratings repeat, so many values that are all there and all different are ids.
+        if not first.missing and _distinct(first) and (titled or table.rows > 10):
+            return first
+    return next((c for c in table.columns if c.aside or not holds_ratings(c)), None)
+
+
+def lists_items(column: Column) -> bool:
+    return bool(_ITEM.match(column.name))
+
+
+def holds_ratings(column: Column) -> bool:
+    """Numbers, among which a mark such as "-" or "x" may stand for no rating."""
+    if column.kind != "nominal" or len(column.labels) > 200:
+        return column.kind == "numeric"
+    marks = np.count_nonzero(np.isnan(_label_numbers(column)))
+    return marks <= 1 or 2 == marks < len(column.labels)
+
+
+def as_ratings(column: Column) -> Floats:
+    if not column.labelled:
+        return column.values
+    return np.append(_label_numbers(column), np.nan).take(column.codes)
+
+
+def _label_numbers(column: Column) -> Floats:
+    labels = pd.Series(column.labels, dtype=object)
+    numbers = pd.to_numeric(labels, errors="coerce").to_numpy(np.float64)
+    return np.where(np.isfinite(numbers), numbers, np.nan)
+
+
+def _distinct(column: Column) -> bool:
+    head = column.values[:5000]
+    return len(np.unique(head)) == len(head)
 
 
 def _can_be_id(column: Column) -> bool:

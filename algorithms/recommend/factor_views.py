@@ -190,7 +190,7 @@ class Narrator:
             digits=4,
             shade=cells / (np.abs(cells).max() or 1.0),
         )
-        return sentence, formula, self._scaling, grid
+        return sentence, formula, self._scaling, grid, self._filled(after)
 
 
 def explain_choice(held_out: Floats) -> Report:

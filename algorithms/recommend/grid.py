@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import numpy as np
-import pandas as pd
 
 from algorithms.core.contract import Filter, Objection, Scope, Steps, Transform
 from algorithms.core.record import setting
@@ -11,6 +10,7 @@ from algorithms.core.report import Report
 from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Problem, Text
 from algorithms.preprocess.preview import Previewed, count_formula, first_rows
+from algorithms.recommend.columns import as_ratings, holds_ratings, lists_items, name_column
 
 
 class GridToRatings(Filter):
@@ -52,19 +52,27 @@ class GridToRatings(Filter):
         return (yield from result.shown(table))
 
     def _names(self, table: Table) -> str | None:
-        if self.names or not table.columns:
-            return self.names or None
-        first = table.columns[0]
-        # Numbers that are all there and all different count the rows; ratings repeat.
-        if not first.missing and len(pd.unique(first.values)) == table.rows > 10:
-            return first.name
-        return next((c.name for c in table.columns if c.labelled or c.aside), None)
+        guess = name_column(table)
+        return self.names or (None if guess is None else guess.name)
 
     def _rated(self, table: Table) -> tuple[str, ...]:
         names = self._names(table)
         return tuple(
-            c.name for c in table.columns if c.kind == "numeric" and not c.aside and c.name != names
+            c.name for c in table.columns if c.name != names and not c.aside and holds_ratings(c)
         )
+
+
+def mend_for(grid: Table) -> GridToRatings:
+    """The step with the settings that this grid seems to need."""
+    names = name_column(grid)
+    rated = [column for column in grid.columns[:100] if column is not names]
+    gaps = any(column.missing or column.labelled for column in rated)
+    return GridToRatings(
+        items_in_rows=names is not None and lists_items(names),
+        zero_is_empty=not gaps
+        and min(column.span[0] for column in rated) == 0
+        and max(column.span[1] for column in rated) > 1,
+    )
 
 
 class Ungridded(Previewed):
@@ -75,7 +83,7 @@ class Ungridded(Previewed):
     zero_is_empty: bool
 
     def apply(self, table: Table) -> Table:
-        cells = table.matrix(self.rated)
+        cells = np.column_stack([as_ratings(table[name]) for name in self.rated])
         rows, columns = np.nonzero(~np.isnan(cells) & ((cells != 0) | (not self.zero_is_empty)))
         if table.rows and not len(rows):
             raise Problem("The grid holds no rating.")

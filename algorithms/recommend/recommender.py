@@ -15,7 +15,7 @@ from algorithms.core.report import Notice, Report
 from algorithms.core.table import Table
 from algorithms.core.text import N_, Text
 from algorithms.recommend.columns import guess_user_and_item, likelier_rating, looks_like_grid
-from algorithms.recommend.grid import GridToRatings
+from algorithms.recommend.grid import mend_for
 from algorithms.recommend.ratings import Baseline, Ratings
 
 
@@ -62,7 +62,7 @@ class Recommender(Learner):
                 "This looks like a grid of users by items. {method} needs one row for each rating.",
                 method=Text(self.title),
             )
-            return (Objection(reason, GridToRatings()),)
+            return (Objection(reason, mend_for(table)),)
         if found := super().objections(table):
             return found
         pair = guess_user_and_item(table, self.user, self.item)

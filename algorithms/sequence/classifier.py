@@ -254,9 +254,13 @@ class ClassModels(Predictor):
         pick = Pick("place", Text("Class"), [self.labels[code] for code in self.classes])
         slider = Slider("row", Text("Row"), 1, max(table.rows, 1), 1, whole=True)
         about = Text("Each class has its own states, learned from its own sequences alone.")
+        bayes = Text(
+            "Each class's model gives the likelihood of the steps read so far. Times the prior, "
+            "and scaled to sum to 1, that is the class's probability."
+        )
         return (
             View("states", Text("States"), self.pictured, [pick], explain=lambda: (about,)),
-            View("evidence", Text("Evidence"), scored, [slider]),
+            View("evidence", Text("Evidence"), scored, [slider], explain=lambda: (bayes,)),
         )
 
     def notices_for(self, table: Table) -> tuple[Text, ...]:

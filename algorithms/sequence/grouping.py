@@ -16,7 +16,7 @@ MAX_COLUMNS = 1000
 _LOOKED_AT = 20_000
 _SEQUENCE_NAME = re.compile(
     r"(^|[\W_])(seq|sequence|series|session|subject|trial|episode|recording|sentence|id)"
-    r"(id|no)?($|[\W_])|시퀀스|세션|계열|아이디",
+    r"[\W_]?(id|no|number)?$|(?-i:[a-z]I[dD])$|(시퀀스|세션|아이디)( ?번호)?$",
     re.IGNORECASE,
 )
 
@@ -122,7 +122,7 @@ def grouping_notices(table: Table, sequence: str | None, *, guessed: bool) -> li
     if sequence is None:
         return []
     notices = []
-    if guessed:
+    if guessed and sequence != "sequence":
         notices.append(Text("{name} is taken as the sequence column.", name=sequence))
     if blank := table[sequence].missing:
         notices.append(

@@ -98,8 +98,7 @@ def emission_headings(observer: Observer) -> list[Label]:
     headings: list[Label] = []
     for column in observer.columns:
         if not column.labelled:
-            headings.append(Text("mean of {name}", name=column.name))
-            headings.append(Text("deviation of {name}", name=column.name))
+            headings += [f"μ {column.name}", f"σ {column.name}"]
         elif len(observer.columns) == 1:
             headings += column.labels
         else:

@@ -102,10 +102,10 @@ def state_diagram(title: Label, names: Sequence[Label], transitions: Floats) -> 
     count = min(len(names), DRAWN_STATES)
     angles = np.pi - 2 * np.pi * np.arange(count) / count
     outward = np.exp(1j * angles)
-    nodes = outward * (0.0 if count == 1 else max(0.9, 0.22 * count))
-    faintest = _FAINTEST_ARROW if count <= 4 else 0.05
+    nodes = outward * (0.0 if count == 1 else 0.9 if count < 4 else 0.6 + 0.18 * count)
+    faintest = _FAINTEST_ARROW if count < 4 else 0.05
     layers: list[Layer] = []
-    spots, words = [], []
+    spots, words, origins = [], [], []
     for i, j in zip(*np.nonzero(transitions[:count, :count] >= faintest), strict=True):
         curve = _loop(nodes[i], outward[i]) if i == j else _arc(nodes[i], nodes[j])
         thin = bool(transitions[i, j] < 0.25)
@@ -114,11 +114,12 @@ def state_diagram(title: Label, names: Sequence[Label], transitions: Floats) -> 
         layers.append(Arrows(tail.real, tail.imag, tip.real, tip.imag, int(i)))
         spots.append(curve[len(curve) // 2 if i == j or count < 4 else len(curve) // 3])
         words.append(f"{transitions[i, j]:.2f}")
+        origins.append(i)
     ring = _NODE * np.exp(1j * np.linspace(0, 2 * np.pi, 50))
     layers += [Line((node + ring).real, (node + ring).imag, k) for k, node in enumerate(nodes)]
     places = np.array(spots, np.complex128)
     layers.append(Labels(nodes.real, nodes.imag, names[:count]))
-    layers.append(Labels(places.real, places.imag, words, boxed=True))
+    layers.append(Labels(places.real, places.imag, words, True, np.array(origins, np.int64)))
     caption = None
     if ((transitions > 1e-6) & (transitions < faintest)).any():
         caption = Text("Moves with a probability below {least} are not drawn.", least=faintest)

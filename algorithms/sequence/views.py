@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -62,7 +62,7 @@ class ModelViews:
             views.append(
                 View("chain", Text("Markov chain"), self._chain, [pick], explain=_about_chains)
             )
-        groups = self.table, self.assignments, self.model.names
+        groups = replace(self.table, weights=np.ones(rows)), self.assignments, self.model.names
         views.append(View("profiles", Text("Profiles"), partial(clusters.profiles, names, *groups)))
         if self.table.classes is not None and self.table.target not in names:
             build = partial(clusters.against_classes, *groups)

@@ -164,6 +164,21 @@ def test_a_grid_may_lack_names_lie_on_its_side_or_use_zero_for_empty():
     assert turned["user"].labels == ("a", "b") and turned.y.values.tolist() == [1, 2, 5]
 
 
+@pytest.mark.parametrize("gap", [None, "-", 0])
+def test_the_offered_step_understands_how_a_grid_marks_its_gaps(gap):
+    cell = str if gap == "-" else float
+    grid = make_table("c", user=[1, 2], a=[cell(4), gap], b=[gap, cell(2)], d=[5, 3], c=[1, 2])
+    (objection,) = UserCf().objections(grid)
+    ratings = fit(objection.mend, grid).apply(grid)
+    assert ratings.y.values.tolist() == [4, 5, 1, 2, 3, 2]
+
+
+def test_numbered_ratings_are_not_taken_for_a_grid():
+    ids = [1, 2, 1, 2]
+    table = make_table("r", id=[1, 2, 3, 4], user=ids, film=ids, time=ids, r=[3, None, 5, 1])
+    assert not UserCf().objections(table)
+
+
 def test_top_n_leaves_out_rated_items_and_scores_only_what_was_hidden():
     table = made_up(30, 25, 400)
     model = fit(ItemCf(), table)

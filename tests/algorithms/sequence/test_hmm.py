@@ -135,6 +135,24 @@ def test_a_million_steps_agree_with_hmmlearn():
     assert np.abs(model.posteriors(table) - shares).max() < 1e-8
 
 
+@pytest.mark.parametrize("states", [1, 2, 4, 5])
+def test_any_number_of_states_agrees_with_hmmlearn(states):
+    table = sample_table("loaded-die")
+    model, peer = (
+        fit(Hmm(states=states, restarts=1, max_iterations=3), table),
+        CategoricalHMM(states),
+    )
+    tables = model.parameters
+    peer.startprob_, peer.transmat_, peer.emissionprob_ = (
+        tables.start,
+        tables.transitions,
+        tables.emissions,
+    )
+    likelihood, shares = peer.score_samples(table["roll"].codes[:, None])
+    assert model.history[-1] == pytest.approx(likelihood, rel=1e-10)
+    assert np.abs(model.posteriors(table) - shares).max() < 1e-8
+
+
 def test_a_one_way_model_survives_evidence_past_the_range_of_a_float():
     table = make_table(x=[0, 100, 0, 0, 0, 100, 100])
     model = fit(typed([1, 0], [[0.9, 0.1], [0, 1]], [[0, 1], [100, 1]], train=False), table)
