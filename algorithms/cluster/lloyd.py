@@ -17,6 +17,7 @@ from algorithms.core import pool
 from algorithms.core.contract import Step, Steps, within
 from algorithms.core.euclid import WORK, in_slices, measure_block, squared_distances
 from algorithms.core.kernels import kernel, reordered_kernel
+from algorithms.core.pacing import paced
 from algorithms.core.record import Floats, Ints
 
 Labels: TypeAlias = NDArray[np.int16]
@@ -115,6 +116,7 @@ class _Members:
         self.pull = np.zeros((k, points.shape[1]))
         self.mass = np.zeros(k)
         self.sizes = np.zeros(k, np.int64)
+        self.parts = pool.chunks(len(points), max(min(WORK // (4 * points.shape[1]), 2**17), k))
 
     def assign(self, centres: Floats) -> Steps[int]:
         """Give each row to its nearest centre, and count those that changed cluster."""
@@ -123,11 +125,7 @@ class _Members:
             _nearest(self.points[rows], centres, self.closing, self.slack[rows], self.wanted[rows])
 
         yield from in_slices(search, len(self.points), centres.size)
-        moved = 0
-        for rows in pool.chunks(len(self.points), max(WORK // (2 * centres.shape[1]), 1)):
-            moved += self._transfer(rows, centres)
-            yield Step()
-        return moved
+        return (yield from self._transfer(self.parts, centres))
 
     def reseed(self, centres: Floats) -> Steps[list[tuple[int, int]]]:
         """Give each emptied cluster the row that lies farthest from its own centre."""
@@ -139,7 +137,7 @@ class _Members:
             row = int(np.where(self.sizes[self.labels] > 1, squares, 0.0).argmax())
             if squares[row] > 0 and self.sizes[self.labels[row]] > 1:
                 self.wanted[row], self.slack[row] = cluster, 0.0
-                self._transfer(slice(row, row + 1), centres)
+                yield from self._transfer([slice(row, row + 1)], centres)
                 rescues.append((cluster, row))
             yield Step()
         return rescues
@@ -154,22 +152,38 @@ class _Members:
 
     def residuals(self, centres: Floats) -> Steps[tuple[Floats, Floats]]:
         """Each row's squared distance to its centre, and each centre's gap to its true mean."""
-        squares, pull = np.empty(len(self.points)), np.zeros_like(centres)
-        for rows in pool.chunks(len(self.points), max(WORK // (2 * centres.shape[1]), 1)):
+        squares = np.empty(len(self.points))
+
+        def measure(rows: slice) -> Floats:
             part = self.points[rows], self.weights[rows], self.labels[rows]
-            _residuals(*part, centres, squares[rows], pull)
-            yield Step()
-        return squares, self._per_weight(pull)
+            return _residuals(*part, centres, squares[rows])
+
+        pulls = yield from paced(measure, self.parts)
+        return squares, self._per_weight(sum(pulls[1:], pulls[0]))
 
     def _per_weight(self, pull: Floats) -> Floats:
         filled = (self.sizes > 0) & (self.mass > 0)
         return pull / np.where(filled, self.mass, np.inf)[:, None]
 
-    def _transfer(self, rows: slice, centres: Floats) -> int:
-        part = self.points[rows], self.weights[rows], self.labels[rows], self.wanted[rows]
-        moving = np.flatnonzero(self.labels[rows] != self.wanted[rows])
-        _transfer(moving, *part, centres, self.pull, self.mass, self.sizes)
-        return len(moving)
+    def _transfer(self, parts: list[slice], centres: Floats) -> Steps[int]:
+        """Move the rows that want another cluster, and count them."""
+
+        def move(rows: slice) -> tuple[int, Floats, Floats, Ints]:
+            labels, wanted = self.labels[rows], self.wanted[rows]
+            moving = np.flatnonzero(labels != wanted)
+            changes = np.zeros_like(self.pull), np.zeros_like(self.mass), np.zeros_like(self.sizes)
+            _transfer(
+                moving, self.points[rows], self.weights[rows], labels, wanted, centres, *changes
+            )
+            return len(moving), *changes
+
+        moved = 0
+        for count, pull, mass, sizes in (yield from paced(move, parts)):
+            self.pull += pull
+            self.mass += mass
+            self.sizes += sizes
+            moved += count
+        return moved
 
 
 @kernel
@@ -236,8 +250,9 @@ def _transfer(
 
 @reordered_kernel
 def _residuals(
-    points: Floats, weights: Floats, labels: Labels, centres: Floats, squares: Floats, pull: Floats
-) -> None:
+    points: Floats, weights: Floats, labels: Labels, centres: Floats, squares: Floats
+) -> Floats:
+    pull = np.zeros_like(centres)
     for row in range(len(points)):
         cluster, weight, total = labels[row], weights[row], 0.0
         for column in range(points.shape[1]):
@@ -245,6 +260,7 @@ def _residuals(
             total += gap * gap
             pull[cluster, column] += weight * gap
         squares[row] = total
+    return pull
 
 
 @kernel

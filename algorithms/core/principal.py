@@ -83,7 +83,7 @@ def projected(encoder: Encoder, table: Table, mean: Floats, vectors: Floats) -> 
 def _moments(encoder: Encoder, table: Table) -> Steps[tuple[Floats, Floats]]:
     # Products are taken about the training means, so that little cancels afterwards.
     centred, width = encoder.centred(), encoder.width
-    pieces = pool.chunks(table.rows, min(8192, 2**20 // width))
+    pieces = pool.chunks(table.rows, min(16_384, 2**20 // width))
     weighted = bool((table.weights != 1).any())
 
     def gather(part: int) -> Steps[Floats]:

@@ -5,11 +5,15 @@ import warnings
 import numpy as np
 from sklearn import cluster, datasets, decomposition, manifold, mixture
 from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import ThreadpoolController
 
 from algorithms import catalog
 from algorithms.core.contract import finish
+from algorithms.core.pool import workers
 from tests.benchmarks.workload import PeerAbsent, Workload, classification_table
 from tests.support import matrix_table
+
+THREADS = ThreadpoolController()
 
 
 def both(x):
@@ -18,7 +22,13 @@ def both(x):
 
 
 def ours(kind, **settings):
-    return lambda data: finish(catalog.method(kind)(scale="none", **settings).fit(data[1]))
+    """With one BLAS thread, as in the program, whose own pool uses the cores."""
+
+    def run(data):
+        with THREADS.limit(limits=1, user_api="blas"):
+            return finish(catalog.method(kind)(scale="none", **settings).fit(data[1]))
+
+    return run
 
 
 def blobs(rows, columns, spread):
@@ -83,8 +93,6 @@ def their_tsne(data):
         from openTSNE import TSNE
     except ImportError:
         raise PeerAbsent("Install the benchmark extra for openTSNE.") from None
-    from algorithms.core.pool import workers
-
     return np.asarray(TSNE(n_jobs=workers(), random_state=1).fit(data[0]))
 
 
