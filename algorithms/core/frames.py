@@ -46,14 +46,15 @@ def column_from(name: str, cells: pd.Series[Any]) -> Column:
         return _nominal(name, cells.cat.codes, cells.cat.categories, bool(cells.cat.ordered))
     holds = pd.api.types.infer_dtype(cells, skipna=True)
     if holds in _NUMBERS:
-        values = cells.to_numpy(np.float64, na_value=np.nan)
-        return Column(name, np.where(np.isinf(values), np.nan, values))
+        values = np.array(cells.to_numpy(np.float64, na_value=np.nan), np.float64)
+        values[np.isinf(values)] = np.nan
+        return Column(name, values)
     if holds in _DATES:
         moments = pd.to_datetime(cells, utc=True).dt.tz_localize(None).to_numpy("datetime64[us]")
         seconds = (moments - _EPOCH) / np.timedelta64(1, "s")
         return Column(name, seconds.astype(np.float64), "date")
     if holds in ("timedelta64", "timedelta"):
-        return Column(name, pd.to_timedelta(cells).dt.total_seconds().to_numpy(np.float64))
+        return Column(name, np.array(pd.to_timedelta(cells).dt.total_seconds(), np.float64))
     try:
         return _nominal(name, *pd.factorize(cells), False)
     except TypeError:

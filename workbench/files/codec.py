@@ -127,8 +127,8 @@ class Unpacker:
                 _require(set(map(type, labels)) <= {str}, "labels must be text")
                 return labels
             case {"column": dict(fields)}:
-                labels = self._labels(fields.pop("labels"))
-                return _column(labels=labels, **self._fields(fields))
+                joined = self._labels(fields.pop("labels"))
+                return _column(labels=joined, **self._fields(fields))
             case {"table": dict(fields)}:
                 return _table(**self._fields(fields))
             case {"record": str(kind), "fields": dict(fields)}:

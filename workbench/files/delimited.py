@@ -15,8 +15,8 @@ from algorithms.core.text import Problem, Text
 from workbench.files import limits
 from workbench.files.cells import Body, Texts
 from workbench.files.decoding import Block, between
-from workbench.files.formulas import without_apostrophe
 from workbench.files.doubts import splitting_doubts
+from workbench.files.formulas import without_apostrophe
 from workbench.files.found import Found
 from workbench.files.kinds import Judge, label_warnings, labelled
 from workbench.files.layout import Layout, excerpt, find_layout, is_totals, lines_of, notes_below
@@ -73,6 +73,7 @@ def read_cells(blocks: list[Block], dialect: Dialect, found: Found, *, sheet: bo
     yield Step(0.0)
 
     tail = last_rows(between(blocks, layout.start, stop), dialect, _TAIL_ROWS)
+    yield Step(0.0)
     if notes := notes_below(tail, layout):
         tail, stop = tail[: -len(notes)], notes[0].line
         found.notices.append(
