@@ -6,7 +6,6 @@ chapter 14), so it reaches C5.0's accuracy but not its very trees. docs/trees.md
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Annotated
 
 import numpy as np

@@ -1,7 +1,8 @@
 """The best cut of an ordered column, found in one pass that moves rows from right to left.
 
 Each scan gives the fall in weight × impurity, the place of the first row on the right, the number
-of admissible cuts and the weight on the left. A `trace` that is not empty gets every cut's fall.
+of admissible cuts and the weight on the left. Only a fall above `bar` counts, and a later one
+must be `margin` better. A `trace` that is not empty gets every cut's fall.
 """
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from algorithms.core.kernels import kernel
+from algorithms.core.kernels import inner_kernel, lean_kernel
 from algorithms.core.record import Floats, Ints
 from algorithms.trees.engine.nodes import APART, C45_GAP, DIFFERS, SLOT, Entries, Node, Summary
 from algorithms.trees.engine.policy import plogp
@@ -18,8 +19,11 @@ from algorithms.trees.engine.training import EPSILON, Places, cell
 
 Scan: TypeAlias = tuple[float, int, int, float]
 
+_BLOCK = 16
+_PACKED_CLASSES = 8
 
-@kernel
+
+@lean_kernel
 def scan_squares(
     entries: Entries,
     summary: Summary,
@@ -27,48 +31,74 @@ def scan_squares(
     totals: Floats,
     known: float,
     least: float,
+    bar: float,
     margin: float,
     left: Floats,
     trace: Floats,
 ) -> Scan:
-    """Gini impurity or variance, from running sums of squares."""
-    labels, amounts = summary.labels, summary.amounts
-    counted = summary.unweighted and len(totals) > 1
-    left_squares, right_squares, left_weight = 0.0, 0.0, 0.0
-    for label in range(len(totals)):
+    """Gini impurity or variance, from running sums of squares. Cuts are not counted.
+
+    The fall at a cut is Σ(left − expected)² × known / (left weight × right weight). So the class
+    counts of a block of rows bound every fall within it, and most blocks are only counted.
+    """
+    labels, amounts, kinds = summary.labels, summary.amounts, len(totals)
+    counted = summary.unweighted and kinds > 1
+    skipping = counted and kinds <= _PACKED_CLASSES and not len(trace)
+    before, left_weight, share = 0.0, 0.0, 1 / known
+    for label in range(kinds):
         left[label] = 0.0
-        right_squares += totals[label] * totals[label]
-    before = right_squares / known
-    bar, best_place, cuts, best_weight = -1.0, 0, 0, 0.0
+        before += totals[label] * totals[label] * share
+    best_place, best_weight, start = 0, 0.0, 1
     least = max(least - EPSILON, known * 1e-12)
-    for place in range(1, len(entries)):
-        slot = entries[np.uint64(place - 1)] & SLOT
-        label = labels[slot]
-        amount, weight = (1.0, 1.0) if counted else (amounts[slot], weights[slot])
-        change = amount * (2 * left[label] + amount)
-        left_squares += change
-        right_squares += change - 2 * amount * totals[label]
-        left[label] += amount
-        left_weight += weight
-        right_weight = known - left_weight
-        if not entries[np.uint64(place)] & APART or left_weight < least or right_weight < least:
-            continue
-        cuts += 1
-        after = left_squares * right_weight + right_squares * left_weight
-        if len(trace):
-            trace[place] = after / (left_weight * right_weight) - before
-        if after > bar * (left_weight * right_weight):
-            bar = after / (left_weight * right_weight) + margin
-            best_place, best_weight = place, left_weight
-    return max(bar - margin - before, 0.0), best_place, cuts, best_weight
+    while start < len(entries):
+        stop = min(start + _BLOCK, len(entries)) if skipping else len(entries)
+        if skipping and stop - start == _BLOCK:
+            packed, reach = 0, 0.0
+            for offset in range(_BLOCK):
+                packed += 1 << (8 * labels[entries[np.uint64(start - 1 + offset)] & SLOT])
+            for label in range(kinds):
+                count, rate = (packed >> (8 * label)) & 255, totals[label] * share
+                highest = left[label] + count - (left_weight + count) * rate
+                reach += max(highest, _BLOCK * rate - highest + count - 2 * count * rate) ** 2
+            if reach * known < bar * min(start * (known - start), (stop - 1) * (known - stop + 1)):
+                for label in range(kinds):
+                    left[label] += (packed >> (8 * label)) & 255
+                left_weight, start = left_weight + _BLOCK, stop
+                continue
+        left_squares, right_squares, target = 0.0, 0.0, before + bar
+        for label in range(kinds):
+            left_squares += left[label] ** 2
+            right_squares += (totals[label] - left[label]) ** 2
+        for place in range(start, stop):
+            slot = entries[np.uint64(place - 1)] & SLOT
+            own = labels[slot]
+            amount, weight = (1.0, 1.0) if counted else (amounts[slot], weights[slot])
+            change = amount * (2 * left[own] + amount)
+            left_squares += change
+            right_squares += change - 2 * amount * totals[own]
+            left[own] += amount
+            left_weight += weight
+            right_weight = known - left_weight
+            after = left_squares * right_weight + right_squares * left_weight
+            if after <= target * (left_weight * right_weight) and not len(trace):
+                continue
+            if entries[np.uint64(place)] & APART and min(left_weight, right_weight) >= least:
+                fall = after / (left_weight * right_weight) - before
+                if len(trace):
+                    trace[place] = fall
+                if fall > bar:
+                    bar, best_place, best_weight = fall + margin, place, left_weight
+                    target = before + bar
+        start = stop
+    return max(bar - margin, 0.0), best_place, 0, best_weight
 
 
-@kernel
+@lean_kernel
 def _far_enough(address: int, low: int, high: int) -> bool:
     return cell(address, low) + C45_GAP < cell(address, high)
 
 
-@kernel
+@lean_kernel
 def scan_counts(
     entries: Entries,
     summary: Summary,
@@ -78,40 +108,37 @@ def scan_counts(
     least: float,
     bar: float,
     margin: float,
-    table: Floats,
+    rises: Floats,
     sides: Ints,
     trace: Floats,
 ) -> Scan:
-    """Entropy where every row weighs 1, so that each logarithm is looked up in `table`."""
+    """Entropy where every row weighs 1, so that each logarithm is looked up in `rises`."""
     labels, size = summary.labels, len(entries)
     for label in range(len(totals)):
-        sides[label, 0], sides[label, 1] = 0, int(totals[label] + 0.5)
-    inside, best_place, cuts = table[size], 0, 0
-    fewest = int(np.ceil(least - EPSILON))
-    for place in range(1, size):
+        sides[label, 0], sides[label, 1] = 0, int(totals[label] + 0.5) - 1
+    fewest = max(int(np.ceil(least - EPSILON)), 1)
+    fall, best_place, cuts = 0.0, 0, max(size - 2 * fewest + 1, 0)
+    for place in range(1, size - fewest + 1):
         slot, entry = entries[np.uint64(place - 1)] & SLOT, entries[np.uint64(place)]
-        label = labels[slot]
-        left, right = sides[label, 0], sides[label, 1]
-        inside += (table[np.uint64(left + 1)] - table[np.uint64(left)]) - (
-            table[np.uint64(right)] - table[np.uint64(right - 1)]
+        own = labels[slot]
+        left, right = sides[own, 0], sides[own, 1]
+        sides[own, 0], sides[own, 1] = left + 1, right - 1
+        fall += (rises[np.uint64(left)] - rises[np.uint64(right)]) + (
+            rises[np.uint64(size - place)] - rises[np.uint64(place - 1)]
         )
-        sides[label, 0], sides[label, 1] = left + 1, right - 1
-        if place < fewest or size - place < fewest:
-            continue
         if not entry & APART and not (
             entry & DIFFERS and _far_enough(address, rows[slot], rows[entry & SLOT])
         ):
-            continue
-        cuts += 1
-        fall = inside - table[np.uint64(place)] - table[np.uint64(size - place)]
-        if len(trace):
-            trace[place] = fall
-        if fall > bar:
-            bar, best_place = fall + margin, place
+            cuts -= place >= fewest
+        elif (fall > bar or len(trace)) and place >= fewest:
+            if len(trace):
+                trace[place] = fall
+            if fall > bar:
+                bar, best_place = fall + margin, place
     return max(bar - margin, 0.0), best_place, cuts, float(best_place)
 
 
-@kernel
+@inner_kernel
 def scan_entropy(
     entries: Entries,
     summary: Summary,
@@ -161,7 +188,7 @@ def scan_entropy(
     return max(bar - margin, 0.0), best_place, cuts, best_weight
 
 
-@kernel
+@inner_kernel
 def further_cuts(
     entries: Entries,
     summary: Summary,

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from algorithms.core.kernels import kernel
+from algorithms.core.kernels import inner_kernel, kernel, lean_kernel
 from algorithms.core.record import Floats, Ints
 from algorithms.trees.engine.nodes import DIFFERS, SLOT, Entries, Summary
 from algorithms.trees.engine.policy import ENTROPY, Policy, plogp, purity
@@ -18,7 +18,7 @@ _MERGED_AT_MOST = 32
 _ORDERINGS = 4
 
 
-@kernel
+@inner_kernel
 def label_table(entries: Entries, summary: Summary, weights: Floats) -> tuple[Floats, Floats, Ints]:
     """The amounts and weight of each label present, and the place where its rows start."""
     count = 1
@@ -36,7 +36,7 @@ def label_table(entries: Entries, summary: Summary, weights: Floats) -> tuple[Fl
     return amounts, sizes, starts
 
 
-@kernel
+@inner_kernel
 def pooled(amounts: Floats, sizes: Floats, groups: Ints, count: int) -> tuple[Floats, Floats]:
     sums, weights = np.zeros((count, amounts.shape[1])), np.zeros(count)
     for label in range(len(sizes)):
@@ -46,7 +46,7 @@ def pooled(amounts: Floats, sizes: Floats, groups: Ints, count: int) -> tuple[Fl
     return sums, weights
 
 
-@kernel
+@inner_kernel
 def ascending(keys: Floats) -> Ints:
     """A stable argsort by Shell's method, which compiles in a fraction of the time of numba's."""
     order = np.empty(len(keys), np.int64)
@@ -96,12 +96,12 @@ def coarse_groups(amounts: Floats, sizes: Floats, most: int) -> tuple[Ints, int]
     return groups, count
 
 
-@kernel
+@lean_kernel
 def _enough(policy: Policy, weight: float) -> bool:
     return weight > 0 and policy.min_leaf - weight < EPSILON
 
 
-@kernel
+@lean_kernel
 def each_label(policy: Policy, sizes: Floats, branches: Ints) -> int:
     large = 0
     for label in range(len(sizes)):
@@ -110,7 +110,7 @@ def each_label(policy: Policy, sizes: Floats, branches: Ints) -> int:
     return len(sizes) if large >= 2 else 0
 
 
-@kernel
+@inner_kernel
 def one_label(
     policy: Policy,
     amounts: Floats,
@@ -142,7 +142,7 @@ def one_label(
     return 2 if chosen >= 0 else allowed
 
 
-@kernel
+@inner_kernel
 def two_groups(
     policy: Policy, amounts: Floats, sizes: Floats, totals: Floats, known: float, branches: Ints
 ) -> int:
@@ -190,7 +190,7 @@ def two_groups(
     return 2
 
 
-@kernel
+@inner_kernel
 def merged_groups(
     policy: Policy,
     amounts: Floats,

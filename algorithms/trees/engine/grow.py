@@ -15,7 +15,7 @@ import numpy as np
 
 from algorithms.core import pool
 from algorithms.core.contract import Steps, within
-from algorithms.core.kernels import kernel
+from algorithms.core.kernels import inner_kernel, kernel
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column
 from algorithms.trees.engine.missing import rate_surrogates, settle_missing, with_surrogates
@@ -29,7 +29,7 @@ from algorithms.trees.engine.nodes import (
     summarise,
 )
 from algorithms.trees.engine.policy import EVERY_BRANCH, GROWS, Policy, column_draw, leaf_reason
-from algorithms.trees.engine.scoring import FIELDS, choose, score_columns, winning_test
+from algorithms.trees.engine.scoring import FIELDS, RACE, choose, score_columns, winning_test
 from algorithms.trees.engine.shape import Shape, grafted, level_shape, runs
 from algorithms.trees.engine.splits import BRANCHES, COLUMN, CUTS, FORM, HEADER, KEYS, deal, route
 from algorithms.trees.engine.training import Data
@@ -74,14 +74,14 @@ def grow(data: Data, policy: Policy, waiting: list[Node]) -> Steps[Shape]:
 
 
 def scored(
-    data: Data, policy: Policy, node: Node, summary: Summary
+    data: Data, policy: Policy, node: Node, summary: Summary, purpose: int
 ) -> Steps[tuple[Ints, Floats, int]]:
     """The columns tried, the scores of all columns, and the winner or -1."""
     columns, scores = column_draw(policy, node.seed), np.zeros((len(node.order), FIELDS))
     tried, winner = 0, -1
 
     def score(some: Ints) -> None:
-        score_columns(data, policy, node, summary, some, scores, np.empty(0), False)
+        score_columns(data, policy, node, summary, some, scores, np.empty(0), purpose)
 
     while winner < 0 and tried < len(columns):
         drawn = columns[tried : tried + policy.drawn]
@@ -114,7 +114,7 @@ def lowered(column: Column, cuts: Floats) -> Floats:
 def _split_large(data: Data, policy: Policy, node: Node) -> Steps[Growth]:
     summary, winner = summarise(data, node.rows, node.weights), -1
     if leaf_reason(policy, summary, data.classes, node.depth) == GROWS:
-        _, scores, winner = yield from scored(data, policy, node, summary)
+        _, scores, winner = yield from scored(data, policy, node, summary, RACE)
     if winner < 0:
         return level_shape([None]), []
     pieces = column_pieces(*node.order.shape)
@@ -158,7 +158,7 @@ def _at(progress: float, steps: Steps[T]) -> Steps[T]:
 
 @kernel
 def _grow_small(data: Data, policy: Policy, root: Node) -> Growth:
-    stack, no_trace, no_build = [(0, root)], np.empty(0), np.bool_(False)
+    stack, no_trace, race = [(0, root)], np.empty(0), np.int64(RACE)
     splits = [(0, 0, no_trace) for _ in range(0)]
     size, floats, work, zero = 1, 0, 0, np.int64(0)
     while stack and work < _CELLS_A_CALL:
@@ -172,7 +172,7 @@ def _grow_small(data: Data, policy: Policy, root: Node) -> Growth:
         tried, winner = 0, -1
         while winner < 0 and tried < width:
             drawn = columns[tried : tried + policy.drawn]
-            score_columns(data, policy, node, summary, drawn, scores, no_trace, no_build)
+            score_columns(data, policy, node, summary, drawn, scores, no_trace, race)
             tried += len(drawn)
             winner = choose(policy, summary, drawn, scores)
         if winner < 0:
@@ -201,7 +201,7 @@ def _grow_small(data: Data, policy: Policy, root: Node) -> Growth:
     return _packed(splits, size, floats), stack
 
 
-@kernel
+@inner_kernel
 def _packed(splits: list[tuple[int, int, Floats]], size: int, floats: int) -> Shape:
     first_child, child_count = np.zeros(size, np.int64), np.zeros(size, np.int64)
     test_start, tests = np.zeros(size + 1, np.int64), np.empty(floats)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from algorithms.core.kernels import kernel
+from algorithms.core.kernels import inner_kernel, kernel
 from algorithms.core.record import Floats, Ints
 from algorithms.trees.engine.groups import coarse_groups, log_stirling
 from algorithms.trees.engine.significance import independence
@@ -204,7 +204,7 @@ def _closest(
     return into, gone
 
 
-@kernel
+@inner_kernel
 def _whole(sums: Floats, alive: np.ndarray, numeric: bool) -> tuple[float, float, float, float]:
     kept, count = np.empty(sums.shape), 0
     for group in range(len(sums)):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from algorithms.core.kernels import kernel
+from algorithms.core.kernels import inner_kernel, kernel
 from algorithms.core.record import Floats
 from algorithms.trees.engine.groups import ascending, label_table
 from algorithms.trees.engine.nodes import APART, SLOT, UNKNOWN, Node, Summary, value_at
@@ -79,7 +79,7 @@ def with_surrogates(
     return test
 
 
-@kernel
+@inner_kernel
 def _mimic(
     data: Data, policy: Policy, node: Node, votes: Floats, column: int
 ) -> tuple[float, Floats]:

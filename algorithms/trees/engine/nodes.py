@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from algorithms.core import pool
 from algorithms.core.contract import Steps
-from algorithms.core.kernels import kernel
+from algorithms.core.kernels import inner_kernel, kernel, lean_kernel
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column
 from algorithms.trees.engine.splits import SPREAD
@@ -131,7 +131,7 @@ def _keep(order: Entries, slots: Places, kept: Entries) -> None:
             flags *= slot < 0
 
 
-@kernel
+@lean_kernel
 def value_at(data: Data, node: Node, column: int, place: int) -> float:
     return cell(data.addresses[column], node.rows[node.order[column, place] & SLOT])
 
@@ -217,7 +217,7 @@ def marked_slots(branches: Places, slots: Places) -> Places:
     return slots
 
 
-@kernel
+@inner_kernel
 def _takers(branches: Places, starts: Ints) -> tuple[Ints, int]:
     """The branches that take a share of the spread rows."""
     takers = np.zeros(len(starts) - 1, np.int64)
@@ -232,13 +232,27 @@ def _takers(branches: Places, starts: Ints) -> tuple[Ints, int]:
     return takers, taking
 
 
-@kernel
+@lean_kernel
 def _halve(order: Entries, first: int, last: int, slots: Places, lefts: int, out: Entries) -> None:
     columns, size = order.shape
     for column in range(first, last):
         left, right = column * lefts, columns * lefts + column * (size - lefts)
+        entries, shared = order[column], np.uint32(FLAGS)
+        for place in range(1, size):
+            shared &= entries[np.uint64(place)]
+        if (
+            shared & APART and not entries[-1] & UNKNOWN
+        ):  # no two values are alike, so there are no flags to carry
+            for place in range(size):
+                slot = np.int64(slots[entries[place] & SLOT])
+                side = slot >> 63
+                out[np.uint64(right if side else left)] = slot | APART | DIFFERS
+                left += 1 + side
+                right -= side
+            continue
         left_flags, right_flags = 0, 0
-        for entry in order[column]:
+        for place in range(size):
+            entry = entries[place]
             slot = np.int64(slots[entry & SLOT])
             side = slot >> 63  # all ones for the right: masks, as a jump here is unpredictable
             left_flags |= entry & FLAGS

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from algorithms.core.contract import Step, Steps
-from algorithms.core.kernels import kernel
+from algorithms.core.kernels import inner_kernel, kernel, lean_kernel
 from algorithms.core.record import Floats, Ints
 from algorithms.trees.engine.pruning import (
     COLLAPSED,
@@ -115,7 +115,7 @@ def pessimistic_errors(weight: float, errors: float, confidence: float, z: float
     return errors + added
 
 
-@kernel
+@lean_kernel
 def _as_leaf(
     pruner: _Pruner, rows: Places, weights: Floats, totals: Floats
 ) -> tuple[float, float, float]:
@@ -130,7 +130,7 @@ def _as_leaf(
     return pessimistic_errors(weight, errors, pruner.confidence, pruner.z), weight, errors
 
 
-@kernel
+@lean_kernel
 def _make_leaf(pruner: _Pruner, node: int, estimate: float, totals: Floats) -> None:
     pruner.sources[node], pruner.estimates[node] = LEAF, estimate
     if len(pruner.counts):
@@ -138,7 +138,7 @@ def _make_leaf(pruner: _Pruner, node: int, estimate: float, totals: Floats) -> N
             pruner.counts[node, label] = totals[label]
 
 
-@kernel
+@inner_kernel
 def _if_raised(pruner: _Pruner, node: int, heaviest: int, rows: Places, weights: Floats) -> float:
     """The pessimistic errors of a child's subtree if all the node's rows went down it."""
     shape, addresses, adding = pruner.shape, pruner.data.addresses, len(pruner.counts) > 0
@@ -169,7 +169,7 @@ def _if_raised(pruner: _Pruner, node: int, heaviest: int, rows: Places, weights:
     return estimate
 
 
-@kernel
+@inner_kernel
 def _joined(arrivals: list[tuple[int, Places, Floats]]) -> tuple[int, Places, Floats]:
     size = 0
     for _, some, _their in arrivals:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algorithms.core.kernels import kernel
+from algorithms.core.kernels import kernel, lean_kernel
 from algorithms.core.record import Bools, Floats, Ints
 from algorithms.core.table import Column
 from algorithms.trees.engine.nodes import C45_GAP, Summary, child_seed
@@ -93,12 +93,12 @@ def column_draw(policy: Policy, seed: int) -> Ints:
     return columns
 
 
-@kernel
+@lean_kernel
 def plogp(weight: float) -> float:
     return weight * np.log2(weight) if weight >= EPSILON else 0.0
 
 
-@kernel
+@lean_kernel
 def purity(impurity: int, amounts: Floats, weight: float) -> float:
     """Weight times impurity, negated, and up to a term that no split changes. So a split gains
     the purities of its branches less that of their union."""

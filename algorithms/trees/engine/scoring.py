@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from algorithms.core.kernels import kernel
+from algorithms.core.kernels import inline_kernel, inner_kernel, kernel, lean_kernel
 from algorithms.core.record import Floats, Ints
 from algorithms.trees.engine.cuts import further_cuts, scan_counts, scan_entropy, scan_squares
 from algorithms.trees.engine.groups import (
@@ -44,12 +44,15 @@ from algorithms.trees.engine.training import EPSILON, Data
 # what the method ranks by. PLACE is the best cut, of CUT_COUNT; ALLOWED is 1 for a candidate.
 ALLOWED, GAIN, SCORE, SPLIT_INFORMATION, CHARGE, PLACE, CUT_COUNT, FIELDS = range(8)
 
+# Why columns are scored. In a RACE, a column that cannot beat an earlier one may go unscored.
+RACE, RANK, BUILD = range(3)
+
 # Past this many labels, those absent from a node share one empty branch.
 BRANCHES_AT_MOST = 256
 AVERAGE_SLACK = 1e-3
 
 
-@kernel
+@lean_kernel
 def least_side(policy: Policy, known: float, classes: int) -> float:
     """C4.5 asks more of each side of a cut in a large node."""
     tenth = 0.1 * known / max(classes, 1)
@@ -67,14 +70,14 @@ def score_columns(
     columns: Ints,
     scores: Floats,
     trace: Floats,
-    build: bool,
+    purpose: int,
 ) -> Floats:
-    """Fill the columns' rows of `scores`. With `build`, give the last column's test too."""
+    """Fill the columns' rows of `scores`. To BUILD, give the last column's test too."""
     weight, kinds, weights = summary.weight, len(summary.totals), node.weights
     totals, left, sides = np.empty(kinds), np.empty(kinds), np.empty((kinds, 2), np.int64)
     margin = EPSILON * weight if policy.cautious else 1e-11 * summary.error
     bar = margin if policy.cautious else -1.0
-    test = totals[:0]
+    test, build = totals[:0], purpose == BUILD
     for column in columns:
         size, known = len(weights), weight
         for kind in range(kinds):
@@ -95,12 +98,12 @@ def score_columns(
             least = least_side(policy, known, data.classes)
             if policy.impurity != ENTROPY:
                 fall, place, cuts, below = scan_squares(
-                    entries, summary, weights, totals, known, least, margin, left, trace
+                    entries, summary, weights, totals, known, least, bar, margin, left, trace
                 )
             elif summary.unweighted:
                 fall, place, cuts, below = scan_counts(
                     entries, summary, node.rows, address, totals, least, bar, margin,
-                    data.plogp, sides, trace,
+                    data.rises, sides, trace,
                 )  # fmt: skip
             else:
                 fall, place, cuts, below = scan_entropy(
@@ -109,6 +112,8 @@ def score_columns(
             scores[column, PLACE], scores[column, CUT_COUNT] = place, cuts
             if not place:
                 continue
+            if purpose == RACE and not policy.by_ratio and not policy.cautious:
+                bar = fall
             charge = np.log2(cuts) if policy.cautious else 0.0
             allowed = not policy.cautious or (fall - charge) / weight >= EPSILON
             sizes = plogp(below) + plogp(known - below) if policy.by_ratio else 0.0
@@ -158,17 +163,17 @@ def choose(policy: Policy, summary: Summary, columns: Ints, scores: Floats) -> i
     return winner
 
 
-@kernel
+@inline_kernel
 def winning_test(
     data: Data, policy: Policy, node: Node, summary: Summary, column: int, scores: Floats
 ) -> Floats:
     if policy.labels[column] or policy.intervals > 2:
-        only, build = np.full(1, column), np.bool_(True)
-        return score_columns(data, policy, node, summary, only, scores, np.empty(0), build)
+        only, purpose = np.full(1, column), np.int64(BUILD)
+        return score_columns(data, policy, node, summary, only, scores, np.empty(0), purpose)
     return _cuts_at(data, node, column, np.full(1, int(scores[column, PLACE])))
 
 
-@kernel
+@inner_kernel
 def _cuts_at(data: Data, node: Node, column: int, places: Ints) -> Floats:
     cuts = np.empty(len(places))
     for at, place in enumerate(places):
@@ -177,7 +182,7 @@ def _cuts_at(data: Data, node: Node, column: int, places: Ints) -> Floats:
     return cut_test(column, cuts)
 
 
-@kernel
+@inner_kernel
 def _score_labels(
     data: Data,
     policy: Policy,

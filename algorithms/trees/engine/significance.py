@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from algorithms.core.kernels import kernel
+from algorithms.core.kernels import kernel, lean_kernel
 from algorithms.core.record import Floats
 
 _TINY = 1e-300
@@ -100,7 +100,7 @@ def log_f_tail(statistic: float, first: float, second: float) -> float:
     return math.log1p(-math.exp(tail)) if mirrored else tail
 
 
-@kernel
+@lean_kernel
 def _lentz(top: float, bottom: float, numerator: float, denominator: float) -> tuple[float, float]:
     top, bottom = denominator + numerator / top, denominator + numerator * bottom
     return top if abs(top) > _TINY else _TINY, 1 / (bottom if abs(bottom) > _TINY else _TINY)

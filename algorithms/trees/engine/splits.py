@@ -173,6 +173,18 @@ def distribute(
     """Rows and weights by branch. Unless a row is spread they are reordered in place, so a walk
     down a deep tree needs no more memory than its root."""
     branches = route(test, addresses, rows)
+    sides = 0
+    for branch in branches:
+        sides |= branch
+    if test[BRANCHES] == 2 and sides >= 0:
+        lefts = 0
+        for slot in range(len(rows)):
+            rows[slot], rows[lefts] = rows[lefts], rows[slot]
+            weights[slot], weights[lefts] = weights[lefts], weights[slot]
+            lefts += 1 - branches[slot]
+        starts = np.zeros(3, np.int64)
+        starts[1], starts[2] = lefts, len(rows)
+        return rows, weights, starts
     new_rows, new_weights, starts, _ = deal(branches, int(test[BRANCHES]), rows, weights)
     if len(new_rows) != len(rows):
         return new_rows, new_weights, starts

@@ -12,7 +12,7 @@ from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from algorithms.core.kernels import kernel
+from algorithms.core.kernels import lean_kernel
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem, Text
@@ -24,12 +24,14 @@ MAX_CLASSES = 10_000
 
 
 class Data(NamedTuple):
-    """`target` holds class codes, or numbers when `classes` is 0. `plogp[n]` is n·log₂n."""
+    """`target` holds class codes, or numbers when `classes` is 0. `rises[n]` is how much
+    x·log₂x rises from n to n + 1.
+    """
 
     addresses: Ints
     target: Floats
     classes: int
-    plogp: Floats
+    rises: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,12 +69,12 @@ class Training:
         largest = float(np.abs(table.y.values).max())
         scale = 1.0 if largest == 0 or 1e-100 < largest < 1e100 else largest
         columns = table.inputs if names is None else tuple(table[name] for name in names)
-        counts = np.arange(table.rows + 1.0)
+        counts = np.arange(table.rows + 2.0)
         data = Data(
             addresses(columns, table.rows),
             table.y.values / scale,
             classes,
-            counts * np.log2(np.maximum(counts, 1.0)),
+            np.diff(counts * np.log2(np.maximum(counts, 1.0))),
         )
         return Training(table, columns, weights, data, scale, tuple(notices))
 
@@ -114,7 +116,7 @@ def _load(typing_context: Any, address: Any, row: Any) -> Any:
     return types.float64(types.int64, types.int64), generate
 
 
-@kernel
+@lean_kernel
 def cell(address: int, row: int) -> float:
     """A matrix of the columns would double the memory that a fold needs."""
     value: float = _load(address, row)

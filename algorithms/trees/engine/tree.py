@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from itertools import pairwise
 from typing import ClassVar, Self, TypeAlias
 
 import numpy as np
@@ -161,7 +162,7 @@ class Tree(Record):
         """The training rows that reach a node, ascending, and their weights there."""
         rows = training.rows
         weights, line = training.weights[rows], self.line(node)
-        for above, below in zip(line, line[1:], strict=False):
+        for above, below in pairwise(line):
             rows, weights, starts = distribute(
                 self.test(above), training.data.addresses, rows, weights
             )

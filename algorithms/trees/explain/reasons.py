@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import pairwise
 from typing import Protocol
 
 import numpy as np
@@ -146,7 +147,7 @@ class Contest:
         """The gain at every admissible cut, before any charge."""
         trace, scores = np.full(len(self.node.rows), np.nan), self.scores.copy()
         arguments = (self.training.data, self.policy, self.node, self.summary)
-        scoring.score_columns(*arguments, np.array([column]), scores, trace, False)
+        scoring.score_columns(*arguments, np.array([column]), scores, trace, scoring.RANK)
         places = np.flatnonzero(~np.isnan(trace))
         places = np.union1d(
             places[:: len(places) // _CURVE_POINTS + 1], [int(scores[column, PLACE])]
@@ -174,12 +175,12 @@ class GainReasons:
             return known
         self._latest.clear()
         line, seed, data = self.tree.line(node), self.seed, self.training.data
-        for above, below in zip(line, line[1:], strict=False):
+        for above, below in pairwise(line):
             seed = child_seed(seed, below - int(self.tree.first_child[above]))
         rows, weights = self.tree.rows_at(self.training, node)
         at = finish(sorted_node(self.training, rows, weights, self.policy.gap, len(line) - 1, seed))
         summary = summarise(data, rows, weights)
-        tried, scores, winner = finish(scored(data, self.policy, at, summary))
+        tried, scores, winner = finish(scored(data, self.policy, at, summary, scoring.RANK))
         if self.tree.child_count[node]:
             winner = Split.of(self.tree.test(node)).column
         contest = Contest(self.training, self.policy, at, summary, tried, scores, winner)

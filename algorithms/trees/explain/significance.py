@@ -25,10 +25,13 @@ from algorithms.trees.engine.merging import (
     Rules,
 )
 from algorithms.trees.engine.policy import Policy
+from algorithms.trees.engine.splits import COLUMN
 from algorithms.trees.engine.training import Places, Training
 from algorithms.trees.engine.tree import Tree
 from algorithms.trees.explain.reasons import LISTED_AT_MOST, Picture, listing_caption, plain_stop
 from algorithms.trees.explain.working import Division, amount
+
+_CHEAP_CELLS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,10 +79,15 @@ class SignificanceReasons:
         return (*blocks, self._counts(division), *self._formulas(node, column))
 
     def steps(self, node: int, picture: Picture) -> Iterator[Step]:
-        """The winner's merges are steps of their own, and every column's are inside the first."""
+        """The root's merges are steps of their own. Elsewhere they are inside a step, since
+        counting them takes the merging itself, which every run would then pay for."""
         yield Step(None, partial(self._candidates, node, picture), partial(self._each, node))
-        winner = int(self.tree.tested[np.searchsorted(self.tree.inner, node)])
-        yield Step(None, partial(self._merged, node, winner), partial(self._merging, node, winner))
+        winner = int(self.tree.test(node)[COLUMN])
+        if node or self.training.table.rows * self.tree.width > _CHEAP_CELLS:
+            merging = partial(self._merging, node, winner)
+            yield Step(None, partial(self._merged, node, winner), merging)
+        else:
+            yield from self._merging(node, winner)
         yield Step(None, partial(self._winner, node, picture))
 
     @cached_property
