@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import model_validator
 
 from algorithms.core import pool
-from algorithms.core.contract import Step, Steps, finish, within
+from algorithms.core.contract import Step, Steps, finish
 from algorithms.core.record import Bools, Floats, Ints
 from algorithms.core.report import Report, View
 from algorithms.core.sampling import spread_sample
@@ -38,36 +38,28 @@ def reweighted(weights: Floats, wrong: Bools) -> Floats:
     )
 
 
-def answers(
-    tree: Tree, rules: RuleSet | None, costs: Floats, factors: Floats, places: Ints, rows: int
-) -> Floats:
-    """One member's probabilities. With costs, a class scores the inverse of the expected cost of
-    predicting it, so that the highest score is the cheapest answer."""
+def answers(tree: Tree, rules: RuleSet | None, places: Ints, rows: int) -> Floats:
+    """One member's class probabilities."""
     if rules is not None:
         return rules.predict(tree, places, rows)
     shares = np.zeros((rows, tree.class_count))
     tree.add_predictions(places, np.arange(rows, dtype=np.int32), shares)
-    if not len(costs):
-        return shares
-    expected = (shares / factors) @ costs
-    scores = 1 / (expected / np.maximum(expected.max(axis=1, keepdims=True), 1e-300) + 1e-12)
-    return np.asarray(scores / scores.sum(axis=1, keepdims=True))
+    return shares
 
 
 def training_answers(
-    tree: Tree, rules: RuleSet | None, costs: Floats, factors: Floats, training: Training
+    tree: Tree, rules: RuleSet | None, training: Training
 ) -> Iterator[tuple[slice, Floats]]:
     size = _ANSWERS_AT_ONCE // (tree.class_count + (0 if rules is None else len(rules) // 10))
     for part in pool.chunks(training.table.rows, max(size, 1)):
-        places = training.data.addresses + 8 * part.start
-        yield part, answers(tree, rules, costs, factors, places, part.stop - part.start)
+        rows = training.table.take(part)
+        places = addresses([rows[column.name] for column in training.columns], rows.rows)
+        yield part, answers(tree, rules, places, rows.rows)
 
 
-def wrong_rows(
-    tree: Tree, rules: RuleSet | None, costs: Floats, factors: Floats, training: Training
-) -> Steps[Bools]:
+def wrong_rows(tree: Tree, rules: RuleSet | None, training: Training) -> Steps[Bools]:
     wrong = np.empty(training.table.rows, np.bool_)
-    for part, shares in training_answers(tree, rules, costs, factors, training):
+    for part, shares in training_answers(tree, rules, training):
         wrong[part] = shares.argmax(axis=1) != training.data.target[part]
         yield Step(part.stop / len(wrong))
     return wrong
@@ -75,14 +67,23 @@ def wrong_rows(
 
 def cheapest_classes(member: Member, costs: Floats, factors: Floats) -> Member:
     """Give each node the class with the least expected cost, which need not be its heaviest."""
-    if not len(costs):
-        return member
     tree, value, parents = member.tree, member.tree.value.copy(), member.tree.parents
     for node in range(tree.size):
         expected = (tree.counts(node) / factors) @ costs
         value[node] = expected.argmin() if tree.weight[node] else value[parents[node]]
     error = np.maximum(tree.weight - listings.class_weight(tree, value), 0.0)
     return member.changed(pruned=tree.changed(value=value, error=error))
+
+
+def first_trial(
+    table: Table, names: Sequence[str], factors: Floats, sample: int, seed: int
+) -> Training:
+    """The rows as the first tree sees them."""
+    table = table.labelled_rows()
+    if sample:
+        table = table.take(spread_sample(table.rows, sample, seed))
+    training = Training.of(table, names)
+    return training.weighted(training.weights * factors[training.data.target.astype(np.int64)])
 
 
 class Committee(TreeModel):
@@ -109,35 +110,25 @@ class Committee(TreeModel):
             raise ValueError("rules")
         return self
 
-    @staticmethod
-    def first_trial(
-        table: Table, names: Sequence[str], costs: Floats, sample: int, seed: int
-    ) -> tuple[Training, Floats]:
-        """The rows as the first tree sees them, and the factor of each class (Ting, 2002)."""
-        table = table.labelled_rows()
-        training = Training.of(
-            table.take(spread_sample(table.rows, sample, seed)) if sample else table, names
-        )
-        if not len(costs):
-            return training, np.ones(training.data.classes)
-        classes, factors = training.data.target.astype(np.int64), costs.sum(axis=1)
-        factors /= np.average(factors[classes], weights=training.weights)
-        return training.weighted(training.weights * factors[classes]), factors
-
     def predict(self, table: Table) -> Floats:
+        """With costs, a class scores the inverse of the expected cost of predicting it, so that
+        the highest score is the cheapest answer. Rules made on weighted rows heed them already."""
         places = addresses([table[name] for name in self.names], table.rows)
-        count = len(self.members)
-        votes = (
-            answers(*self._voter(member), places, table.rows) / count for member in range(count)
-        )
-        return sum(votes, np.zeros((table.rows, len(self.factors))))
+        shares = np.zeros((table.rows, len(self.factors)))
+        for member in range(len(self.members)):
+            shares += answers(*self._voter(member), places, table.rows) / len(self.members)
+        if not len(self.costs) or (self.rule_sets and np.ptp(self.factors)):
+            return shares
+        expected = (shares / self.factors) @ self.costs
+        scores = 1 / (expected / np.maximum(expected.max(axis=1, keepdims=True), 1e-300) + 1e-12)
+        return np.asarray(scores / scores.sum(axis=1, keepdims=True))
 
     def used(self, table: Table) -> tuple[str, ...]:
         return self.names
 
     def training(self, table: Table, member: int = 0) -> Training:
         super().training(table)
-        training = self.first_trial(table, self.names, self.costs, self.sample, self.seed)[0]
+        training = first_trial(table, self.names, self.factors, self.sample, self.seed)
         for earlier in range(member):
             wrong = finish(wrong_rows(*self._voter(earlier), training))
             training = training.weighted(reweighted(training.weights, wrong))
@@ -199,9 +190,9 @@ class Committee(TreeModel):
         yield from gathered(range(len(self.members)), one, partial(self._explain_vote, table))
         yield Step(None, partial(self._explain_vote, table, range(len(self.members))))
 
-    def _voter(self, member: int) -> tuple[Tree, RuleSet | None, Floats, Floats]:
+    def _voter(self, member: int) -> tuple[Tree, RuleSet | None]:
         rules = self.rule_sets[member] if self.rule_sets else None
-        return self.members[member].tree, rules, self.costs, self.factors
+        return self.members[member].tree, rules
 
     def _member_steps(self, table: Table, member: int) -> Iterator[Step]:
         yield from replay(self.growth(table, member))
@@ -236,10 +227,9 @@ class Committee(TreeModel):
         votes = np.zeros((first.table.rows, len(self.factors)), np.float32)
         own, together = np.zeros(count), np.zeros(count)
         for member in range(count):
-            wrong = yield from within(
-                wrong_rows(*self._voter(member), first), member / count, member / count
-            )
+            wrong = np.empty(len(votes), np.bool_)
             for part, shares in training_answers(*self._voter(member), first):
+                wrong[part] = shares.argmax(axis=1) != first.data.target[part]
                 votes[part] += shares
                 yield Step(member / count)
             own[member] = np.average(wrong, weights=training.weights)

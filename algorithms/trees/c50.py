@@ -1,7 +1,8 @@
 """Trees, rules and boosting in the manner of Quinlan's See5/C5.0.
 
 Written from its published descriptions (Kuhn and Johnson, *Applied Predictive Modeling*, 2013,
-chapter 14), so it reaches C5.0's accuracy but not its very trees. docs/trees.md lists the differences.
+chapter 14), so it reaches C5.0's accuracy but not its very trees.
+docs/trees.md lists the differences.
 """
 
 from __future__ import annotations
@@ -16,7 +17,14 @@ from algorithms.core.record import Floats, seed_setting, setting
 from algorithms.core.sampling import spread_sample
 from algorithms.core.table import Table
 from algorithms.core.text import N_, Text
-from algorithms.trees.boosting import Committee, answers, cheapest_classes, reweighted, wrong_rows
+from algorithms.trees.boosting import (
+    Committee,
+    answers,
+    cheapest_classes,
+    first_trial,
+    reweighted,
+    wrong_rows,
+)
 from algorithms.trees.c45 import confidence_setting, min_leaf_setting, quinlan_policy
 from algorithms.trees.engine import pessimistic
 from algorithms.trees.engine.complexity import Links
@@ -80,56 +88,31 @@ class C50(SingleTree):
     seed: int = seed_setting()
 
     def fit(self, table: Table) -> Steps[Committee]:
-        training, dropped = Training.of(table), []
-        notices = list(column_notices(training))
-        if self.winnow:
-            kept = yield from within(self._winnowed(training), 0.0, 0.2)
-            dropped = [column.name for column in training.columns if column.name not in kept]
-            if dropped:
-                notices.append(Text("Winnowing dropped: {names}.", names=dropped))
-        costs = self._cost_matrix(training.data.classes)
-        sample = RULE_ROWS_AT_MOST if self.rules and training.table.rows > RULE_ROWS_AT_MOST else 0
+        whole = Training.of(table)
+        names = [column.name for column in whole.columns]
+        kept = (yield from within(self._winnowed(whole), 0.0, 0.2)) if self.winnow else names
+        costs, factors = self._class_costs(whole)
+        sample = RULE_ROWS_AT_MOST if self.rules and whole.table.rows > RULE_ROWS_AT_MOST else 0
+        training = first_trial(table, kept, factors, sample, self.seed)
+        boosting = self._boost(training, costs, factors)
+        members, rule_sets = yield from within(boosting, 0.2 * self.winnow, 1.0)
+
+        notices = [*column_notices(whole), *self.notices(training, members[0])]
+        if dropped := sorted(set(names) - set(kept), key=names.index):
+            notices.append(Text("Winnowing dropped: {names}.", names=dropped))
         if sample:
             notices.append(
                 Text("The rules are learned from a sample of {count} rows.", count=sample)
             )
-        names = [column.name for column in training.columns if column.name not in dropped]
-        training, factors = Committee.first_trial(table, names, costs, sample, self.seed)
-        if len(costs):
+        if np.ptp(factors):
             notices.append(
                 Text("The counts in the tree are weighted by the cost of mistaking each class.")
             )
-
-        members: list[Member] = []
-        rule_sets: list[RuleSet] = []
-        weighted, start = training, 0.2 * self.winnow
-        for trial in range(self.trials):
-            span = [start + (1 - start) * (trial + part) / self.trials for part in (0, 0.6, 0.9, 1)]
-            member = yield from within(self.member(weighted), *span[:2])
-            member = cheapest_classes(member, costs, factors)
-            rules = (
-                (yield from within(make_rules(member.tree, weighted), *span[1:3]))
-                if self.rules
-                else None
-            )
-            error = 0.0
-            if self.trials > 1:
-                wrong = yield from within(
-                    wrong_rows(member.tree, rules, costs, factors, training), *span[2:]
-                )
-                error = float(np.average(wrong, weights=weighted.weights))
-            if members and error >= _HOPELESS:
-                break
-            members.append(member)
-            rule_sets += [] if rules is None else [rules]
-            if not 0 < error < _HOPELESS:
-                break
-            weighted = weighted.weighted(reweighted(weighted.weights, wrong))
         if len(members) < self.trials:
             notices.append(
                 Text(
                     "Boosting stopped after trial {count}, at a tree that was either flawless or "
-                    "no better than chance.",
+                    "wrong on half the weight.",
                     count=len(members),
                 )
             )
@@ -143,10 +126,33 @@ class C50(SingleTree):
             sample=sample,
             seed=self.seed,
             winnowed=tuple(dropped),
-            notices=(*notices, *self.notices(training, members[0])),
+            notices=tuple(notices),
         )
         yield from at_end(model.replay(table))
         return model
+
+    def _boost(
+        self, training: Training, costs: Floats, factors: Floats
+    ) -> Steps[tuple[list[Member], list[RuleSet]]]:
+        members: list[Member] = []
+        rule_sets: list[RuleSet] = []
+        for trial in range(self.trials):
+            marks = [(trial + part) / self.trials for part in (0, 0.6, 0.9, 1)]
+            member, rules, error = (yield from within(self.member(training), *marks[:2])), None, 0.0
+            if len(costs) and self.trials == 1:
+                member = cheapest_classes(member, costs, factors)
+            if self.rules:
+                rules = yield from within(make_rules(member.tree, training), *marks[1:3])
+            if self.trials > 1:
+                wrong = yield from within(wrong_rows(member.tree, rules, training), *marks[2:])
+                error = float(np.average(wrong, weights=training.weights))
+            if error < _HOPELESS or not members:
+                members.append(member)
+                rule_sets += [] if rules is None else [rules]
+            if not 0 < error < _HOPELESS:
+                break
+            training = training.weighted(reweighted(training.weights, wrong))
+        return members, rule_sets
 
     def policy(self, training: Training) -> Policy:
         nominal = MERGED_GROUPS if self.group_labels else EACH_LABEL
@@ -186,18 +192,26 @@ class C50(SingleTree):
             return (
                 Objection(
                     Text(
-                        "A right answer must cost 0, and each class needs a mistake that costs more."
+                        "A right answer must cost 0, and each class needs a mistake "
+                        "that costs more."
                     )
                 ),
             )
         return ()
 
-    def _cost_matrix(self, classes: int) -> Floats:
-        return np.array(self.costs, np.float64).reshape(classes if self.costs else 0, classes)
+    def _class_costs(self, training: Training) -> tuple[Floats, Floats]:
+        """The matrix, and the factor for each class's rows (Ting, 2002). Boosting would wash such
+        weights out, so there the costs act on the vote alone."""
+        count = training.data.classes
+        costs = np.array(self.costs, np.float64).reshape(len(self.costs), count)
+        if not self.costs or self.trials > 1:
+            return costs, np.ones(count)
+        factors, classes = costs.sum(axis=1), training.data.target.astype(np.int64)
+        return costs, factors / np.average(factors[classes], weights=training.weights)
 
     def _winnowed(self, training: Training) -> Steps[list[str]]:
-        """Grow a tree on half the rows. Drop the columns that it never tests, and those without
-        which it does better on the other half, unless a tree of the rest does worse there."""
+        """Grow a tree on half the rows. Keep the columns without which it does worse on the other
+        half; but if a tree of those alone does clearly worse, keep all that it tests."""
         names, rows = [column.name for column in training.columns], training.table.rows
         order = np.random.default_rng(self.seed).permutation(rows)
         order = order[np.argsort(training.data.target[order], kind="stable")]
@@ -210,13 +224,13 @@ class C50(SingleTree):
         def errors(member: Member, among: list[str], blind: str | None = None) -> float:
             unknown = held.y.changed(values=np.full(held.rows, np.nan))
             places = addresses([unknown if n == blind else held[n] for n in among], held.rows)
-            guesses = answers(member.tree, None, np.empty(0), np.empty(0), places, held.rows)
+            guesses = answers(member.tree, None, places, held.rows)
             return float(held.weights @ (guesses.argmax(axis=1) != held.y.values))
 
         first = yield from within(self.member(training.weighted(training.weights * half)), 0.0, 0.4)
         base, kept = errors(first, names), []
         for place in np.unique(first.grown.tested).tolist():
-            if errors(first, names, names[place]) >= base:
+            if errors(first, names, names[place]) > base:
                 kept.append(names[place])
             yield Step(0.5)
         if not kept:
@@ -224,4 +238,4 @@ class C50(SingleTree):
         fewer = Training.of(training.table, kept).weighted(training.weights * half)
         second = yield from within(self.member(fewer), 0.6, 1.0)
         tested = [names[place] for place in np.unique(first.grown.tested).tolist()]
-        return kept if errors(second, kept) <= base else tested
+        return kept if errors(second, kept) <= base + np.sqrt(base) / 2 else tested

@@ -99,11 +99,12 @@ class CART(TreeMethod):
 
     def fit(self, table: Table) -> Steps[CartModel]:
         training, price, curve = Training.of(table), self.complexity, None
-        notices = list(column_notices(training))
+        notices = []
         if price is None and training.table.rows < FEWEST_TO_VALIDATE:
             notices.append(
                 Text(
-                    "There are too few rows to choose a size by validation, so the whole tree is kept."
+                    "There are too few rows to choose a size by validation, so the whole "
+                    "tree is kept."
                 )
             )
             price = 0.0
@@ -133,7 +134,7 @@ class CART(TreeMethod):
             members=(member,),
             price=price,
             curve=curve,
-            notices=tuple(notices),
+            notices=(*column_notices(training), *notices),
         )
 
     def policy(self, training: Training) -> Policy:

@@ -36,7 +36,7 @@ class CHAID(SingleTree):
         "Merges the categories of each column that do not differ significantly, then splits on "
         "the most significant column, by χ² for a class or F for a number. It does not prune."
     )
-    source = "Kass, An exploratory technique for investigating large quantities of categorical data (1980)"
+    source = "Kass, Applied Statistics 29 (1980); Biggs, de Ville and Suen (1991)"
     order = 13
     regresses = True
 

@@ -46,7 +46,8 @@ class RandomForest(TreeMethod):
     title = N_("Random forest")
     about = N_(
         "Averages many trees, each grown on a random sample of the rows and choosing among a few "
-        "random columns at every node. Rows that a tree never saw give a free estimate of the error."
+        "random columns at every node. Rows that a tree never saw give a free estimate "
+        "of the error."
     )
     source = "Breiman, Random forests (2001)"
     order = 14
@@ -57,7 +58,8 @@ class RandomForest(TreeMethod):
         None,
         N_("Columns drawn at a node"),
         help=N_(
-            "Automatic takes about the square root of their number, or a third for a numeric target."
+            "Automatic takes about the square root of their number, or a third for a "
+            "numeric target."
         ),
         ge=1,
     )

@@ -100,7 +100,8 @@ class ManualTree(SingleTree):
         if len(tree.inner) < len(self._choices()):
             return (
                 Text(
-                    "Some of the chosen splits do not fit these columns or this depth, and are left out."
+                    "Some of the chosen splits do not fit these columns or this depth, and "
+                    "are left out."
                 ),
             )
         return ()

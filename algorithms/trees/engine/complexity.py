@@ -61,7 +61,7 @@ class Links:
 
 @kernel
 def _weigh(shape: Shape, errors: Floats) -> tuple[Floats, Floats, Floats]:
-    """For each node, the error that each split of its branch saves, that branch's error and splits."""
+    """For each node's branch: the error saved by each split, the error left, and the splits."""
     size = len(errors)
     saved, below, splits = np.zeros(size), errors.copy(), np.zeros(size)
     cut = np.zeros(size, np.bool_)

@@ -199,7 +199,7 @@ def further_cuts(
     least: float,
 ) -> tuple[Ints, float, float]:
     """Cut the intervals again, best first, while a cut saves more bits than it takes to state
-    (after Fayyad and Irani, 1993). Gives the bounds, the net fall, and Σ w·log₂w of the intervals."""
+    (after Fayyad and Irani, 1993). Gives the bounds, the net fall, and their Σ w·log₂w."""
     bounds, count = np.zeros(intervals + 1, np.int64), 2
     bounds[1], bounds[2] = first, len(entries)
     gained, no_trace = 0.0, np.empty(0)

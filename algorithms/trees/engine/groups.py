@@ -12,7 +12,7 @@ from algorithms.core.kernels import inner_kernel, kernel, lean_kernel
 from algorithms.core.record import Floats, Ints
 from algorithms.trees.engine.nodes import DIFFERS, SLOT, Entries, Summary
 from algorithms.trees.engine.policy import ENTROPY, Policy, plogp, purity
-from algorithms.trees.engine.training import EPSILON
+from algorithms.trees.engine.training import EPSILON, as_int
 
 _MERGED_AT_MOST = 32
 _ORDERINGS = 4
@@ -147,7 +147,7 @@ def two_groups(
     policy: Policy, amounts: Floats, sizes: Floats, totals: Floats, known: float, branches: Ints
 ) -> int:
     """With two classes or a number, the best division keeps the labels in order of their mean
-    (Breiman et al., 1984). With more classes all are tried, or the orders of the largest classes."""
+    (Breiman et al., 1984). With more, all are tried, or the orders of the largest classes."""
     count, kinds = amounts.shape
     every = kinds > 2 and count <= policy.exhaustive
     left, right, keys = np.empty(kinds), np.empty(kinds), np.empty(count)
@@ -202,10 +202,10 @@ def merged_groups(
 ) -> tuple[int, float]:
     """Merge the two groups that lose least information, again and again, and keep the stage with
     the best gain ratio. A stage is charged the bits that it takes to state its grouping."""
-    groups, count = coarse_groups(amounts, sizes, np.int64(_MERGED_AT_MOST))
+    groups, count = coarse_groups(amounts, sizes, as_int(_MERGED_AT_MOST))
     sums, weights = pooled(amounts, sizes, groups, count)
     ways = log_stirling(len(sizes), count)
-    entropy = np.int64(ENTROPY)
+    entropy = as_int(ENTROPY)
     own, losses = np.empty(count), np.full((count, count), np.nan)
     for group in range(count):
         own[group] = purity(entropy, sums[group], weights[group])

@@ -32,7 +32,7 @@ from algorithms.trees.engine.policy import EVERY_BRANCH, GROWS, Policy, column_d
 from algorithms.trees.engine.scoring import FIELDS, RACE, choose, score_columns, winning_test
 from algorithms.trees.engine.shape import Shape, grafted, level_shape, runs
 from algorithms.trees.engine.splits import BRANCHES, COLUMN, CUTS, FORM, HEADER, KEYS, deal, route
-from algorithms.trees.engine.training import Data
+from algorithms.trees.engine.training import Data, as_int
 
 T = TypeVar("T")
 Growth: TypeAlias = tuple[Shape, list[tuple[int, Node]]]
@@ -158,9 +158,9 @@ def _at(progress: float, steps: Steps[T]) -> Steps[T]:
 
 @kernel
 def _grow_small(data: Data, policy: Policy, root: Node) -> Growth:
-    stack, no_trace, race = [(0, root)], np.empty(0), np.int64(RACE)
+    stack, no_trace, race = [(0, root)], np.empty(0), as_int(RACE)
     splits = [(0, 0, no_trace) for _ in range(0)]
-    size, floats, work, zero = 1, 0, 0, np.int64(0)
+    size, floats, work, zero = 1, 0, 0, as_int(0)
     while stack and work < _CELLS_A_CALL:
         number, node = stack.pop()
         summary = summarise(data, node.rows, node.weights)

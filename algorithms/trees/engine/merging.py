@@ -1,4 +1,4 @@
-"""CHAID's merging of a column's categories at one node (Kass, 1980; Biggs, de Ville and Suen, 1991)."""
+"""CHAID's merging of a column's categories at one node (Kass, 1980; Biggs et al., 1991)."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from algorithms.core.kernels import inner_kernel, kernel
 from algorithms.core.record import Floats, Ints
 from algorithms.trees.engine.groups import coarse_groups, log_stirling
 from algorithms.trees.engine.significance import independence
+from algorithms.trees.engine.training import as_int
 
 CATEGORIES_AT_MOST = 50
 # A row of the history: the groups joined, their own test, and whether one was too small.
@@ -150,7 +151,7 @@ def _merge(
                 size += sums[group, kind]
             if alive[group] and size < least:
                 smallest, least = group, size
-        into, gone = _closest(sums, alive, tests, pair, ordered, floating, numeric, np.int64(-1))
+        into, gone = _closest(sums, alive, tests, pair, ordered, floating, numeric, as_int(-1))
         if exhaustive:
             wanted = planned < 0 or done < planned
         else:

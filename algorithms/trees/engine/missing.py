@@ -20,7 +20,7 @@ from algorithms.trees.engine.splits import (
     midpoint,
     new_test,
 )
-from algorithms.trees.engine.training import EPSILON, Data, Places
+from algorithms.trees.engine.training import EPSILON, Data, Places, as_int
 
 _SURROGATES_AT_MOST = 5
 
@@ -83,7 +83,7 @@ def with_surrogates(
 def _mimic(
     data: Data, policy: Policy, node: Node, votes: Floats, column: int
 ) -> tuple[float, Floats]:
-    """The split of this column that sends most weight the same way as the votes, and that weight."""
+    """The most weight that a split of this column sends the way of the votes, and that split."""
     entries = node.order[column]
     size = len(entries)
     while size and entries[size - 1] & UNKNOWN:
@@ -91,11 +91,9 @@ def _mimic(
     if size < 2:
         return 0.0, votes[:0]
     if policy.labels[column]:
-        voting = Summary(
-            np.zeros(len(votes), np.uint16), votes, votes[:1], 0.0, 0.0, np.bool_(False)
-        )
+        voting = Summary(np.zeros(len(votes), np.uint16), votes, votes[:1], 0.0, 0.0, bool(size))
         leads, _, starts = label_table(entries[:size], voting, votes)
-        test = new_test(column, np.int64(GROUPS), np.int64(2), np.int64(SPREAD), len(starts))
+        test = new_test(column, as_int(GROUPS), as_int(2), as_int(SPREAD), len(starts))
         agreed = 0.0
         for place in range(size):
             agreed += abs(votes[entries[place] & SLOT])

@@ -19,7 +19,7 @@ from algorithms.core.kernels import inner_kernel, kernel, lean_kernel
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column
 from algorithms.trees.engine.splits import SPREAD
-from algorithms.trees.engine.training import Data, Places, Training, cell
+from algorithms.trees.engine.training import Data, Places, Training, as_int, cell
 
 Entries: TypeAlias = NDArray[np.uint32]
 
@@ -98,7 +98,7 @@ def _sort(column: Column, values: Floats, gap: float, entries: Entries) -> None:
     else:
         slots = np.argsort(values)
     # C4.5's fixed gap would hide the whole of a column measured in very small units.
-    fine = gap > 0 and column.span[1] - column.span[0] < 100 * gap
+    fine = column.span[1] - column.span[0] < 100 * gap
     _flag(values[slots], slots, 0.0 if fine else gap, entries)
 
 
@@ -244,7 +244,7 @@ def _halve(order: Entries, first: int, last: int, slots: Places, lefts: int, out
             shared & APART and not entries[-1] & UNKNOWN
         ):  # no two values are alike, so there are no flags to carry
             for place in range(size):
-                slot = np.int64(slots[entries[place] & SLOT])
+                slot = as_int(slots[entries[place] & SLOT])
                 side = slot >> 63
                 out[np.uint64(right if side else left)] = slot | APART | DIFFERS
                 left += 1 + side
@@ -253,7 +253,7 @@ def _halve(order: Entries, first: int, last: int, slots: Places, lefts: int, out
         left_flags, right_flags = 0, 0
         for place in range(size):
             entry = entries[place]
-            slot = np.int64(slots[entry & SLOT])
+            slot = as_int(slots[entry & SLOT])
             side = slot >> 63  # all ones for the right: masks, as a jump here is unpredictable
             left_flags |= entry & FLAGS
             right_flags |= entry & FLAGS
@@ -271,7 +271,7 @@ def child_seed(seed: int, branch: int) -> int:
     mixed = np.uint64(seed) + np.uint64(branch + 1) * np.uint64(0x9E3779B97F4A7C15)
     mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.int64((mixed ^ (mixed >> np.uint64(31))) >> np.uint64(1))  # type: ignore[return-value]
+    return as_int((mixed ^ (mixed >> np.uint64(31))) >> np.uint64(1))
 
 
 @kernel

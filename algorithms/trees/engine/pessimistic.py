@@ -48,7 +48,7 @@ def collapse(grown: Tree) -> PruningLog:
     """Undo the splits that do not lower the training error."""
     below = sums_below(grown.shape, grown.error.copy())
     useless = (grown.child_count > 0) & (below >= grown.error - 1e-3)
-    reachable = least_above(grown.shape, 1.0 - useless)[grown.parents] > 0
+    reachable = least_above(grown.shape, np.where(useless, 0.0, 1.0))[grown.parents] > 0
     reachable[0] = True
     nodes = np.flatnonzero(useless & reachable)
     return PruningLog.of_leaves(nodes, COLLAPSED, grown.error[nodes], below[nodes])

@@ -52,7 +52,7 @@ class Policy(NamedTuple):
 
     @staticmethod
     def plain(columns: Sequence[Column], max_depth: int | None, *, order: bool = False) -> Policy:
-        """Information gain with no safeguards. With `order`, ordered labels are cut like numbers."""
+        """Information gain with no safeguards. With `order`, ordered labels are cut too."""
         labels = [
             max(len(c.labels), 1) if c.labelled and not (order and c.ordered) else 0
             for c in columns

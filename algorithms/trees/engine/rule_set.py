@@ -28,7 +28,7 @@ _PASSES_AT_MOST = 20
 
 class RuleSet(Record):
     """Rule n is nodes[starts[n]:starts[n + 1]]: a row must take the branch into each of those nodes
-    of the tree. `leaves` names the node whose path it came from. A missing value fails a condition."""
+    of the tree, which a missing value does not. `leaves` names the node that it came from."""
 
     kind: ClassVar[str] = "rule-set"
     starts: Ints
@@ -201,7 +201,7 @@ def _selected(
             yield Step(1 - 0.3 / (turn + 1))
         if not changed:
             break
-    return [rule for rule, kept in zip(rules, taken, strict=True) if kept], ~votes.any(axis=1)
+    return [rules[place] for place in np.flatnonzero(taken)], votes.sum(axis=1) == 0
 
 
 @checked_kernel

@@ -38,7 +38,7 @@ from algorithms.trees.engine.splits import (
     midpoint,
     new_test,
 )
-from algorithms.trees.engine.training import EPSILON, Data
+from algorithms.trees.engine.training import EPSILON, Data, as_int
 
 # A column's row of scores. GAIN is per unit of weight and net of CHARGE, which is in bits. SCORE is
 # what the method ranks by. PLACE is the best cut, of CUT_COUNT; ALLOWED is 1 for a candidate.
@@ -168,7 +168,7 @@ def winning_test(
     data: Data, policy: Policy, node: Node, summary: Summary, column: int, scores: Floats
 ) -> Floats:
     if policy.labels[column] or policy.intervals > 2:
-        only, purpose = np.full(1, column), np.int64(BUILD)
+        only, purpose = np.full(1, column), as_int(BUILD)
         return score_columns(data, policy, node, summary, only, scores, np.empty(0), purpose)
     return _cuts_at(data, node, column, np.full(1, int(scores[column, PLACE])))
 

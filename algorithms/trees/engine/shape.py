@@ -64,7 +64,8 @@ def grafted(parts: Sequence[Shape], grafts: Sequence[tuple[int, int]]) -> Shape:
 
 def runs(starts: Ints, sizes: Ints) -> Ints:
     """The ranges from each start, one after another."""
-    return np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
+    shifts: Ints = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
+    return shifts + np.arange(len(shifts))
 
 
 @checked_kernel

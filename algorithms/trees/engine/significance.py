@@ -42,7 +42,7 @@ def independence(sums: Floats, numeric: bool) -> tuple[float, float, float, floa
     weight, present, statistic = 0.0, 0, 0.0
     for total in totals:
         weight += total
-        present += total > 0
+        present += 1 if total > 0 else 0
     for group in range(groups):
         size = 0.0
         for kind in range(kinds):

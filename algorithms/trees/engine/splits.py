@@ -12,7 +12,7 @@ import numpy as np
 
 from algorithms.core.kernels import inline_kernel, kernel
 from algorithms.core.record import Floats, Ints
-from algorithms.trees.engine.training import EPSILON, Places, cell
+from algorithms.trees.engine.training import EPSILON, Places, as_int, cell
 
 # The header. OTHER is the branch beyond the last cut, or for a label that is not a key.
 COLUMN, FORM, BRANCHES, MISSING, OTHER, KEYS, HEADER = range(7)
@@ -63,7 +63,7 @@ def new_test(column: int, form: int, branches: int, other: int, keys: int) -> Fl
 @kernel
 def cut_test(column: int, cuts: Floats) -> Floats:
     count = len(cuts)
-    test = new_test(column, np.int64(CUTS), count + 1, count, count)
+    test = new_test(column, as_int(CUTS), count + 1, count, count)
     for place in range(count):
         test[HEADER + place], test[HEADER + count + place] = cuts[place], place
     return test

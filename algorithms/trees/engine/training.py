@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeAlias
 
@@ -21,6 +21,9 @@ Places: TypeAlias = NDArray[np.int32]
 
 EPSILON = 1e-6
 MAX_CLASSES = 10_000
+
+# In a kernel, a constant passed through this does not compile its own copy of the callee.
+as_int: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
 
 class Data(NamedTuple):

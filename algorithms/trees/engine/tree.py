@@ -90,6 +90,11 @@ class Tree(Record):
         """The column of each node in `inner`."""
         return self.tests[self.test_start[self.inner] + COLUMN].astype(np.int64)
 
+    @property
+    def owners(self) -> Ints:
+        """The node of each entry in `classes`."""
+        return np.repeat(np.arange(self.size), np.diff(self.class_start))
+
     def test(self, node: int) -> Floats:
         return self.tests[self.test_start[node] : self.test_start[node + 1]].copy()
 
@@ -108,7 +113,7 @@ class Tree(Record):
 
     def counts(self, node: int) -> Floats:
         stored = slice(self.class_start[node], self.class_start[node + 1])
-        return np.bincount(self.classes[stored], self.class_weights[stored], self.class_count) * 1.0
+        return sums_at(self.classes[stored], self.class_weights[stored], self.class_count)
 
     def cut_back(self, leaves: Bools) -> tuple[Tree, Ints]:
         """The tree with these nodes made leaves, and each remaining node's old number."""
@@ -205,6 +210,10 @@ def counted(shape: Shape, training: Training) -> Steps[Tree]:
         classes=classes[order],
         class_weights=class_weights[order],
     )
+
+
+def sums_at(places: Ints, amounts: Floats, size: int) -> Floats:
+    return np.asarray(np.bincount(places, amounts, size), np.float64)
 
 
 def _plain(*arrays: np.ndarray) -> list[np.ndarray]:

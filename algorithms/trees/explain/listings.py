@@ -13,7 +13,7 @@ from algorithms.core.table import Column, Table
 from algorithms.core.text import Label, Text
 from algorithms.trees.engine.pruning import least_above
 from algorithms.trees.engine.training import EPSILON, addresses
-from algorithms.trees.engine.tree import Tree
+from algorithms.trees.engine.tree import Tree, sums_at
 from algorithms.trees.explain.conditions import Condition
 from algorithms.trees.explain.growth import leaf_answer
 from algorithms.trees.explain.wording import Wording, rule_words
@@ -77,20 +77,18 @@ def rules_caption() -> Text:
 
 def class_weight(tree: Tree, classes: Floats) -> Floats:
     """The weight in each node of the class given for it."""
-    owners = np.repeat(np.arange(tree.size), np.diff(tree.class_start))
-    return (
-        np.bincount(owners, tree.class_weights * (tree.classes == classes[owners]), tree.size) * 1.0
-    )
+    owners = tree.owners
+    return sums_at(owners, tree.class_weights * (tree.classes == classes[owners]), tree.size)
 
 
 def importance(tree: Tree, measure: Measure) -> Floats:
     """The fall in weight × impurity over each column's splits, as shares of the whole fall."""
     impurity = tree.error
     if tree.class_count:
-        owners = np.repeat(np.arange(tree.size), np.diff(tree.class_start))
+        owners = tree.owners
         shares = tree.class_weights / tree.weight[owners]
         terms = -np.log2(shares) if measure.entropy else 1 - shares
-        impurity = np.bincount(owners, tree.class_weights * terms, tree.size) * 1.0
+        impurity = sums_at(owners, tree.class_weights * terms, tree.size)
     falls = impurity - np.bincount(tree.parents[1:], impurity[1:], tree.size)
     sums = np.bincount(tree.tested, np.maximum(falls[tree.inner], 0.0), tree.width)
     return sums / (sums.sum() or 1.0)
@@ -167,7 +165,8 @@ def row_votes(trees: Sequence[Wording], row: Table, answer: Floats) -> Report:
     label = schema.y.labels[int(answer.argmax())]
     return (
         Text(
-            "{votes} of the {count} trees say {label}. Together they give it a probability of {share:.3f}.",
+            "{votes} of the {count} trees say {label}. "
+            "Together they give it a probability of {share:.3f}.",
             votes=sum(said == label for said, _ in cells),
             count=len(trees),
             label=label,

@@ -4,22 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from itertools import pairwise
 from typing import Protocol
 
 import numpy as np
 
-from algorithms.core.chart import Axis, Chart, Handle, Line
+from algorithms.core.chart import Axis, Chart, Handle
 from algorithms.core.contract import Step, finish
 from algorithms.core.formula import Formula
 from algorithms.core.hierarchy import Hierarchy
-from algorithms.core.record import Floats, Ints
+from algorithms.core.record import Floats
 from algorithms.core.report import Beside, Block, Cell, Grid, Heading, Reply, Report
 from algorithms.core.text import Label, Text, format_number
 from algorithms.trees.engine import scoring
-from algorithms.trees.engine.grow import lowered, scored
-from algorithms.trees.engine.nodes import SLOT, Node, Summary, child_seed, sorted_node, summarise
+from algorithms.trees.engine.grow import scored
+from algorithms.trees.engine.nodes import child_seed, sorted_node, summarise
 from algorithms.trees.engine.policy import (
     BEST_BRANCH,
     DEEP,
@@ -29,7 +29,7 @@ from algorithms.trees.engine.policy import (
     Policy,
     leaf_reason,
 )
-from algorithms.trees.engine.scoring import ALLOWED, CHARGE, CUT_COUNT, GAIN, PLACE, SCORE
+from algorithms.trees.engine.scoring import ALLOWED, GAIN, PLACE, SCORE
 from algorithms.trees.engine.splits import (
     BRANCHES,
     CUTS,
@@ -47,11 +47,9 @@ from algorithms.trees.engine.splits import (
 from algorithms.trees.engine.training import Training
 from algorithms.trees.engine.tree import Tree
 from algorithms.trees.explain.conditions import Condition, cut_words
+from algorithms.trees.explain.contest import Contest
 from algorithms.trees.explain.wording import branch_label
-from algorithms.trees.explain.working import Division, Measure, amount, sums_by, worked
-
-LISTED_AT_MOST = 25
-_CURVE_POINTS = 1500
+from algorithms.trees.explain.working import Division, amount, sums_by
 
 
 class Reasons(Protocol):
@@ -87,77 +85,6 @@ def plain_stop(training: Training, policy: Policy, tree: Tree, node: int) -> Tex
     if reason == DEEP:
         return Text("Growth stops at the greatest depth allowed, {depth}.", depth=policy.max_depth)
     return None
-
-
-@dataclass(frozen=True, eq=False)
-class Contest:
-    """The columns' scores at one node. `tried` lists the columns that the node drew."""
-
-    training: Training
-    policy: Policy
-    node: Node
-    summary: Summary
-    tried: Ints
-    scores: Floats
-    winner: int
-
-    @cached_property
-    def ranked(self) -> list[int]:
-        """The winner, the other candidates by score, then the columns that could not stand."""
-        tried, scores = self.tried, self.scores[self.tried]
-        keys = (-scores[:, SCORE].round(12), -scores[:, ALLOWED], tried != self.winner)
-        return list(tried[np.lexsort(keys)][:LISTED_AT_MOST].tolist())
-
-    @property
-    def measure(self) -> Measure:
-        return Measure.of(self.policy, self.training)
-
-    def test(self, column: int) -> Floats | None:
-        if not self.policy.labels[column] and not self.scores[column, PLACE]:
-            return None
-        if self.policy.labels[column] and not self.scores[column, ALLOWED]:
-            return None
-        scores = self.scores.copy()
-        arguments = (self.training.data, self.policy, self.node, self.summary, column, scores)
-        test = scoring.winning_test(*arguments)
-        if len(test) and test[FORM] == CUTS and self.policy.cautious:
-            cuts = test[HEADER : HEADER + int(test[KEYS])]
-            cuts[:] = lowered(self.training.columns[column], cuts)
-        return test if len(test) else None
-
-    def division(self, test: Floats) -> Division:
-        return Division.of(self.training, test, self.node.rows, self.node.weights)
-
-    def formulas(self, column: int, test: Floats) -> Report:
-        scores, policy = self.scores[column], self.policy
-        cuts = int(scores[CUT_COUNT]) if test[KEYS] == 1 and test[FORM] == CUTS else 0
-        charge = float(np.log2(cuts)) if cuts and policy.cautious else scores[CHARGE]
-        cost = float(policy.costs[column])
-        return worked(self.division(test), self.measure, policy.by_ratio, charge, cuts, cost)
-
-    def counts(self, test: Floats) -> Grid:
-        division = self.division(test)
-        title = Text("Branches of {name}", name=division.column.name)
-        return division.grid(title, self.measure.name, self.measure.values(division.sums))
-
-    def ordered_values(self, column: int) -> Floats:
-        return self.training.columns[column].values[self.node.rows[self.node.order[column] & SLOT]]
-
-    def curve(self, column: int) -> Line:
-        """The gain at every admissible cut, before any charge."""
-        trace, scores = np.full(len(self.node.rows), np.nan), self.scores.copy()
-        arguments = (self.training.data, self.policy, self.node, self.summary)
-        scoring.score_columns(*arguments, np.array([column]), scores, trace, scoring.RANK)
-        places = np.flatnonzero(~np.isnan(trace))
-        places = np.union1d(
-            places[:: len(places) // _CURVE_POINTS + 1], [int(scores[column, PLACE])]
-        )
-        values = self.ordered_values(column)
-        with np.errstate(invalid="ignore"):
-            cuts = values[places - 1] / 2 + values[places] / 2
-        drawn = np.isfinite(cuts)
-        gains = np.maximum(trace[places][drawn], 0.0) / self.summary.weight
-        return Line(cuts[drawn], gains, markers=len(places) <= 40)
 
 
 @dataclass(frozen=True, eq=False)

@@ -68,7 +68,8 @@ def _explain_split(growth: Growth, split: int, node: int) -> Report:
     sizes = [amount(size) for size in tree.weight[children.start : children.stop]]
     return (
         Text(
-            "Split on {name}: the rows go down {count} branches, and {done} of those grow no further.",
+            "Split on {name}: the rows go down {count} branches, and {done} of those "
+            "grow no further.",
             name=growth.grown.column(node).name,
             count=len(children),
             done=np.count_nonzero(tree.child_count[children.start : children.stop] == 0),

@@ -95,13 +95,14 @@ def _addresses(words: Wording, table: Table) -> Ints:
 
 
 def _lifts(rules: RuleSet, words: Wording) -> Floats:
-    priors = words.tree.counts(0)[rules.classes] / words.tree.weight[0]
+    priors: Floats = words.tree.counts(0)[rules.classes] / words.tree.weight[0]
     return rules.confidence / np.maximum(priors, 1e-300)
 
 
 def _default(rules: RuleSet, words: Wording) -> Text:
     return Text(
-        "Rules that apply to a row vote with their confidence. If none applies, the class is {label}.",
+        "Rules that apply to a row vote with their confidence. If none applies, the "
+        "class is {label}.",
         label=words.schema.y.labels[rules.default],
     )
 
@@ -138,7 +139,8 @@ def _working(rules: RuleSet, words: Wording, rule: int) -> Report:
         )
     else:
         sentence = Text(
-            "Rule {number} predicts {label}. It is a path of the tree, and needs all its conditions.",
+            "Rule {number} predicts {label}. It is a path of the tree, and needs all "
+            "its conditions.",
             **named,
         )
     confidence, lift = rules.confidence[rule], _lifts(rules, words)[rule]

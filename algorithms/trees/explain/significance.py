@@ -28,7 +28,8 @@ from algorithms.trees.engine.policy import Policy
 from algorithms.trees.engine.splits import COLUMN
 from algorithms.trees.engine.training import Places, Training
 from algorithms.trees.engine.tree import Tree
-from algorithms.trees.explain.reasons import LISTED_AT_MOST, Picture, listing_caption, plain_stop
+from algorithms.trees.explain.contest import LISTED_AT_MOST
+from algorithms.trees.explain.reasons import Picture, listing_caption, plain_stop
 from algorithms.trees.explain.working import Division, amount
 
 _CHEAP_CELLS = 100_000
@@ -64,7 +65,8 @@ class SignificanceReasons:
             if not self._trial(node).ranked:
                 return (
                     Text(
-                        "Growth stops because no column can part these rows into large enough branches."
+                        "Growth stops because no column can part these rows into large "
+                        "enough branches."
                     ),
                 )
         column = self._trial(node).ranked[0] if column is None else column
@@ -128,7 +130,8 @@ class SignificanceReasons:
                 **named,
             )
         return Text(
-            "Growth stops because the best column, {name}, has an adjusted p of {p}, above {alpha}.",
+            "Growth stops because the best column, {name}, has an adjusted p of {p}, "
+            "above {alpha}.",
             **named,
         )
 

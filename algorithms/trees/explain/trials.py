@@ -25,8 +25,8 @@ def explain_winnowing(kept: Sequence[str], dropped: Sequence[str]) -> Report:
     cells = [[Text("kept")]] * len(kept) + [[Text("dropped")]] * len(dropped)
     return (
         Text(
-            "A trial tree is grown on half the rows. Columns that it never tests, or that mislead "
-            "it on the other half, are dropped."
+            "A trial tree is grown on half the rows. Columns that it never tests, or that do not "
+            "help it on the other half, are dropped."
         ),
         Formula(Text("columns"), " = ", len(cells), " − ", len(dropped), " = ", len(kept)),
         Grid(Text("Winnowing"), [Text("Outcome")], cells, [*kept, *dropped]),
@@ -73,7 +73,8 @@ def explain_weights(training: Training, wrong: Bools, after: Floats) -> Report:
         )
     return (
         Text(
-            "Weight moves from the right rows to the wrong ones, so that the next tree attends to those."
+            "Weight moves from the right rows to the wrong ones, so that the next tree "
+            "attends to those."
         ),
         Formula(Text("weight moved"), " = ", Fraction((right, " − ", lost), 4), " = ", moved),
         Formula(Text("each wrong row"), ": w + ", Fraction(moved, count), " = w + ", moved / count),

@@ -15,7 +15,7 @@ from algorithms.core.table import Column, Table
 from algorithms.core.text import Label, Text, format_number
 from algorithms.trees.engine.splits import COLUMN, Split
 from algorithms.trees.engine.training import EPSILON
-from algorithms.trees.engine.tree import Tree
+from algorithms.trees.engine.tree import Tree, sums_at
 from algorithms.trees.explain.conditions import Condition, cut_words
 
 _INDENTED_AT_MOST = 100
@@ -118,10 +118,9 @@ class Wording:
         names: tuple[Label, ...] = self.schema.y.labels
         if tree.size * len(names) > _SHARES_AT_MOST and len(names) > _CLASSES_KEPT:
             names = (*names[:_CLASSES_KEPT], Text("other classes"))
-        owners = np.repeat(np.arange(tree.size), np.diff(tree.class_start))
-        cells = owners * len(names) + np.minimum(tree.classes, len(names) - 1)
-        shares = np.bincount(cells, tree.class_weights, tree.size * len(names))
-        return shares.reshape(tree.size, -1) * 1.0, names
+        cells = tree.owners * len(names) + np.minimum(tree.classes, len(names) - 1)
+        shares = sums_at(cells, tree.class_weights, tree.size * len(names))
+        return shares.reshape(tree.size, -1), names
 
 
 def branch_label(column: Column, condition: Condition) -> Label:

@@ -16,6 +16,7 @@ from algorithms.core.text import Label, Text
 from algorithms.trees.engine.policy import ENTROPY, Policy
 from algorithms.trees.engine.splits import SPREAD, Split, route
 from algorithms.trees.engine.training import Places, Training
+from algorithms.trees.engine.tree import sums_at
 from algorithms.trees.explain.conditions import Condition
 from algorithms.trees.explain.wording import branch_label
 
@@ -201,7 +202,7 @@ def sums_by(
     target, classes = training.data.target[rows], training.data.classes
     if classes:
         cells = places * classes + target.astype(np.int64)
-        return np.bincount(cells, weights, count * classes).reshape(count, classes) * 1.0
+        return sums_at(cells, weights, count * classes).reshape(count, classes)
     sizes = np.bincount(places, weights, count)
     means = np.bincount(places, weights * target, count) / np.maximum(sizes, 1e-300)
     squares = np.bincount(places, weights * (target - means[places]) ** 2, count)

@@ -113,7 +113,7 @@ def test_a_pruned_branch_says_why_it_went():
     tree = picture(model, table)
     reasons = [words(tree.on_node(node).explain) for node in range(140)]
     for phrase in ("is pruned", "gives way", "stays", "No training row", "same target"):
-        assert any(phrase in reason for reason in reasons)
+        assert any(phrase in reason for reason in reasons), phrase
     assert len(blocks(steps[-1].explain(), Hierarchy)[0].weights) == 140
 
 
