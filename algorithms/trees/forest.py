@@ -53,7 +53,7 @@ class RandomForest(TreeMethod):
     order = 14
     regresses = True
 
-    trees: int = setting(100, N_("Trees"), ge=1, le=5000)
+    trees: int = setting(100, N_("Trees"), ge=1, le=2000)
     drawn: int | None = setting(
         None,
         N_("Columns drawn at a node"),
