@@ -115,6 +115,9 @@ class Growth:
         source = int(log.sources_after(count, grown.size)[place])
         blocks = [Heading(Text("Why this split?")), *blocks, *self.reasons.why(source)]
         telling = [e for e in entries if log.decisions[e] != KEPT or e == entries[-1]]
+        if not entries:  # it may have gone with a branch above
+            above = np.isin(log.nodes, grown.line(place)) & (log.sources == LEAF)
+            telling = np.flatnonzero(above)[:1].tolist()
         if telling:
             blocks.append(Heading(Text("Pruning")))
         for entry in telling:
