@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 import numpy as np
 
 from algorithms.core.chart import Axis, Bars, Chart, Guide
-from algorithms.core.contract import Predictor
+from algorithms.core.contract import Learner, Predictor
 from algorithms.core.record import Floats, Ints
 from algorithms.core.report import Grid, Heading, Report
 from algorithms.core.table import Column, Table
-from algorithms.core.text import Text
+from algorithms.core.text import Problem, Text
 from algorithms.evaluation.baseline import target_histogram
 from algorithms.evaluation.result import Evaluation
 from algorithms.preprocess.fitted import Fitted
@@ -54,12 +56,15 @@ def prepared_rows(fitted: Fitted, source: Table, ids: Ints) -> Table:
     return fitted.chain.changed(links=links[start:]).held_out(rows_by_id(source, ids))
 
 
-def explain_prediction(fitted: Fitted, row: Table, evaluation: Evaluation | None = None) -> Report:
-    """What the model says of one prepared row, and why. Give `evaluation` for a row of the
-    dataset, to add what was said of it when it was held out."""
+def explain_prediction(
+    fitted: Fitted, rows: Table, number: int, evaluation: Evaluation | None = None
+) -> Report:
+    """What the model says of the row with this id among prepared `rows`, and why. Give
+    `evaluation` for a row of the dataset, to add what was said of it when it was held out."""
     assert isinstance(fitted.model, Predictor)
-    target, number = fitted.table.y, int(row.ids[0])
-    prediction = fitted.model.predict(row)[0]
+    target, row = fitted.table.y, rows.take(rows.ids == number).take(slice(1))
+    group = _with_its_group(fitted, rows, row)
+    prediction = fitted.model.predict(group)[int((group.ids == number).argmax())]
     report: Report = (
         Heading(Text("Row {row}: {answer}", row=number, answer=_answer(target, prediction))),
     )
@@ -75,7 +80,7 @@ def explain_prediction(fitted: Fitted, row: Table, evaluation: Evaluation | None
             )
             for held_out in evaluation.predictions[evaluation.ids == number]
         )
-    report += fitted.model.explain_row(row, fitted.table)
+    report += fitted.model.explain_row(group, fitted.table)
     if not target.labelled:
         return report
     likeliest = np.argsort(-prediction, kind="stable")[:_CLASSES_LISTED]
@@ -95,6 +100,15 @@ def prediction_chart(fitted: Fitted, row: Table) -> Report:
     bars = Bars(np.arange(float(len(codes))), prediction[codes], groups=codes, horizontal=True)
     names = Axis("", [target.labels[code] for code in codes], reverse=True)
     return heading, Chart("", Axis(Text("Probability"), limits=(0.0, 1.0)), names, (bars,))
+
+
+def _with_its_group(fitted: Fitted, rows: Table, row: Table) -> Table:
+    """Rows that stay together in the folds, such as a sequence, are judged together too."""
+    assert isinstance(fitted.algorithm, Learner)
+    with suppress(Problem):  # rows that could not be learned from, such as those with no target
+        if (groups := fitted.algorithm.fold_groups(rows)) is not None:
+            return rows.take(groups == groups[(rows.ids == row.ids[0]).argmax()])
+    return row
 
 
 def _answer(target: Column, prediction: Floats) -> str | float:

@@ -21,7 +21,7 @@ from algorithms.core.table import Table
 from algorithms.core.text import N_, Problem, Text
 from algorithms.evaluation.baseline import learnable_rows
 from algorithms.linear.logistic_model import LogisticModel
-from algorithms.linear.terms import Design, shown_weights
+from algorithms.linear.terms import Design, ridge_setting, shown_weights
 
 MAX_WEIGHTS = 2_000_000
 _NEWTON_WEIGHTS = 300
@@ -38,18 +38,12 @@ class Logistic(Learner):
     source = "le Cessie and van Houwelingen (1992), Ridge estimators in logistic regression"
     order = 23
 
-    ridge: float = setting(
-        1e-8,
-        N_("Ridge"),
-        help=N_("A penalty on large weights. A larger one gives a smoother, more cautious model."),
-        ge=0.0,
-        le=1e12,
-    )
+    ridge: float = ridge_setting(1e-8)
     max_iterations: int = setting(200, N_("Iterations at most"), advanced=True, ge=1, le=100_000)
 
     def fit(self, table: Table) -> Steps[LogisticModel]:
         table = learnable_rows(table)
-        design = Design.fit(table)
+        design = yield from Design.fitting(table)
         classes = np.flatnonzero(np.bincount(table.y.codes))
         weights = np.zeros((len(classes) - 1, len(design.kept) + 1))
         if weights.size > MAX_WEIGHTS:

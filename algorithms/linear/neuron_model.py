@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any, Self
 
 import numpy as np
-from pydantic import Field as Default
 from pydantic import model_validator
 
 from algorithms.core.chart import Axis, Chart, Field, Guide, Line, Points
@@ -44,7 +43,7 @@ class Neurons(Predictor):
     weights: Floats
     shown: Ints
     path: Floats
-    history: Floats = Default(default_factory=lambda: np.zeros(0))
+    history: Floats
     resumed: tuple[int, ...] = ()
     rate: float = 0.0
     sharpness: float = 1.0

@@ -56,7 +56,8 @@ class Neuron(Incremental):
 
     def fit(self, table: Table) -> Steps[Neurons]:
         table = learnable_rows(table)
-        encoder = Encoder.fit(table, "standard" if self.standardize else "none")
+        scaling = Encoder.fitting(table, "standard" if self.standardize else "none")
+        encoder = yield from within(scaling, 0.0, 0.0)
         classes = np.flatnonzero(np.bincount(table.y.codes))
         random = np.random.RandomState(self.seed)  # the textbook's generator
         count = 1 if len(classes) == 2 else len(classes)
@@ -70,6 +71,7 @@ class Neuron(Incremental):
             weights=weights,
             shown=shown,
             path=weights[:1, shown],
+            history=np.zeros(0),
         )
         return (yield from self._train(model, table, random))
 

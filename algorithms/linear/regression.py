@@ -16,13 +16,13 @@ from algorithms.core import pool
 from algorithms.core.contract import Learner, Step, Steps, within
 from algorithms.core.formula import Formula, Fraction, Sup
 from algorithms.core.kernels import kernel
-from algorithms.core.record import Floats, setting
+from algorithms.core.record import Floats
 from algorithms.core.report import Report
 from algorithms.core.table import Table
 from algorithms.core.text import N_, Problem, Text
 from algorithms.evaluation.baseline import learnable_rows
 from algorithms.linear.regression_model import LinearModel
-from algorithms.linear.terms import Design, net_inputs
+from algorithms.linear.terms import Design, net_inputs, ridge_setting
 
 MAX_INPUTS = 3000
 _DETERMINED = 1e-11  # the share of an input's variance left once earlier inputs are in
@@ -40,17 +40,11 @@ class LinearRegression(Learner):
     classifies = False
     regresses = True
 
-    ridge: float = setting(
-        0.0,
-        N_("Ridge"),
-        help=N_("A penalty on large weights. A larger one gives a smoother, more cautious model."),
-        ge=0.0,
-        le=1e12,
-    )
+    ridge: float = ridge_setting(0.0)
 
     def fit(self, table: Table) -> Steps[LinearModel]:
         table = learnable_rows(table)
-        design = Design.fit(table)
+        design = yield from Design.fitting(table)
         width = len(design.kept)
         if min(width, table.rows) > MAX_INPUTS:
             raise Problem(

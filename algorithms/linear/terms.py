@@ -8,30 +8,30 @@ from typing import ClassVar, Self
 import numpy as np
 from pydantic import model_validator
 
-from algorithms.core import pool
 from algorithms.core.chart import Axis, Bars, Chart
-from algorithms.core.contract import Step, Steps
+from algorithms.core.contract import Steps, within
 from algorithms.core.encoding import Encoder
+from algorithms.core.euclid import encoded
 from algorithms.core.formula import Part
 from algorithms.core.kernels import inline_kernel, kernel
-from algorithms.core.record import Floats, Ints, Record
+from algorithms.core.record import Floats, Ints, Record, setting
 from algorithms.core.report import Grid
 from algorithms.core.scatter import telling_pair
 from algorithms.core.table import Table
-from algorithms.core.text import Label, Text
+from algorithms.core.text import N_, Label, Text
 
 _TERMS_WRITTEN = 6
 _BARS = 15
 
 
+def ridge_setting(default: float) -> float:
+    help = N_("A penalty on large weights. A larger one gives a smoother, more cautious model.")
+    return setting(default, N_("Ridge"), help=help, ge=0.0, le=1e12)
+
+
 def encoding(encoder: Encoder, table: Table) -> Steps[Floats]:
-    """`Encoder.encode`, with pauses in which a long table can be stopped."""
-    x = encoder.room(table)
-    pieces = pool.chunks(table.rows, max(2**16 // max(encoder.width, 1), 2048))
-    for wave in pool.chunks(len(pieces), 1 + 4096 // max(encoder.width, 64)):
-        pool.each(lambda rows: encoder.write(table, rows, x[rows]), pieces[wave])
-        yield Step(wave.stop / len(pieces))
-    return x
+    """A model whose inputs are all constant still has its bias to learn."""
+    return (yield from encoded(encoder, table)) if encoder.width else encoder.room(table)
 
 
 class Design(Record):
@@ -49,8 +49,8 @@ class Design(Record):
         return self
 
     @staticmethod
-    def fit(table: Table) -> Design:
-        encoder = Encoder.fit(table, "standard")
+    def fitting(table: Table) -> Steps[Design]:
+        encoder = yield from within(Encoder.fitting(table, "standard"), 0.0, 0.0)
         kept, start = [np.empty(0, np.int64)], 0
         for column in encoder.columns:
             if column.labelled:

@@ -155,12 +155,8 @@ class Neighbours(Predictor):
     def explain_row(self, row: Table, table: Table) -> Report:
         return working.explain_row(self, row, table.labelled_rows())
 
-    @property
-    def nominal(self) -> Bools:
-        return self._nominal
-
     @cached_property
-    def _nominal(self) -> Bools:
+    def nominal(self) -> Bools:
         return np.array([column.labelled for column in self.schema_table.inputs], np.bool_)
 
     @cached_property

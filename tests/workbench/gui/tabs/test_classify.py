@@ -28,6 +28,7 @@ def choose_test(namu, way):
 def tick(namu, *titles):
     rivals = namu.tab.rivals
     rivals.menu().popup(rivals.mapToGlobal(rivals.rect().bottomLeft()))
+    assert rivals.menu().rect().contains(rivals.list.geometry())
     for title in titles:
         (item,) = rivals.list.findItems(title, Qt.MatchFlag.MatchExactly)
         QTest.mouseClick(
@@ -228,3 +229,13 @@ def test_awkward_targets_run_and_are_named(namu, tmp_path, targets, notice):
     assert any(notice in str(text) for text in run.notices)
     for key in tab.pane.views:
         assert namu.view(key).widgets
+
+
+def test_a_row_of_a_sequence_is_explained_with_its_sequence(namu):
+    tab = opened(namu, "sample:activities")
+    choose_test(namu, "Training set")
+    evaluation = namu.run("hmm-classifier").evaluation
+    namu.context.select([3])
+    settle()
+    shown = namu.grids(tab.explain.report)[-1].grid.cells[0, 0]
+    assert shown == pytest.approx(evaluation.predictions[2].max())

@@ -14,7 +14,7 @@ from algorithms.core.record import Ints
 from algorithms.core.report import Cell, Grid, Report
 from algorithms.core.table import Table
 from algorithms.core.text import Text
-from algorithms.evaluation.prediction import explain_prediction, prediction_chart, rows_by_id
+from algorithms.evaluation.prediction import explain_prediction, prediction_chart
 from workbench.files.options import WRITE_SUFFIXES
 from workbench.files.reading import reading
 from workbench.files.writing import writing
@@ -29,6 +29,7 @@ from workbench.gui.widgets import Banner, button, label, row, stack, tool
 from workbench.render.language import say, tr
 from workbench.session.outputs import Applied, applying
 from workbench.session.runs import Run
+from workbench.session.selection import Selection
 
 
 class PredictPanel(QFrame):
@@ -80,11 +81,16 @@ class PredictPanel(QFrame):
             self.typed.hide()
             reason = Text("{count} columns are too many to type. Use a file.", count=len(columns))
             return self._refuse(reason)
-        source, selection = run.dataset.source, self._context.selection
-        linked = run.dataset.same_rows(self._context.dataset)
-        place = int(selection.mask(source.ids).argmax()) if linked else 0
-        known = [source[column.name] for column in columns if column.name in source]
-        cells = {c.name: c.show(c.values[place]) for c in known if not np.isnan(c.values[place])}
+        selected = (
+            self._context.selection if run.dataset.same_rows(self._context.dataset) else Selection()
+        )
+        cells: dict[str, str] = {}
+        for table in (run.fitted.table, run.dataset.source):  # reshaping makes columns anew
+            place = int(selected.mask(table.ids).argmax())
+            known = [table[column.name] for column in columns if column.name in table]
+            cells |= {
+                c.name: "" if np.isnan(c.values[place]) else c.show(c.values[place]) for c in known
+            }
         self.typed.show_columns(columns, cells)
         self.matching.setText(tr("Change a value, and the prediction follows. A blank is missing."))
         self._predict_typed()
@@ -152,7 +158,7 @@ class PredictPanel(QFrame):
         if self._run is not None and self.applied is not None and len(ids) == 1:
             fitted, rows = self._run.fitted, self.applied.prepared
             self._explaining.start(
-                lambda: explain_prediction(fitted, rows_by_id(rows, ids)), self.explained.emit
+                lambda: explain_prediction(fitted, rows, int(ids[0])), self.explained.emit
             )
 
     def _predict_typed(self) -> None:

@@ -26,11 +26,21 @@ class Rivals(QPushButton):
         self.list.addItems([tr(method.title) for method in panel.methods])
         self.setAccessibleName(self.list.accessibleName())
         self.setMinimumWidth(60)
+        for place in range(self.list.count()):
+            self.list.item(place).setCheckState(_UNTICKED)
+        self.list.ensurePolished()
+        height = self.list.sizeHintForRow(0) * self.list.count() + 8
+        self.list.setFixedSize(
+            self.list.sizeHintForColumn(0) + 40,
+            min(height, self.screen().availableGeometry().height() - 60),
+        )
         menu = QMenu(self)
-        menu.addAction(holder := QWidgetAction(menu))
+        holder = QWidgetAction(menu)
         holder.setDefaultWidget(self.list)
+        menu.addAction(holder)
         self.setMenu(menu)
         menu.aboutToShow.connect(self._fill)
+        menu.aboutToShow.connect(self.list.setFocus)
         self.list.itemClicked.connect(self._toggle)
         panel.changed.connect(self._describe)
         context.data_changed.connect(self._describe)
@@ -59,12 +69,6 @@ class Rivals(QPushButton):
                 item.setCheckState(_TICKED if ticked else _UNTICKED)
                 item.setFlags(Qt.ItemFlag.NoItemFlags if own or objection else usable)
                 item.setToolTip(tip(objection or tr(method.about)))
-        height = self.list.sizeHintForRow(0) * self.list.count() + 6
-        self.list.setFixedSize(
-            max(self.width(), self.list.sizeHintForColumn(0) + 24),
-            min(height, self.screen().availableGeometry().height() - 60),
-        )
-        self.list.setFocus()
 
     def _pressed(self, item: QListWidgetItem) -> None:
         self._state_when_pressed = item.checkState()

@@ -142,8 +142,10 @@ class ClassifyTab(MethodTab):
 
 
 def _explanation(run: Run, number: int) -> Report:
-    row = prepared_rows(run.fitted, run.dataset.source, np.array([number]))
-    return explain_prediction(run.fitted, row, run.evaluation) if row.rows else ()
+    rows = run.fitted.table
+    if number not in rows.ids:
+        rows = prepared_rows(run.fitted, run.dataset.source, np.array([number]))
+    return explain_prediction(run.fitted, rows, number, run.evaluation) if rows.rows else ()
 
 
 def _continuation(run: Run, path: Path) -> Steps[Request]:
