@@ -83,7 +83,7 @@ def holds_ratings(column: Column) -> bool:
     """Numbers, among which a mark such as "-" or "x" may stand for no rating."""
     if column.kind != "nominal" or len(column.labels) > 200:
         return column.kind == "numeric"
-    marks = np.count_nonzero(np.isnan(_label_numbers(column)))
+    marks = int(np.isnan(_label_numbers(column)).sum())
     return marks <= 1 or 2 == marks < len(column.labels)
 
 

@@ -101,11 +101,12 @@ class NeighborViews(RatingViews):
         weights: list[Part] = [f"{weight:.4g}" for weight in found.weights]
         terms: list[Part] = [(w, " × ", factor(v)) for w, v in zip(weights, values, strict=True)]
         top, bottom = float(found.weights @ values), max(total, method.min_weight)
+        start: tuple[Part, ...] = () if plain else (centre, " + ")
         score = top / bottom + (0.0 if plain else centre)
         formula = Formula(
             *(f"Σ s {letter} = ", *joined(" + ", terms, 5), " = ", f"{top:.4g}", "\n"),
             *("Σ s = ", *joined(" + ", weights, 5), " = ", f"{total:.4g}", "\n"),
-            *(Text("prediction"), " = ", *(() if plain else (centre, " + "))),
+            *(Text("prediction"), " = ", *start),
             *(Fraction(f"{top:.4g}", f"{bottom:.4g}"), " = ", score),
         )
         note = Text(

@@ -55,7 +55,7 @@ class Spectrum:
 
     @property
     def real(self) -> Bools:
-        return self.values > _ZERO * self.values[0]
+        return self.values > _ZERO * float(self.values[0])
 
     @property
     def dependent(self) -> Bools:

@@ -30,6 +30,7 @@ from algorithms.sequence.grouping import (
     guess_sequence_column,
     observable,
     sequence_numbers,
+    sequence_setting,
 )
 from algorithms.sequence.observations import Observations, Observer, check_size
 from algorithms.sequence.parameters import MAX_STATES, Parameters
@@ -51,12 +52,7 @@ class HmmClassifier(Learner):
     order = 40
 
     states: int = setting(3, N_("States"), ge=1, le=MAX_STATES)
-    sequence: str = setting(
-        "",
-        N_("Sequence column"),
-        editor="column",
-        help=N_("Rows with the same value form one sequence. Left empty, it is guessed."),
-    )
+    sequence: str = sequence_setting()
     smoothing: float = setting(
         0.1,
         N_("Smoothing"),

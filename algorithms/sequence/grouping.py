@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from algorithms.core.record import Bools, Floats, Ints
+from algorithms.core.record import Bools, Floats, Ints, setting
 from algorithms.core.table import Column, Table
-from algorithms.core.text import Problem, Text
+from algorithms.core.text import N_, Problem, Text
 
 MAX_COLUMNS = 1000
 _LOOKED_AT = 20_000
@@ -46,6 +46,15 @@ class Sequences:
         result = np.empty_like(values)
         result[self.rows] = values
         return result
+
+
+def sequence_setting() -> str:
+    return setting(
+        "",
+        N_("Sequence column"),
+        editor="column",
+        help=N_("Rows with the same value form one sequence. Left empty, it is guessed."),
+    )
 
 
 def sequence_numbers(table: Table, column: str | None) -> Ints:
@@ -147,8 +156,8 @@ def _leaves_an_observation(table: Table, sequence: Column) -> bool:
 def _moves(column: Column, sequences: Sequences) -> Floats:
     """How far the value moves from each row to the next of the same sequence."""
     with np.errstate(all="ignore"):
-        moves: Floats = np.diff(column.values[sequences.rows[:_LOOKED_AT]])
-    return moves[~sequences.first[1:_LOOKED_AT] & np.isfinite(moves)]
+        moves = np.diff(column.values[sequences.rows[:_LOOKED_AT]]).astype(np.float64)
+    return moves.compress(~sequences.first[1:_LOOKED_AT] & np.isfinite(moves))
 
 
 def is_clock(column: Column, sequences: Sequences) -> bool:

@@ -28,6 +28,7 @@ from algorithms.sequence.grouping import (
     guess_sequence_column,
     is_clock,
     observable,
+    sequence_setting,
 )
 from algorithms.sequence.observations import Observations, Observer, check_size
 from algorithms.sequence.parameters import (
@@ -52,12 +53,7 @@ class Hmm(Clusterer):
     order = 40
 
     states: int = setting(2, N_("States"), ge=1, le=MAX_STATES)
-    sequence: str = setting(
-        "",
-        N_("Sequence column"),
-        editor="column",
-        help=N_("Rows with the same value form one sequence. Left empty, it is guessed."),
-    )
+    sequence: str = sequence_setting()
     observed: tuple[str, ...] = setting(
         (),
         N_("Observed columns"),
@@ -94,7 +90,7 @@ class Hmm(Clusterer):
         help=N_("Uses no sequence column, even where one could be guessed."),
     )
     restarts: int = setting(10, N_("Restarts"), advanced=True, ge=1, le=1000)
-    max_iterations: int = setting(300, N_("Most iterations"), advanced=True, ge=1, le=100_000)
+    max_iterations: int = setting(500, N_("Most iterations"), advanced=True, ge=1, le=100_000)
     tolerance: float = setting(
         1e-6,
         N_("Least gain"),

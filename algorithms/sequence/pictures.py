@@ -17,6 +17,7 @@ from algorithms.sequence.parameters import Parameters, emission_headings
 DRAWN_STATES = 12
 CHAINED_LABELS = 50
 _FAINTEST_ARROW = 0.005
+_ARROWS = 10
 _NODE = 0.3
 
 
@@ -103,7 +104,9 @@ def state_diagram(title: Label, names: Sequence[Label], transitions: Floats) -> 
     angles = np.pi - 2 * np.pi * np.arange(count) / count
     outward = np.exp(1j * angles)
     nodes = outward * (0.0 if count == 1 else 0.9 if count < 4 else 0.6 + 0.18 * count)
-    faintest = _FAINTEST_ARROW if count < 4 else 0.05
+    ranked = np.sort(transitions[:count, :count], axis=None)[::-1]
+    crowd = ranked[max(_ARROWS, 2 * count) :][:1]
+    faintest = float(np.max(np.floor(crowd * 100 + 1) / 100, initial=_FAINTEST_ARROW))
     layers: list[Layer] = []
     spots, words, origins = [], [], []
     for i, j in zip(*np.nonzero(transitions[:count, :count] >= faintest), strict=True):
@@ -154,11 +157,11 @@ def _arc(origin: complex, goal: complex) -> np.ndarray:
     """A curve bowed to its left, so that the arrow back takes another way."""
     along = np.linspace(0, 1, 80)
     curve = origin + (goal - origin) * (along + 0.55j * along * (1 - along))
-    return curve[(abs(curve - origin) > _NODE) & (abs(curve - goal) > _NODE)]
+    return curve.compress((abs(curve - origin) > _NODE) & (abs(curve - goal) > _NODE))
 
 
 def _loop(node: complex, outward: complex) -> np.ndarray:
     curve: np.ndarray = node + outward * _NODE * (
         1.35 - 0.75 * np.exp(1j * np.linspace(0, 2 * np.pi, 50))
     )
-    return curve[abs(curve - node) > _NODE]
+    return curve.compress(abs(curve - node) > _NODE)
