@@ -16,8 +16,7 @@ _PAUSE_EVERY = 0.04
 
 
 def paced(function: Callable[[T], U], items: Sequence[T]) -> Steps[list[U]]:
-    """Like `pool.stepping` for pieces of like size, but it never queues behind a long job, and
-    quick pieces go many at a time."""
+    """Like `pool.stepping` for pieces of like size, but quick pieces go many at a time."""
     results: list[U] = []
     size = pool.workers()
     while len(results) < len(items):

@@ -25,11 +25,12 @@ def workers() -> int:
 
 
 @cache
-def _pool(purpose: str) -> ThreadPoolExecutor:
-    # Long jobs and short pieces queue apart, so a picture never waits for a cross-validation.
-    return ThreadPoolExecutor(
-        workers(), f"namu-{purpose}", initializer=lambda: setattr(_thread, "pooled", True)
-    )
+def _pieces() -> ThreadPoolExecutor:
+    return _threads()
+
+
+def _threads() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(workers(), "namu", lambda: setattr(_thread, "pooled", True))
 
 
 def _serial(count: int) -> bool:
@@ -45,7 +46,7 @@ def each(function: Callable[[T], U], items: Iterable[T]) -> list[U]:
     listed = list(items)
     if _serial(len(listed)):
         return [function(item) for item in listed]
-    futures = [_pool("pieces").submit(copy_context().run, function, item) for item in listed]
+    futures = [_pieces().submit(copy_context().run, function, item) for item in listed]
     return [future.result() for future in futures]
 
 
@@ -83,9 +84,9 @@ def together(jobs: Sequence[Steps[T]]) -> Steps[list[T]]:
             except StopIteration as end:
                 done[place], progress[place] = end.value, 1.0
 
-    futures = [
-        _pool("jobs").submit(copy_context().run, work) for _ in range(min(workers(), len(jobs)))
-    ]
+    # Threads of its own, so that a picture never waits for a cross-validation.
+    threads = _threads()
+    futures = [threads.submit(copy_context().run, work) for _ in range(min(workers(), len(jobs)))]
     try:
         while len(done) < len(jobs):
             for future in wait(futures, 0.03, FIRST_EXCEPTION).done:
@@ -93,5 +94,5 @@ def together(jobs: Sequence[Steps[T]]) -> Steps[list[T]]:
             yield Step(sum(progress) / len(jobs))
     finally:
         stop.set()
-        wait([future for future in futures if not future.cancel()])
+        threads.shutdown()
     return [done[place] for place in range(len(jobs))]

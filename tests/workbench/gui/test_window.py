@@ -135,6 +135,14 @@ def test_a_lasso_selects_rows_everywhere(clustered):
     assert clustered.context.table.rows == 150 and "earlier" not in clustered.tab.notices.text()
 
 
+def test_a_click_on_a_point_selects_its_row(clustered):
+    chart = clustered.tab.pane.report.charts[0]
+    cloud = chart.clouds[0]
+    top = int(cloud.y.argmax())
+    clustered.click_chart(chart, cloud.x[top], cloud.y[top])
+    assert clustered.context.selection.ids.tolist() == [top + 1]
+
+
 def test_clusters_become_a_column_and_a_tree(clustered):
     clustered.press("Add as column")
     assert clustered.context.table.names[-1] == "cluster"

@@ -31,7 +31,7 @@ from workbench.gui.plots import palette
 from workbench.gui.plots.axes import placed, value_at
 from workbench.gui.plots.legend import Key
 from workbench.gui.plots.marks import ArrowsItem, LabelsItem
-from workbench.gui.plots.points import PointCloud
+from workbench.gui.plots.points import PointCloud, Symbols
 from workbench.gui.style import sized_font
 from workbench.render.language import say
 
@@ -131,9 +131,7 @@ class Drawing(QObject):
         self.items.append(line)
         if layer.markers and len(x) <= 200:
             known, size = np.isfinite(x + y), self._theme.px(6)
-            self.items.append(
-                pg.ScatterPlotItem(x[known], y[known], size=size, pen=None, brush=colour)
-            )
+            self.items.append(Symbols(x[known], y[known], size=size, pen=None, brush=colour))
         if layer.name is not None:
             self.keys.append(Key(say(layer.name), colour, "dashed" if layer.dashed else "line"))
 

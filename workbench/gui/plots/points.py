@@ -27,6 +27,13 @@ _MOST_KEYS = 60
 _UNSELECTED = 0.22
 
 
+class Symbols(pg.ScatterPlotItem):  # type: ignore[misc]
+    """Leaves clicks to the chart, which pyqtgraph's own item would keep for itself."""
+
+    def mouseClickEvent(self, event: Any) -> None:
+        event.ignore()
+
+
 class PointCloud(QObject):
     def __init__(
         self, layer: Points, x: Floats, y: Floats, ramp: palette.Span, parent: QObject
@@ -45,7 +52,7 @@ class PointCloud(QObject):
         if self.rasterised:
             self.item = pg.ImageItem(axisOrder="row-major")
         else:
-            self.item = pg.ScatterPlotItem(antialias=True)
+            self.item = Symbols(antialias=True)
             self._set_symbols()
 
     def keys(self) -> list[Key]:
