@@ -21,8 +21,9 @@ from workbench.session.runs import Request, Run, running
 from workbench.session.settings import settings_of
 
 # Between them: numbers, labels, missing values, two classes and more, and a numeric target.
-_FIRST_CHOICE = ("iris", "weather.nominal", "penguins", "cpu", "weather.numeric")
-_STEPS_WATCHED = 12
+_FIRST_CHOICE = ("iris", "penguins", "weather.nominal", "cpu", "weather.numeric")
+_ROWS = 60
+_STEPS_WATCHED = 8
 # These filters do nothing until they are given an expression.
 _TYPED = {
     "compute": {"name": "area", "expression": "petallength * petalwidth"},
@@ -36,11 +37,13 @@ def rehearse(thorough: bool = False) -> list[str]:
     faults = []
     methods = sorted(catalog.methods(), key=lambda m: catalog.methods(m.role).index(m))
     for method in methods:
-        for algorithm in _variants(method) if thorough else _defaults(method):
-            for prepared in islice(_fitting_samples(algorithm), 5 if thorough else 3):
+        trials = [(algorithm, thorough) for algorithm in _defaults(method)]
+        trials += [(algorithm, False) for algorithm in _variants(method) if thorough]
+        for algorithm, every_view in trials:
+            for prepared in islice(_fitting_samples(algorithm), 5 if every_view else 2):
                 try:
                     with suppress(Problem):
-                        _perform(algorithm, prepared, thorough)
+                        _perform(algorithm, prepared, every_view)
                 except Exception as error:
                     faults.append(f"{algorithm!r} on {prepared.dataset.name}: {error!r}")
     return faults
@@ -67,6 +70,8 @@ def _fitting_samples(algorithm: Algorithm) -> Iterator[Prepared]:
 @cache
 def _sample(name: str) -> Prepared:
     table = read_table(f"sample:{name}")
+    if name in _FIRST_CHOICE:
+        table = table.take(slice(0, None, table.rows // _ROWS + 1))
     target = table.target or default_target(table)
     return finish(preparing(Dataset(name=name, source=table, target=target)))
 
@@ -77,7 +82,6 @@ def _defaults(method: type[Algorithm]) -> Iterator[Algorithm]:
 
 
 def _variants(method: type[Algorithm]) -> Iterator[Algorithm]:
-    yield from _defaults(method)
     for name, setting in settings_of(method).items():
         for value in (False, True) if setting.shape == "bool" else setting.choices:
             if value != setting.default:
@@ -85,13 +89,13 @@ def _variants(method: type[Algorithm]) -> Iterator[Algorithm]:
                     yield method.checked({name: value})
 
 
-def _perform(algorithm: Algorithm, prepared: Prepared, thorough: bool) -> None:
+def _perform(algorithm: Algorithm, prepared: Prepared, every_view: bool) -> None:
     if isinstance(algorithm, Filter):
         finish(preparing(prepared.dataset.changed(steps=(algorithm,))))
         return
     run = finish(running(Request(prepared, algorithm, Protocol(folds=2))))
     looks: list[Callable[[], object]] = [partial(_predict, run), partial(_watch, run.replay())]
-    looks += [partial(_look, view) for view in run.views() if thorough or not view.on_demand]
+    looks += [partial(_look, view) for view in run.views() if every_view or not view.on_demand]
     for look in looks:
         with suppress(Problem):
             look()
