@@ -145,7 +145,7 @@ def grouping_notices(table: Table, sequence: str | None, *, guessed: bool) -> li
 
 
 def _filled(values: Floats) -> Floats:
-    return pd.Series(values).ffill().to_numpy(np.float64)
+    return np.asarray(pd.Series(values).ffill(), np.float64)
 
 
 def _leaves_an_observation(table: Table, sequence: Column) -> bool:
@@ -156,7 +156,7 @@ def _leaves_an_observation(table: Table, sequence: Column) -> bool:
 def _moves(column: Column, sequences: Sequences) -> Floats:
     """How far the value moves from each row to the next of the same sequence."""
     with np.errstate(all="ignore"):
-        moves = np.diff(column.values[sequences.rows[:_LOOKED_AT]]).astype(np.float64)
+        moves = np.diff(column.values[sequences.rows[:_LOOKED_AT]])
     return moves.compress(~sequences.first[1:_LOOKED_AT] & np.isfinite(moves))
 
 
