@@ -9,7 +9,7 @@ from typing import ClassVar, Literal, Self, TypeAlias
 import numpy as np
 from pydantic import model_validator
 
-from algorithms.cluster.lloyd import lloyd, spread_start
+from algorithms.cluster.lloyd import distinct_start, lloyd, spread_start
 from algorithms.cluster.mixture import Estimator, Layout, Mixture, Shape
 from algorithms.cluster.partition import Space
 from algorithms.core import pool
@@ -69,10 +69,12 @@ def best_climb(
     points, weights = estimator.points, estimator.weights
 
     def start(number: int) -> Steps[Mixture]:
-        rows = yield from spread_start(points, weights, k, np.random.default_rng([seed, number]))
+        random = np.random.default_rng([seed, number])
         # k-means runs often agree, so a third of several starts go without it, for variety.
         if init == "random" or (init == "both" and tries > 1 and number % 3 == 0):
+            rows = yield from distinct_start(points, random.permutation(len(points)), k)
             return (yield from estimator.around(points[rows]))
+        rows = yield from spread_start(points, weights, k, random)
         descent = yield from lloyd(points, weights, points[rows], 30)
         return (yield from estimator.fitting(descent.trail[-1], descent.labels.astype(np.int64)))
 

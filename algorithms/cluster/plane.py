@@ -164,7 +164,7 @@ class Scene:
         directions = []
         for place, vector in enumerate(vectors):
             title = Text(
-                "Principal axis {number} ({share:.0%}, led by {column})",
+                "PC{number} ({share:.0%}), led by {column}",
                 number=place + 1,
                 share=shares[place],
                 column=self.encoder.names[int(np.abs(vector).argmax())],

@@ -48,13 +48,17 @@ class _Replay:
         self.model, self.table, self.divisor = model, table, divisor
 
     @cached_property
-    def _columns(self) -> Ints:
+    def _ranked(self) -> Ints:
         """The encoded columns on show, that pair first."""
         sizes = np.abs(self.model.vectors[:2]).round(9)
         order = np.argsort(-sizes[0], kind="stable")
         order[1:] = order[1:][np.argsort(-sizes[-1, order[1:]], kind="stable")]
-        rest = order[2:][np.argsort(-np.hypot.reduce(sizes)[order[2:]], kind="stable")]
-        return np.concatenate([np.sort(order[:2]), np.sort(rest[: _COLUMNS_SHOWN - 2])])
+        order[2:] = order[2:][np.argsort(-np.hypot.reduce(sizes)[order[2:]], kind="stable")]
+        return order[:_COLUMNS_SHOWN]
+
+    @property
+    def _columns(self) -> Ints:
+        return np.sort(self._ranked)
 
     @cached_property
     def _names(self) -> list[str]:
@@ -80,7 +84,9 @@ class _Replay:
 
     @property
     def _pair(self) -> list[int]:
-        return [0, min(1, len(self._columns) - 1)]
+        """Their places among the columns on show."""
+        places = np.searchsorted(self._columns, self._ranked[:2])
+        return [int(places.min()), int(places.max())]
 
     def original(self) -> Report:
         encoder, columns = self.model.encoder, self._columns[self._pair]
@@ -90,20 +96,23 @@ class _Replay:
         guides = Guide("x", means[0], Text("mean")), Guide("y", means[1], Text("mean"))
         chart = self._chart(Text("The rows and their mean"), x, y, *guides)
         return (
-            Text("PCA starts from the mean of each column, such as {name}.", name=self._names[0]),
+            Text(
+                "PCA starts from the mean of each column, such as {name}.",
+                name=self._names[self._pair[0]],
+            ),
             Formula(Text("mean"), " = ", Fraction(means[0] * weight, weight), " = ", means[0]),
             replace(chart, caption=None, square=False),
         )
 
     def centred(self) -> Report:
-        encoder, column = self.model.encoder, self._columns[0]
+        encoder, column = self.model.encoder, self._columns[self._pair[0]]
         mean, spread = encoder.decode(self.model.mean)[column], encoder.spread[column]
-        result = self._centred[0, 0]
+        result = self._centred[0, self._pair[0]]
         gap: Part = (result * spread + mean, " − " if mean >= 0 else " + ", abs(mean))
         return (
             Text(
                 "Each column is centred on 0 and scaled, as here for {name} in row {row}.",
-                name=self._names[0],
+                name=self._names[self._pair[0]],
                 row=self.table.ids[0],
             ),
             Formula("z = ", gap if spread == 1 else Fraction(gap, spread), " = ", result),
