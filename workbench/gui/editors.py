@@ -109,8 +109,9 @@ def _columns(table: Table, edited: Edited) -> Editor:
     names.setUniformItemSizes(True)
     names.setAccessibleName(tr("Columns"))
     menu = QMenu(opener)
-    menu.addAction(holder := QWidgetAction(menu))
+    holder = QWidgetAction(menu)
     holder.setDefaultWidget(names)
+    menu.addAction(holder)
     opener.setMenu(menu)
     opener.setMinimumWidth(60)
 

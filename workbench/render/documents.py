@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -128,6 +129,6 @@ def report_sections(project: Project) -> Steps[list[Section]]:
 
 
 def explanations(run: Run) -> Iterator[Report]:
-    for step in run.replay():
+    for step in chain(run.replay(), run.replay_evaluation()):
         if step.explain is not None:
             yield step.explain()

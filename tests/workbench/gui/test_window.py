@@ -112,6 +112,19 @@ def test_automatic_stays_automatic(namu):
     assert namu.run("c45").algorithm.max_depth is None
 
 
+def test_columns_are_ticked_in_a_drop_down(namu):
+    namu.open("sample:iris")
+    tab = namu.go("reduce")
+    namu.run("vif")
+    menu = tab.panel.form.editors["dropped"].widget.menu()
+    menu.popup(tab.pos())
+    names = menu.findChild(QAbstractItemView)
+    assert menu.rect().contains(names.geometry()) and names.height() > 80
+    names.item(2).setCheckState(Qt.CheckState.Checked)
+    menu.close()
+    assert namu.run().algorithm.dropped == ("petallength",)
+
+
 def test_an_objection_offers_its_mend(namu):
     namu.open("sample:iris")
     tab = namu.go("tree")
