@@ -68,10 +68,13 @@ def best_climb(
     """The first of the climbs that end highest, as far as the tolerance can tell."""
     points, weights = estimator.points, estimator.weights
 
+    def rough(number: int) -> bool:
+        # k-means runs often agree, so a third of several starts go without it, for variety.
+        return init == "random" or (init == "both" and tries > 1 and number % 3 == 0)
+
     def start(number: int) -> Steps[Mixture]:
         random = np.random.default_rng([seed, number])
-        # k-means runs often agree, so a third of several starts go without it, for variety.
-        if init == "random" or (init == "both" and tries > 1 and number % 3 == 0):
+        if rough(number):
             rows = yield from distinct_start(points, random.permutation(len(points)), k)
             return (yield from estimator.around(points[rows]))
         rows = yield from spread_start(points, weights, k, random)
@@ -83,6 +86,12 @@ def best_climb(
         return (yield from climb(estimator, mixture, rounds, tolerance))
 
     ascents = yield from pool.together([attempt(number) for number in range(tries)])
+    # From random rows EM can shrink onto a few points: very likely, and no clustering at all.
+    ascents = [
+        ascent
+        for number, ascent in enumerate(ascents)
+        if not (rough(number) and estimator.spurious(ascent.mixture))
+    ] or ascents
     heights = np.array([ascent.history[-1] for ascent in ascents])
     return ascents[int((heights >= heights.max() - 3 * tolerance * weights.sum()).argmax())]
 

@@ -228,6 +228,12 @@ class Estimator:
             floor_share = self._shaped(self.floor[None]) / mixture.covariances
         return np.asarray((floor_share > 0.5).any(axis=1))
 
+    def spurious(self, mixture: Mixture) -> bool:
+        """Whether a component has collapsed, or has hardly more rows than its spread needs."""
+        needed = self.layout.numbers + 1 if self.shape == "full" else 2
+        starved = mixture.shares * len(self.points) < 2 * needed
+        return bool((starved | self.collapsed(mixture)).any())
+
     def _expect(self, mixture: Mixture, labels: Ints | None) -> Steps[_Sums]:
         blocks = pool.chunks(len(self.points), mixture.block_rows)
         components = np.arange(len(mixture.shares))[:, None]

@@ -69,6 +69,11 @@ def test_a_collapse_is_finite_and_named(shape):
     assert np.isfinite(model.log_likelihood) and "collapsed" in str(model.notices[-1])
 
 
+def test_a_start_that_shrinks_onto_a_few_rows_does_not_win():
+    table = sample_table("iris")
+    assert sorted(fit(Em(k=3), table).sizes) == [45, 50, 55]
+
+
 def test_huge_dependent_columns_do_not_break_the_covariance():
     a = np.random.default_rng(0).normal(size=200) * 1e9
     assert np.isfinite(fit(Em(k=2, scale="none"), make_table(a=a, b=3 * a)).log_likelihood)
