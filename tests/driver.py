@@ -100,7 +100,12 @@ class Driver:
         return self.tab.run
 
     def view(self, key):
-        self.press(self.tab.pane.buttons[key])
+        pane = self.tab.pane
+        if pane.strip.isVisible():
+            self.press(pane.buttons[key])
+        else:
+            pane.view_list.activated.emit(list(pane.views).index(key))
+            settle()
         return self.tab.pane.report
 
     def grids(self, report=None):

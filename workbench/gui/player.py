@@ -79,10 +79,12 @@ class Player(QFrame):
         self.place.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         buttons = FlowBar(
             *(self.reset_button, self.back_button, self.step_button, self.play_button, self.speed),
-            *(self.open_button, self.close_button, self.subject, self.gif_button),
+            *(self.open_button, self.close_button, self.gif_button),
             gap=3,
         )
-        self.setLayout(stack(row(self.timeline, self.place), buttons, margin=5, gap=0))
+        self.setLayout(
+            stack(row(self.subject, self.timeline, self.place), buttons, margin=4, gap=2)
+        )
         self._playing = False
         self.load(None)
 

@@ -54,13 +54,12 @@ class ViewPane(QFrame):
         self._progress = Progress(self.lane)
         self._progress.setMaximumHeight(3)
         self._tool_box = framed(row(self.stop, *self._tools, gap=0))
-        self._title, self._list = label(tone="heading"), combo(tr("View"))
-        self._list.activated.connect(self._pick_listed)
-        self._rows = row(self._title, self._list, self.strip), row(self.options)
+        self._title, self.view_list = label(tone="heading"), combo(tr("View"), letters=12)
+        self.view_list.activated.connect(self._pick_listed)
+        self._rows = row(self._title, self.view_list, self.strip), row(self.options)
         self._rows[0].setStretch(2, 1)
         self._rows[1].setStretch(0, 1)
         self._rows[0].addWidget(self._tool_box)
-        self.set_title("")
         head = stack(*self._rows, gap=3)
         head.setContentsMargins(8, 5, 8, 2)
         self.setLayout(layout := stack(head, self._progress, self.report, gap=0))
@@ -76,6 +75,7 @@ class ViewPane(QFrame):
         self.report.failed.connect(context.problem)
         context.selection_changed.connect(self._show_selection)
         self.stop.hide()
+        self.set_title("")
         self.show_views(())
 
     def show_views(
@@ -95,8 +95,8 @@ class ViewPane(QFrame):
             choice.setCheckable(True)
             self._group.addButton(choice)
             self.strip.flow.addWidget(choice)
-        self._list.clear()
-        self._list.addItems([say(view.title) for view in views])
+        self.view_list.clear()
+        self.view_list.addItems([say(view.title) for view in views])
         self._place_tools()
         if views:
             self.show_view(key if key in self.views else views[0].key)
@@ -109,7 +109,7 @@ class ViewPane(QFrame):
             return
         self.key = key
         self.buttons[key].setChecked(True)
-        self._list.setCurrentIndex(list(self.views).index(key))
+        self.view_list.setCurrentIndex(list(self.views).index(key))
         self._build(fresh=True, explain=True, controls=True)
 
     def present(self, key: str | None, options: Mapping[str, Any]) -> None:
@@ -130,17 +130,24 @@ class ViewPane(QFrame):
         """A titled pane stands beside another, so it lists its views in a drop-down."""
         self._title.setText(title)
         self._title.setVisible(bool(title))
-        self._list.setVisible(bool(title))
-        self.strip.setHidden(bool(title))
+        self._place_tools()
 
     def resizeEvent(self, event: object) -> None:
         self._place_tools()
 
+    def showEvent(self, event: object) -> None:
+        self._place_tools()
+
     def _place_tools(self) -> None:
-        """Beside the names of the views if all fit on one line, else beside the options."""
+        """The views' names take one line, as buttons or else as a drop-down. The tools stand
+        beside them if they fit, else beside the options."""
         names = sum(choice.sizeHint().width() + 1 for choice in self.buttons.values())
         tools = sum(control.sizeHint().width() for control in self._tools)
-        wanted = self._rows[self.strip.isHidden() or names + tools + 24 > self.width()]
+        titled, room = not self._title.isHidden(), self.width() - 20
+        listed = titled or (self.isVisible() and names > room)
+        self.view_list.setVisible(listed)
+        self.strip.setHidden(listed)
+        wanted = self._rows[titled or (not listed and names + tools > room)]
         if wanted.indexOf(self._tool_box) < 0:
             for line in self._rows:
                 line.removeWidget(self._tool_box)

@@ -7,6 +7,7 @@ import numbers
 from functools import partial
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import (
     QAbstractTableModel,
     QModelIndex,
@@ -254,12 +255,14 @@ class GridWidget(QWidget):
         self._header.upright = heat and max(names) * 0.85 > room / count
         self.model.numbers_fit = True
         if heat:
-            each = max(room // count, line)
+            # Only a large matrix gives up its numbers, which its tooltips still show.
+            matrix = isinstance(grid.cells, np.ndarray) and count > 8
+            each = max(room // count, line if matrix else max(cells) - 8)
             self.model.numbers_fit = each >= max(cells) - 8
             widths = [each] * len(widths)
         elif crowded:
             least = [
-                min(max(c, min(n, px(56))), px(110)) for c, n in zip(cells, names, strict=True)
+                min(max(c - 6, min(n, px(56))), px(110)) for c, n in zip(cells, names, strict=True)
             ]
             share = max(room - sum(least), 0) / max(sum(widths) - sum(least), 1)
             widths = [

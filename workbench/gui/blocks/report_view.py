@@ -245,7 +245,9 @@ class ReportView(QScrollArea):
         widget = self._reused(ChartWidget)
         if not isinstance(widget, ChartWidget):
             widget = self._new_chart()
-        widget.setMinimumHeight(theme.current().px(_LEAST_CHART * min(max(chart.height, 0.6), 1.5)))
+        widget.setMinimumHeight(
+            int(_LEAST_CHART * min(max(chart.height, 0.6), 1.5) * theme.current().scale ** 0.6)
+        )
         if widget.drawing is None or widget.drawing.chart is not chart:
             widget.show_chart(chart, self._selection)
         return widget

@@ -218,10 +218,11 @@ class MethodTab(QSplitter):
             self.addWidget(part)
             self.setStretchFactor(place, place == 1)
         self.setChildrenCollapsible(False)
+        self.setCollapsible(0, True)
         self.setHandleWidth(1)
         sizes = preferences.recall(self._sizes_key(), [])
         whole = len(sizes) == 3 and all(isinstance(size, int) for size in sizes)
-        self.setSizes(sizes if whole else [px(215) + 55, 600, px(130) + 195])
+        self.setSizes(sizes if whole else [px(130) + 140, 600, px(80) + 245])
 
     def _sizes_key(self) -> str:
         return f"panes-{self.key}-{theme.current().scale}"
