@@ -144,7 +144,7 @@ def _claim(
 ) -> tuple[int, int]:
     """Claim the free rows within reach of `points[row]`, and queue them for a visit.
     Gives the new end of the queue and the work done."""
-    order, blocks, low, high, first, _, right, parent, _ = tree
+    order, blocks, low, high, first, _, right, parent = tree
     free, waiting, labels, claimed_at, visits = claims
     stack[0], top, work = 0, 1, 0
     while top:

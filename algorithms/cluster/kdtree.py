@@ -37,7 +37,6 @@ class Tree(NamedTuple):
     last: Ints
     right: Ints
     parent: Ints
-    leaf_node: Ints
 
 
 def build(points: Floats, only: Ints | None = None) -> Steps[Tree]:
@@ -48,8 +47,8 @@ def build(points: Floats, only: Ints | None = None) -> Steps[Tree]:
     nodes = 2 * leaves - 1
     first, last, right, parent = np.zeros((4, nodes), np.int64)
     low, high = np.empty((2, nodes, width))
-    blocks, leaf_node = np.empty((leaves, width, BLOCK)), np.empty(leaves, np.int64)
-    tree = Tree(order, blocks, low, high, first, last, right, parent, leaf_node)
+    blocks = np.empty((leaves, width, BLOCK))
+    tree = Tree(order, blocks, low, high, first, last, right, parent)
     last[0], parent[0] = leaves, -1
     keys, node = np.empty(rows), 0
     while node < nodes:
@@ -108,9 +107,38 @@ def box_distance(low: Floats, high: Floats, node: int, points: Floats, row: int)
 
 
 @inline_kernel
-def _outwards(node: int, parent: Ints, right: Ints) -> int:
-    above = parent[node]
-    return int(right[above] if node == above + 1 else above + 1)
+def _outwards(tree: Tree, slot: int, stack: Ints) -> int:
+    """Stack a row's own leaf and the siblings along its path, the nearest on top, since a crowded
+    row is satisfied close to home. Gives the height of the stack."""
+    leaf, node, top = slot // BLOCK, 0, 0
+    while tree.right[node]:
+        own, other = node + 1, tree.right[node]
+        if leaf >= tree.first[other]:
+            own, other = other, own
+        stack[top], node = other, own
+        top += 1
+    stack[top] = node
+    return top + 1
+
+
+@inline_kernel
+def _next_leaf(
+    tree: Tree, points: Floats, row: int, limit: float, stack: Ints, top: int
+) -> tuple[int, int, int]:
+    """The next leaf within reach or -1, the new height of the stack, and the work done."""
+    leaf, work = -1, 0
+    while top and leaf < 0:
+        top -= 1
+        node = stack[top]
+        work += 8 * points.shape[1] + 32
+        if box_distance(tree.low, tree.high, node, points, row) > limit:
+            continue
+        if tree.right[node]:
+            stack[top], stack[top + 1] = tree.right[node], node + 1
+            top += 2
+        else:
+            leaf = tree.first[node]
+    return leaf, top, work
 
 
 @kernel
@@ -124,30 +152,16 @@ def _weigh(
     start: int,
     stop: int,
 ) -> int:
-    order, blocks, low, high, first, _, right, parent, leaf_node = tree
     stack, squares, work = np.empty(DEPTH, np.int64), np.empty(BLOCK), 0
     for slot in range(start, stop):
-        row, total = order[slot], 0.0
-        # The search widens from the row's own leaf, where a crowded row is soon satisfied.
-        searched = leaf_node[slot // BLOCK]
-        stack[0], top = searched, 1
-        while total < enough and (top or searched):
-            if not top:
-                stack[0], top = _outwards(searched, parent, right), 1
-                searched = parent[searched]
-            top -= 1
-            node = stack[top]
-            work += 8 * points.shape[1] + 32
-            if box_distance(low, high, node, points, row) > limit:
-                continue
-            if right[node]:
-                stack[top], stack[top + 1] = right[node], node + 1
-                top += 2
-                continue
-            measure_block(blocks, first[node], points, row, squares)
-            if within_count(squares, limit):
-                for place in range(BLOCK):
-                    total += held[first[node] * BLOCK + place] * (squares[place] <= limit)
+        row, total, top = tree.order[slot], 0.0, _outwards(tree, slot, stack)
+        while top and total < enough:
+            leaf, top, cost = _next_leaf(tree, points, row, limit, stack, top)
+            work += cost
+            if leaf >= 0:
+                measure_block(tree.blocks, leaf, points, row, squares)
+                for place in range(BLOCK if within_count(squares, limit) else 0):
+                    total += held[leaf * BLOCK + place] * (squares[place] <= limit)
         found[row] = total
         if work > WORK:
             return slot + 1
@@ -166,27 +180,16 @@ def within_count(squares: Floats, limit: float) -> int:
 def _kth(
     tree: Tree, points: Floats, slots: Ints, k: int, found: Floats, start: int, stop: int
 ) -> int:
-    order, blocks, low, high, first, _, right, parent, leaf_node = tree
     stack, squares, best, work = np.empty(DEPTH, np.int64), np.empty(BLOCK), np.empty(k), 0
     for query in range(start, stop):
-        row = order[slots[query]]
+        row, top = tree.order[slots[query]], _outwards(tree, slots[query], stack)
         best[:] = np.inf
-        searched = leaf_node[slots[query] // BLOCK]
-        stack[0], top = searched, 1
-        while top or searched:
-            if not top:
-                stack[0], top = _outwards(searched, parent, right), 1
-                searched = parent[searched]
-            top -= 1
-            node = stack[top]
-            work += 8 * points.shape[1] + 32
-            if box_distance(low, high, node, points, row) >= best[0]:
-                continue
-            if right[node]:
-                stack[top], stack[top + 1] = right[node], node + 1
-                top += 2
-                continue
-            measure_block(blocks, first[node], points, row, squares)
+        while top and best[0] > 0:
+            leaf, top, cost = _next_leaf(tree, points, row, best[0], stack, top)
+            work += cost
+            if leaf < 0:
+                break
+            measure_block(tree.blocks, leaf, points, row, squares)
             for place in range(BLOCK):
                 if squares[place] < best[0]:
                     _replace_largest(best, squares[place])
@@ -210,12 +213,11 @@ def _replace_largest(heap: Floats, value: float) -> None:
 
 @kernel
 def _grow(tree: Tree, points: Floats, keys: Floats, start: int) -> int:
-    order, blocks, low, high, first, last, right, parent, leaf_node = tree
+    order, blocks, low, high, first, last, right, parent = tree
     width, work = points.shape[1], 0
     for node in range(start, len(first)):
         begin, end = first[node] * BLOCK, min(last[node] * BLOCK, len(order))
         if last[node] - first[node] == 1:
-            leaf_node[first[node]] = node
             for column in range(width):
                 least, most = np.inf, -np.inf
                 for place in range(BLOCK):
