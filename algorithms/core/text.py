@@ -83,6 +83,11 @@ def format_number(value: float, digits: int = 3) -> str:
     return shown.rstrip("0").rstrip(".") if "." in shown else shown
 
 
+def without_residue(value: float, scale: float) -> float:
+    """For display: 0 where a value is only rounding error on this scale."""
+    return 0.0 if abs(value) < 1e-12 * scale else value
+
+
 def _plain(value: Any) -> Value:
     if isinstance(value, Text):
         return value

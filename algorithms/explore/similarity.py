@@ -15,7 +15,7 @@ from algorithms.core.report import Beside, Grid, Notice, Offer, Pick, Reply, Rep
 from algorithms.core.sampling import spread_sample
 from algorithms.core.scatter import column_points, scatter
 from algorithms.core.table import Column, Table
-from algorithms.core.text import N_, Text
+from algorithms.core.text import N_, Text, without_residue
 from algorithms.explore.correlation import Measure, Working, similarities, worked
 from algorithms.preprocess.one_hot import OneHot
 
@@ -159,7 +159,8 @@ class _Similarity:
 
     def _in_full(self, x: Column, y: Column, measure: Measure) -> Report:
         pair = self._worked(x, y, measure)
-        named = {"x": x.name, "y": y.name, "a": pair.centres[0], "b": pair.centres[1]}
+        a, b = map(without_residue, pair.centres, pair.norms)
+        named = {"x": x.name, "y": y.name, "a": a, "b": b}
         if measure == "cosine":
             centring = Text("x is {x} and y is {y}. The cosine takes them as they are.", **named)
         elif measure == "pearson":
@@ -199,8 +200,9 @@ class _Similarity:
 
 
 def _formula(measure: Measure, pair: Working) -> Formula:
-    x: Part = "x" if measure == "cosine" else ("x", *_less(pair.centres[0]))
-    y: Part = "y" if measure == "cosine" else ("y", *_less(pair.centres[1]))
+    centres = list(map(without_residue, pair.centres, pair.norms))
+    x: Part = "x" if measure == "cosine" else ("x", *_less(centres[0]))
+    y: Part = "y" if measure == "cosine" else ("y", *_less(centres[1]))
     top: Part = (x, " · ", y) if measure == "cosine" else ("(", x, ") · (", y, ")")
     named = Fraction(top, ("‖", x, "‖ × ‖", y, "‖"))
     return Formula(_SYMBOLS[measure], " = ", named, " = ", _quotient(pair), " = ", pair.value)

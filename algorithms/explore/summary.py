@@ -9,7 +9,7 @@ import numpy as np
 from algorithms.core.record import Floats
 from algorithms.core.report import Cell, Grid
 from algorithms.core.table import Column, Table
-from algorithms.core.text import Text
+from algorithms.core.text import Text, without_residue
 from algorithms.preprocess.histogram import MOST_STACKED, histogram
 from algorithms.preprocess.moments import known, label_weights, mean_and_deviation, quantiles
 
@@ -59,7 +59,7 @@ def statistics(table: Table, column: Column) -> Grid:
             (Text("Median"), median),
             (Text("Upper quartile"), upper),
             (Text("Maximum"), greatest),
-            (Text("Mean"), mean),
+            (Text("Mean"), without_residue(mean, deviation)),
         )
         dates = column.kind == "date"
         lines.append((Text("Distinct values"), len(np.unique(values))))

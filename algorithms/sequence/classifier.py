@@ -227,7 +227,7 @@ class ClassModels(Predictor):
         ]
         chart = Chart(
             Text("Probability of each class as the sequence is read"),
-            Axis(Text("Step"), whole=True),
+            Axis(Text("Time step"), whole=True),
             Axis(Text("Probability"), limits=(-0.03, 1.03)),
             lines,
         )

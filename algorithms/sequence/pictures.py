@@ -145,7 +145,7 @@ def markov_chain(column: Column, codes: Ints, first: np.ndarray) -> tuple[list[s
 
 
 def _step_axis(shown: slice) -> Axis:
-    return Axis(Text("Step"), limits=(shown.start + 0.5, shown.stop + 0.5), whole=True)
+    return Axis(Text("Time step"), limits=(shown.start + 0.5, shown.stop + 0.5), whole=True)
 
 
 def _tidy(probabilities: Floats) -> Floats:

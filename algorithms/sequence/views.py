@@ -40,7 +40,7 @@ class ModelViews:
         if len(names := self.observer.schema_table.names) > 1:
             along.append(Pick("column", Text("Column"), names))
         if rows > _LENGTHS[0]:
-            along += [Pick("length", Text("Steps"), [str(n) for n in _LENGTHS], 1), *begin]
+            along += [Pick("length", Text("Time steps"), [str(n) for n in _LENGTHS], 1), *begin]
         passes = [Text("Viterbi"), Text("Forward"), Text("Backward"), Text("Posterior")]
         views = [
             View("sequence", Text("Sequence"), self._sequence, along, explain=self._summary),
@@ -155,7 +155,7 @@ class ModelViews:
         length = self._data.sequence_at(0)[1]
         sequence, step = self._data.take(np.arange(length)), min(length - 1, 1)
         trellis = finish(Trellis.of(self.model, self.observer, sequence, 0, step + 1))
-        hint = Text("Click a cell to see the sum or maximum that fills it. For example:")
+        hint = Text("Click a cell to see the sum or maximum that fills it. For Viterbi:")
         return hint, *trellis.working("viterbi", step, int(trellis.path[step]))
 
     def _trellis(self, kind: int, begin: float = 1) -> Steps[Report]:

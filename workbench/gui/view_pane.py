@@ -57,6 +57,7 @@ class ViewPane(QFrame):
         self._title, self.view_list = label(tone="heading"), combo(tr("View"), letters=12)
         self.view_list.activated.connect(self._pick_listed)
         self._rows = row(self._title, self.view_list, self.strip), row(self.options)
+        self._rows[0].setStretch(1, 1)
         self._rows[0].setStretch(2, 1)
         self._rows[1].setStretch(0, 1)
         self._rows[0].addWidget(self._tool_box)
