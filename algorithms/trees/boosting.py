@@ -166,7 +166,12 @@ class Committee(TreeModel):
         return super().explain_row(row, table)
 
     def views(self, table: Table) -> tuple[View, ...]:
-        boosting = View("boosting", Text("Boosting"), partial(self._boosting, table))
+        boosting = View(
+            "boosting",
+            Text("Boosting"),
+            partial(self._boosting, table),
+            explain=trials.about_boosting,
+        )
         return (*super().views(table), *([boosting] if len(self.members) > 1 else []))
 
     def rules_report(self, table: Table, member: int = 0) -> Report:

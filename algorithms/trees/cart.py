@@ -14,6 +14,7 @@ import numpy as np
 
 from algorithms.core import pool
 from algorithms.core.contract import Step, Steps, within
+from algorithms.core.formula import Formula
 from algorithms.core.record import Bools, Floats, seed_setting, setting
 from algorithms.core.report import Report, View
 from algorithms.core.table import Table
@@ -221,8 +222,23 @@ class CartModel(TreeModel):
     def views(self, table: Table) -> tuple[View, ...]:
         tree, *others = super().views(table)
         slow = self.curve is None and table.rows > LARGE_TABLE
-        curve = View("complexity", Text("Complexity"), partial(self._curve, table), on_demand=slow)
-        return tree, curve, *others
+        build = partial(self._curve, table)
+        return tree, View("complexity", Text("Complexity"), build, (), slow, self._cost), *others
+
+    def _cost(self) -> Report:
+        tree = self.members[0].tree
+        error = float(tree.error[tree.child_count == 0].sum() / (tree.error[0] or 1.0))
+        splits = len(tree.inner)
+        terms = (error, " + ", self.price, " × ", splits)
+        return (
+            Text(
+                "Each split has a price, the complexity, and the tree with the least cost is "
+                "kept. More leaves always fit the training rows better, but past some size they "
+                "do worse on rows that were held out."
+            ),
+            Formula(Text("cost"), " = ", Text("error"), " + cp × ", Text("splits")),
+            Formula(Text("cost"), " = ", *terms, " = ", error + self.price * splits),
+        )
 
     def _curve(self, table: Table) -> Steps[Report]:
         curve = self.curve

@@ -17,7 +17,7 @@ from pydantic import model_validator
 from algorithms.core import pool
 from algorithms.core.chart import Axis, Chart, Line
 from algorithms.core.contract import Step, Steps, within
-from algorithms.core.formula import Formula, Fraction
+from algorithms.core.formula import Formula, Fraction, Sup
 from algorithms.core.record import Floats, seed_setting, setting
 from algorithms.core.report import Beside, Pick, Report, View
 from algorithms.core.sampling import spread_sample
@@ -176,13 +176,22 @@ class Forest(TreeModel):
     def views(self, table: Table) -> tuple[View, ...]:
         tree, *others = super().views(table)
         errors = View(
-            "out-of-bag", Text("Out-of-bag error"), lambda: (self._curve(len(self.members)),)
+            "out-of-bag",
+            Text("Out-of-bag error"),
+            lambda: (self._curve(len(self.members)),),
+            explain=self._about_bags,
         )
         return tree, others[-1], errors, *others[:-1]
 
     def importance_view(self, table: Table) -> View:
         ways = Pick("way", Text("Measure"), [Text("Fall in impurity"), Text("Permutation")])
-        return View("importance", Text("Importance"), partial(self._importance, table), [ways])
+        return View(
+            "importance",
+            Text("Importance"),
+            partial(self._importance, table),
+            [ways],
+            explain=listings.about_importance,
+        )
 
     def replay(self, training: Training) -> Iterator[Step]:
         def one(number: int) -> Iterator[Step]:
@@ -225,6 +234,16 @@ class Forest(TreeModel):
             Beside(
                 listings.ranked_columns(title, self.names, heads, figures[:, np.newaxis], caption)
             ),
+        )
+
+    def _about_bags(self) -> Report:
+        return (
+            Text(
+                "A tree draws its rows with replacement, and so misses about a third of them. "
+                "Testing each row on the trees that missed it estimates the error on new rows."
+            ),
+            Formula(Sup(("(1 − ", Fraction(1, "n"), ")"), "n"), " ≈ ", math.exp(-1)),
+            Formula(Text("error so far"), " = ", self.errors[-1]),
         )
 
     def _curve(self, count: int) -> Chart:

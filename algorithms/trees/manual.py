@@ -160,7 +160,7 @@ class _Choosing(GainReasons):
         if test is None or np.array_equal(test, self.tree.test(node)):
             return report
         split = Offer(Text("Split here"), partial(self._split, node, column, test))
-        return (report[0], split, *report[1:])
+        return (split, *report)
 
     def _score(self) -> Text:
         tree = self.tree

@@ -101,13 +101,30 @@ class TreeModel(Predictor):
                 [*toggles, *which],
                 explain=lambda: self.growth(table).why_root(),
             ),
-            View("rules", Text("Rules"), partial(self.rules_report, table), which),
-            View("tree-text", Text("Tree as text"), self.text_report, which),
+            View(
+                "rules",
+                Text("Rules"),
+                partial(self.rules_report, table),
+                which,
+                explain=listings.about_rules,
+            ),
+            View(
+                "tree-text",
+                Text("Tree as text"),
+                self.text_report,
+                which,
+                explain=listings.about_text,
+            ),
             self.importance_view(table),
         )
 
     def importance_view(self, table: Table) -> View:
-        return View("importance", Text("Importance"), partial(self.importance_report, table))
+        return View(
+            "importance",
+            Text("Importance"),
+            partial(self.importance_report, table),
+            explain=listings.about_importance,
+        )
 
     def importance_report(self, table: Table) -> Steps[Report]:
         training = self.training(table)

@@ -98,6 +98,8 @@ class Contest:
         values = self.ordered_values(column)
         with np.errstate(invalid="ignore"):
             cuts = values[places - 1] / 2 + values[places] / 2
+        if self.policy.cautious:
+            cuts = lowered(self.training.columns[column], cuts)
         drawn = np.isfinite(cuts)
         gains = np.maximum(trace[places][drawn], 0.0) / self.summary.weight
         return Line(cuts[drawn], gains, markers=len(places) <= 40)

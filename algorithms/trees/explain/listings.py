@@ -75,6 +75,28 @@ def rules_caption() -> Text:
     )
 
 
+def about_rules() -> Report:
+    return (Text("Each rule comes from a path down the tree. Click one to see its working."),)
+
+
+def about_text() -> Report:
+    return (
+        Text(
+            "Each line is a branch, indented by its depth. A leaf adds its answer, then in "
+            "brackets its training rows and, after a slash, how many of those it gets wrong."
+        ),
+    )
+
+
+def about_importance() -> Report:
+    return (
+        Text(
+            "This shows what the model relies on, not what causes the target. Of two columns that "
+            "say the same thing, one may take all the credit."
+        ),
+    )
+
+
 def class_weight(tree: Tree, classes: Floats) -> Floats:
     """The weight in each node of the class given for it."""
     owners = tree.owners

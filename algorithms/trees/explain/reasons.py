@@ -12,7 +12,6 @@ import numpy as np
 
 from algorithms.core.chart import Axis, Chart, Handle
 from algorithms.core.contract import Step, finish
-from algorithms.core.formula import Formula
 from algorithms.core.hierarchy import Hierarchy
 from algorithms.core.record import Floats
 from algorithms.core.report import Beside, Block, Cell, Grid, Heading, Reply, Report
@@ -199,7 +198,13 @@ class GainReasons:
         )
 
     def caption(self, node: int) -> Text:
-        return listing_caption(len(self.contest(node).ranked), len(self.contest(node).tried))
+        contest = self.contest(node)
+        if len(contest.ranked) == len(contest.tried) and (contest.scores[:, GAIN] < 0).any():
+            return Text(
+                "Gains are net of a charge for choosing a threshold or a grouping, so they can be "
+                "below 0. Click a candidate for its working."
+            )
+        return listing_caption(len(contest.ranked), len(contest.tried))
 
     def picked(self, node: int, column: int) -> Reply:
         return Reply(explain=self.why(node, column))
@@ -208,8 +213,9 @@ class GainReasons:
         contest, name = self.contest(node), self.training.columns[column].name
         if test is None:
             return (Text("{name} cannot part these rows into large enough branches.", name=name),)
-        blocks: list[Block] = [Heading(self.test_name(column, test)), contest.counts(test)]
-        blocks += contest.formulas(column, test)
+        heading = self.test_name(column, test)
+        blocks: list[Block] = [Heading(heading)] if heading != name else []
+        blocks += [contest.counts(test), *contest.formulas(column, test)]
         if not self.policy.labels[column]:
             blocks.append(self.along(node, column, test))
         if self.tree.child_count[node] and column == contest.winner:
@@ -330,11 +336,10 @@ class GainReasons:
         assert test is not None
         bars = contest.division(test).bars()
         chart = bars if self.policy.labels[column] else self.along(node, column, test)
-        pictures: list[Block] = [chart if tree is None else tree, contest.counts(test)]
-        if tree is not None and test[BRANCHES] == 2 and chart is not bars:
-            pictures[1] = chart
-        formulas = contest.formulas(column, test) or (Formula(Text("gain"), " = ", 0),)
-        return (*formulas, Beside(pictures))
+        formulas, counts = contest.formulas(column, test), contest.counts(test)
+        if tree is None:
+            return (*formulas, Beside([chart, counts]))
+        return (*formulas, Beside([tree, chart]), *([counts] if test[BRANCHES] <= 4 else []))
 
 
 def branch_sizes(division: Division) -> str:

@@ -59,7 +59,10 @@ def gathered(
         yield from one(item)
     rest = items[singly:]
     for part in pool.chunks(len(rest), max(-(-len(rest) // _BATCHES), 2)):
-        yield Step(None, partial(many, rest[part]), partial(gathered, rest[part], one, many))
+        if len(batch := rest[part]) == 1:
+            yield from one(batch[0])
+        else:
+            yield Step(None, partial(many, batch), partial(gathered, batch, one, many))
 
 
 def _explain_split(growth: Growth, split: int, node: int) -> Report:

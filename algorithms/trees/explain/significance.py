@@ -12,7 +12,7 @@ import numpy as np
 from algorithms.core.contract import Step, finish
 from algorithms.core.formula import Formula, Fraction, Part, Sup, joined
 from algorithms.core.record import Floats
-from algorithms.core.report import Beside, Block, Cell, Grid, Heading, Reply, Report
+from algorithms.core.report import Beside, Block, Cell, Grid, Reply, Report
 from algorithms.core.text import Label, Text
 from algorithms.trees.engine.categories import Categories, categorise, merge_all, ranking
 from algorithms.trees.engine.merging import (
@@ -74,7 +74,6 @@ class SignificanceReasons:
         blocks: list[Block] = [
             self._verdict(node),
             self._ranking(node),
-            Heading(division.column.name),
         ]
         if len(self._trial(node).of(column).history):
             blocks.append(self._merges(node, column))
@@ -288,8 +287,8 @@ class SignificanceReasons:
 
     def _winner(self, node: int, picture: Picture) -> Report:
         column = self._trial(node).ranked[0]
-        counts = self._counts(self._division(node, column))
-        return (self._verdict(node), *self._formulas(node, column), Beside([picture(), counts]))
+        bars = self._division(node, column).bars()
+        return (self._verdict(node), *self._formulas(node, column), Beside([picture(), bars]))
 
 
 def from_log(logarithm: float) -> str:

@@ -97,6 +97,15 @@ def explain_vote(own: Floats, together: Floats) -> Report:
     )
 
 
+def about_boosting() -> Report:
+    return (
+        Text(
+            "Later trials face the hard rows, so their own errors are often higher. But they err "
+            "on different rows, and so the error of their vote falls."
+        ),
+    )
+
+
 def error_chart(own: Floats, together: Floats) -> Chart:
     trials = np.arange(1.0, len(own) + 1)
     return Chart(
