@@ -79,11 +79,11 @@ class RandomForest(TreeMethod):
             notices.append(
                 Text("Each tree is grown on a sample of {count} rows.", count=DRAWN_AT_MOST)
             )
-        if len(rows) > SCORED_AT_MOST:
+        if len(rows) > (scored := _most_scored(training)):
             notices.append(
                 Text(
                     "The out-of-bag error is measured on a sample of {count} rows.",
-                    count=SCORED_AT_MOST,
+                    count=scored,
                 )
             )
         forest = Forest(
@@ -126,8 +126,9 @@ class RandomForest(TreeMethod):
     def _out_of_bag(self, training: Training, members: list[Member]) -> Steps[Floats]:
         """The error after each tree, every row judged only by the trees that did not draw it."""
         data = training.data
-        most = min(SCORED_AT_MOST, 20_000_000 // max(data.classes, 1))
-        scored = spread_sample(training.table.rows, most, self.seed).astype(np.int32)
+        scored = spread_sample(training.table.rows, _most_scored(training), self.seed).astype(
+            np.int32
+        )
         sums, voters = np.zeros((len(scored), max(data.classes, 1))), np.zeros(len(scored))
         losses, errors = np.zeros(len(scored)), np.full(len(members), np.nan)
         for number, member in enumerate(members):
@@ -250,7 +251,7 @@ class Forest(TreeModel):
         classifies = self.schema_table.y.labelled
         return Chart(
             Text("Out-of-bag error"),
-            Axis(Text("Trees"), limits=(0.5, len(self.members) + 0.5), whole=True),
+            Axis(Text("Trees"), limits=(0.5, max(count, 10) + 0.5), whole=True),
             Axis(Text("Error rate") if classifies else Text("RMSE")),
             [Line(np.arange(1.0, count + 1), self.errors[:count], markers=count <= 20)],
             caption=Text("Each row is judged only by the trees that did not draw it."),
@@ -284,6 +285,10 @@ class Forest(TreeModel):
             Formula(Text("error so far"), " = ", self.errors[numbers.stop - 1]),
             self._curve(numbers.stop),
         )
+
+
+def _most_scored(training: Training) -> int:
+    return min(SCORED_AT_MOST, 3_000_000 // max(training.data.classes, 1))
 
 
 def _losses(training: Training, answers: Floats, rows: Places) -> Floats:

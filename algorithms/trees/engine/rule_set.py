@@ -182,26 +182,41 @@ def _selected(
     target, weights = training.data.target.astype(np.int64), training.weights
     rate = (tree.error[tree.child_count == 0].sum() + 1) / (tree.weight[0] + 2)
     error_bits = math.log2((1 - min(rate, 0.45)) / min(rate, 0.45))
-    # Whole numbers, so that taking a vote away leaves exactly nothing.
-    votes = np.zeros((len(target), tree.class_count), np.int32)
-    wrong, taken = np.ones(len(target), np.bool_), np.zeros(len(rules), np.bool_)
+    # Whole numbers, so that taking a vote away leaves exactly nothing. The last column never gets
+    # a vote, and is the leader, -1, of a row that no rule covers.
+    votes = np.zeros((len(target), tree.class_count + 1), np.int32)
+    leaders, taken, count = np.full(len(target), -1), np.zeros(len(rules), np.bool_), 0
     order = sorted(range(len(rules)), key=lambda r: (-rules[r].confidence, -rules[r].covered))
     for turn in range(_PASSES_AT_MOST):
         changed = False
         for place in order[:: -1 if turn % 2 else 1]:
             rule, sign = rules[place], -1 if taken[place] else 1
-            trial = votes[rule.rows]
-            trial[:, rule.label] += sign * max(round(1000 * rule.confidence), 1)
-            now_wrong = (trial.argmax(axis=1) != target[rule.rows]) | ~trial.any(axis=1)
-            errors = weights[rule.rows] @ (now_wrong * 1.0 - wrong[rule.rows])
-            theory = max(rule.bits - math.log2(taken.sum() + (sign > 0)), 1.0)
+            rows, vote = rule.rows, sign * max(round(1000 * rule.confidence), 1)
+            after = _leaders_after(votes, leaders[rows], rule, vote)
+            errors = weights[rows] @ (
+                (leaders[rows] == target[rows]) * 1.0 - (after == target[rows])
+            )
+            theory = max(rule.bits - math.log2(count + (sign > 0)), 1.0)
             if errors * error_bits + sign * _THEORY_SHARE * theory < 0:
-                votes[rule.rows], wrong[rule.rows], taken[place] = trial, now_wrong, sign > 0
-                changed = True
+                votes[rows, rule.label] += vote
+                leaders[rows], taken[place], count, changed = after, sign > 0, count + sign, True
             yield Step(1 - 0.3 / (turn + 1))
         if not changed:
             break
-    return [rules[place] for place in np.flatnonzero(taken)], votes.sum(axis=1) == 0
+    return [rules[place] for place in np.flatnonzero(taken)], leaders < 0
+
+
+def _leaders_after(votes: np.ndarray, leaders: Ints, rule: _Rule, vote: int) -> Ints:
+    """The class that would lead in each of a rule's rows with its vote added. Only where the
+    leader loses votes must all the classes be looked at."""
+    if vote > 0:
+        lead = votes[rule.rows, rule.label] + vote - votes[rule.rows, leaders]
+        return np.where((lead > 0) | ((lead == 0) & (rule.label < leaders)), rule.label, leaders)
+    led = leaders == rule.label
+    left = votes[rule.rows[led]]
+    left[:, rule.label] += vote
+    leaders[led] = np.where(left.any(axis=1), left.argmax(axis=1), -1)
+    return leaders
 
 
 @checked_kernel

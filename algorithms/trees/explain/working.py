@@ -85,12 +85,15 @@ class Division:
     def bars(self) -> Chart:
         shown = slice(0, _BARS_AT_MOST)
         places = np.arange(len(self.sums[shown]), dtype=np.float64)
-        branches = Axis(self.column.name, self.names[shown])
-        if not self.target.labelled:
-            means = Bars(places, self.sums[shown, 1])
-            return Chart(Text("Mean in each branch"), branches, Axis(self.target.name), [means])
-        counts = Bars(places, self.sums[shown].T, names=self.target.labels)
-        return Chart(Text("Classes in each branch"), branches, Axis(Text("Rows")), [counts])
+        lying = len(places) > 4  # their names would not fit side by side
+        if self.target.labelled:
+            title, heights = Text("Classes in each branch"), Axis(Text("Rows"))
+            bars = Bars(places, self.sums[shown].T, names=self.target.labels, horizontal=lying)
+        else:
+            title, heights = Text("Mean in each branch"), Axis(self.target.name)
+            bars = Bars(places, self.sums[shown, 1], horizontal=lying)
+        branches = Axis(self.column.name, self.names[shown], reverse=lying)
+        return Chart(title, *((heights, branches) if lying else (branches, heights)), [bars])
 
 
 @dataclass(frozen=True)
