@@ -1,6 +1,6 @@
 """Rules drawn from a tree, in the manner of C4.5rules and C5.0 (Quinlan, 1993).
 
-Every node's path is a rule. A rule drops the conditions that do not help it, and the set keeps the
+Each node's path is a rule. A rule drops the conditions that do not help it, and the set keeps the
 rules that save more bits of errors than they take to state. Rules vote with their confidence.
 """
 
@@ -123,12 +123,14 @@ def _simplified(tree: Tree, training: Training) -> Steps[list[_Rule]]:
     """Walk the tree depth first, keeping for each condition on the path the rows that fail it."""
     data, weights = training.data, training.weights
     everyone = np.arange(training.table.rows, dtype=np.int32)
+    priors = tree.counts(0) / tree.weight[0]
     found: dict[tuple[int, ...], _Rule] = {}
     stack: list[tuple[int, list[tuple[int, Bools, float]]]] = [(0, [])]
     for done in range(tree.size):
         node, path = stack.pop()
         yield Step(0.7 * done / tree.size)
-        if path and tree.weight[node] >= EPSILON:
+        promising = not tree.child_count[node] or tree.error[node] <= tree.weight[node] / 2
+        if path and promising and tree.weight[node] >= EPSILON:
             label = int(tree.value[node])
             fails = np.array([failing for _, failing, _ in path])
             kept, rows = _generalised(fails, weights, data.target == label)
@@ -136,7 +138,7 @@ def _simplified(tree: Tree, training: Training) -> Steps[list[_Rule]]:
             bits = sum(path[place][2] for place in kept) - math.lgamma(len(kept) + 1) / math.log(2)
             covered, correct = weights[rows].sum(), weights[rows] @ (data.target[rows] == label)
             rule = _Rule(node, nodes, label, rows, covered, correct, bits + math.log2(data.classes))
-            if rule.confidence > tree.counts(0)[label] / tree.weight[0] * 0.95:
+            if rule.confidence > 0.95 * priors[label]:
                 found.setdefault((label, *nodes), rule)
         if tree.child_count[node]:
             branches = route(tree.test(node), data.addresses, everyone)
@@ -149,10 +151,14 @@ def _simplified(tree: Tree, training: Training) -> Steps[list[_Rule]]:
 def _generalised(fails: Bools, weights: Floats, right: Bools) -> tuple[list[int], Ints]:
     """Drop the condition whose loss leaves the highest confidence, while that is no lower than
     before. Gives the conditions kept and the rows covered."""
-    failed, kept = fails.sum(axis=0, dtype=np.int32), np.ones(len(fails), np.bool_)
+    failed, kept = (
+        fails.sum(axis=0, dtype=np.min_scalar_type(len(fails))),
+        np.ones(len(fails), np.bool_),
+    )
+    inside = np.flatnonzero(failed == 0)
+    covered, correct = weights[inside].sum(), weights[inside] @ right[inside]
     while kept.sum() > 1:
-        inside, near = failed == 0, np.flatnonzero(failed == 1)
-        covered, correct = weights @ inside, weights @ (inside & right)
+        near = np.flatnonzero(failed == 1)
         barrier = fails[:, near].argmax(axis=0)
         more = np.bincount(barrier, weights[near], len(fails))
         more_correct = np.bincount(barrier, weights[near] * right[near], len(fails))
@@ -160,6 +166,7 @@ def _generalised(fails: Bools, weights: Floats, right: Bools) -> tuple[list[int]
         needless = int(without.argmax())
         if without[needless] < (correct + 1) / (covered + 2) - 1e-3:
             break
+        covered, correct = covered + more[needless], correct + more_correct[needless]
         failed -= fails[needless]
         fails[needless], kept[needless] = False, False
     return np.flatnonzero(kept).tolist(), np.flatnonzero(failed == 0)

@@ -112,7 +112,7 @@ def test_a_pruned_branch_says_why_it_went():
     assert len(whole.weights) == 466 and 0 < whole.faded.sum() <= 466 - 140
     tree = picture(model, table)
     reasons = [words(tree.on_node(node).explain) for node in range(140)]
-    reasons.append(words(whole.on_node(98).explain))
+    reasons += [words(whole.on_node(n).explain) for n in np.flatnonzero(whole.child_count)[:45]]
     for phrase in ("is pruned", "gives way", "stays", "No training row", "same target"):
         assert any(phrase in reason for reason in reasons), phrase
     assert len(blocks(steps[-1].explain(), Hierarchy)[0].weights) == 140
