@@ -47,6 +47,20 @@ def freeze() -> None:
         shutil.copy(ROOT / "resources" / "icons" / "namu.png", BUILT)
 
 
+def strip_symbols() -> None:
+    """Linux wheels keep their debugging symbols. Libraries that auditwheel has patched, which
+    live in `*.libs`, do not survive stripping."""
+    libraries = [
+        path
+        for path in BUILT.rglob("*.so*")
+        if not path.is_symlink()
+        and path.is_file()
+        and path.parent.suffix != ".libs"
+        and "PySide6" not in path.parts
+    ]
+    subprocess.check_call(["strip", "--strip-unneeded", *libraries])
+
+
 def archive() -> Path:
     system = {"win32": "windows", "darwin": "macos"}.get(sys.platform, sys.platform)
     name = BUILT.parent / f"namu-{VERSION}-{system}-{platform.machine().lower()}"
@@ -68,6 +82,8 @@ def _without_owner(member: tarfile.TarInfo) -> tarfile.TarInfo:
 if __name__ == "__main__":
     compile_kernels()
     freeze()
+    if sys.platform == "linux":
+        strip_symbols()
     if (size := megabytes(BUILT)) > MOST_MEGABYTES:
         sys.exit(f"{BUILT} takes {size:.0f} MB, and the limit is {MOST_MEGABYTES} MB.")
     packed = archive()

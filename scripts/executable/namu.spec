@@ -18,7 +18,10 @@ ICON = str(ROOT / "resources" / "icons" / "namu.png")
 NOT_IMPORTED = [
     "IPython", "OpenGL", "PySide6.QtNetwork", "PySide6.QtQml", "_pytest", "hypothesis", "jinja2",
     "matplotlib", "mypy", "pyarrow", "pygments", "pytest", "rich", "setuptools", "sklearn",
-    "statsmodels", "tkinter", "yaml",
+    "statsmodels", "tkinter", "yaml", "PIL.AvifImagePlugin", "PIL._avif", "sqlite3",
+    # Of scipy, Namu uses `special`, and numba `linalg`.
+    "scipy.fft", "scipy.integrate", "scipy.interpolate", "scipy.io", "scipy.ndimage",
+    "scipy.optimize", "scipy.signal", "scipy.spatial", "scipy.stats",
 ]  # fmt: skip
 # Qt's plugins for embedded devices and for GTK draw in large libraries.
 UNUSED_PLUGINS = re.compile(
