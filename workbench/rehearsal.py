@@ -40,7 +40,7 @@ def rehearse(thorough: bool = False) -> list[str]:
         trials = [(algorithm, thorough) for algorithm in _defaults(method)]
         trials += [(algorithm, False) for algorithm in _variants(method) if thorough]
         for algorithm, every_view in trials:
-            for prepared in islice(_fitting_samples(algorithm), 5 if every_view else 2):
+            for prepared in islice(_fitting_samples(algorithm), 4 if every_view else 2):
                 try:
                     with suppress(Problem):
                         _perform(algorithm, prepared, every_view)
