@@ -21,6 +21,7 @@ from algorithms.core.record import Floats, setting
 from algorithms.core.report import Report
 from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Text
+from algorithms.preprocess.fitted import target_as_classes
 from algorithms.preprocess.mdl import mdl_cuts, midpoint
 from algorithms.preprocess.moments import known
 from algorithms.preprocess.rules import ColumnFilter, IfPresent, Rule, Rules, captioned
@@ -177,6 +178,7 @@ class Discretize(ColumnFilter):
             reason = Text("Type the cut points, and one more name than cut points, all different.")
         elif self.method == "mdl" and not self.cuts and table.classes is None:
             reason = Text("Cutting by the class needs a nominal target.")
+            return (Objection(reason, target_as_classes(table)),)
         else:
             return super().objections(table)
         return (Objection(reason),)

@@ -53,6 +53,12 @@ def class_step(algorithm: Algorithm, table: Table) -> NumbersAsClasses | None:
     whole numbers is a class for methods that only classify."""
     if not isinstance(algorithm, Learner) or not algorithm.classifies:
         return None
+    step = target_as_classes(table)
+    return None if step and algorithm.regresses and len(step.values) != 2 else step
+
+
+def target_as_classes(table: Table) -> NumbersAsClasses | None:
+    """The step that makes classes of a target of two numbers, or of a few whole ones."""
     if table.target is None or table.y.kind != "numeric":
         return None
     if len(pd.unique(table.y.values[:5000])) > FEW_WHOLE_NUMBERS + 1:
@@ -60,7 +66,7 @@ def class_step(algorithm: Algorithm, table: Table) -> NumbersAsClasses | None:
     distinct = pd.unique(table.y.values)
     distinct = distinct[~np.isnan(distinct)]
     few = 0 < len(distinct) <= FEW_WHOLE_NUMBERS and bool((distinct == distinct.round()).all())
-    if len(distinct) == 2 or (few and not algorithm.regresses):
+    if len(distinct) == 2 or few:
         return NumbersAsClasses(column=table.target, values=tuple(distinct.tolist()))
     return None
 

@@ -11,6 +11,8 @@ import pandas as pd
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem, Text
 
+_TRUTHS = ("true", "false")
+
 
 @dataclass(frozen=True)
 class Match:
@@ -82,6 +84,10 @@ def _converted(column: Column, model: Column) -> tuple[Column, tuple[str, ...]]:
             # A file in which every code happens to be a number reads "07" or "1.0" as 7 or 1.
             numbers = zip(_numbers(model.labels), places.values(), strict=True)
             places = {column.show(n): place for n, place in numbers if not np.isnan(n)} | places
+        else:
+            # Excel writes TRUE, pandas True and JSON true.
+            truths = {own.lower(): place for own, place in places.items() if own.lower() in _TRUTHS}
+            places = {new: truths[new.lower()] for new in labels if new.lower() in truths} | places
         lookup = np.array([places.get(label, np.nan) for label in labels])
     elif model.kind == "date":
         dates = pd.to_datetime(pd.Series(labels, dtype=object), errors="coerce", format="ISO8601")

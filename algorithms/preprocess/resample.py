@@ -17,6 +17,7 @@ from algorithms.core.record import Ints, seed_setting, setting
 from algorithms.core.report import Report
 from algorithms.core.table import Table
 from algorithms.core.text import N_, Problem, Text
+from algorithms.preprocess.fitted import target_as_classes
 from algorithms.preprocess.moments import label_weights
 from algorithms.preprocess.rows import RowChoice
 
@@ -112,7 +113,8 @@ class Balance(Filter):
 
     def objections(self, table: Table) -> tuple[Objection, ...]:
         if table.classes is None:
-            return (Objection(Text("Balancing classes needs a nominal target.")),)
+            reason = Text("Balancing classes needs a nominal target.")
+            return (Objection(reason, target_as_classes(table)),)
         return ()
 
     def _resampled(self, table: Table) -> Steps[RowChoice]:

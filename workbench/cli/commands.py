@@ -19,17 +19,19 @@ from algorithms.core.text import N_, Problem, Text
 from algorithms.evaluation.protocols import Protocol
 from workbench.cli.loading import (
     chosen_run,
+    load_companion,
     load_dataset,
     load_project,
+    refuse_import_options,
     refuse_misfit,
     seed_of,
+    still_true,
     target_notices,
     watched,
     with_options,
 )
 from workbench.files.opening import is_project
 from workbench.files.options import WRITE_SUFFIXES
-from workbench.files.reading import reading
 from workbench.files.writing import writing
 from workbench.render.documents import dataset_summary, explanations, printed_document
 from workbench.render.language import say
@@ -78,17 +80,17 @@ def info(given: Namespace) -> None:
 
 def convert(given: Namespace) -> None:
     _check_output(given.out, WRITE_SUFFIXES, given.file)
-    dataset = with_options(load_dataset(given), given)
+    dataset = with_options(load_dataset(given), given, learner=True)
     prepared = _prepare(dataset, given)
-    table = prepared.table
-    if not prepared.dataset.target_chosen and table.classes is None:
+    unlisted = bool(given.columns) and dataset.target not in split_names(given.columns)
+    if not (prepared.dataset.target_chosen or unlisted) and prepared.table.classes is None:
         # A numeric last column is filtered like any other, unless a filter needs a target.
         needs_target = any(
             step.objections(dataset.source.with_target(None)) for step in dataset.steps
         )
         if not needs_target:
-            table = watched(preparing(dataset.changed(target=None))).table
-    watched(writing(table, Path(given.out)))
+            prepared = watched(preparing(dataset.changed(target=None)))
+    watched(writing(prepared.table, Path(given.out)))
     _print_notices([*dataset.notices, *prepared.notices])
 
 
@@ -106,6 +108,7 @@ def run(given: Namespace) -> None:
     read_seconds = time.perf_counter() - began
     refuse_misfit(request.algorithm, request.prepared.table_for(request.algorithm))
     result = watched(running(request)).changed(number=1)
+    notices = still_true(notices, {*result.fitted.used, result.fitted.table.target})
     notices += target_notices(result.dataset, result.fitted.table.target)
     _write_outputs(result, given)
 
@@ -125,7 +128,7 @@ def predict(given: Namespace) -> None:
     model = chosen_run(load_project(given.project), given.from_run)
     dataset = load_dataset(given)
     applied = watched(applying(model, dataset.source))
-    notices = [*dataset.notices, *applied.notices]
+    notices = [*still_true(dataset.notices, model.fitted.used), *applied.notices]
     if given.out:
         watched(writing(applied.table, Path(given.out)))
     if given.json:
@@ -169,12 +172,13 @@ def _request(
     algorithm: Algorithm, settings: dict[str, Any], given: Namespace
 ) -> tuple[Request, list[Text]]:
     protocol, seed, test, test_origin = Protocol(), getattr(algorithm, "seed", 1), None, ""
-    more = tuple(watched(reading(name)).table for name in given.more)
+    more = tuple(load_companion(name, given).table for name in given.more)
     if given.from_run is None:
         dataset = load_dataset(given)
     elif not is_project(given.file):
         raise Problem("--from-run needs a project, and {path} is not one.", path=given.file)
     else:
+        refuse_import_options(given)
         earlier = chosen_run(load_project(given.file), given.from_run)
         dataset, seed, more = earlier.dataset, earlier.seed, earlier.more + more
         protocol, test = earlier.protocol or protocol, earlier.test
@@ -185,13 +189,10 @@ def _request(
         if not isinstance(algorithm, Learner):
             notices.append(Text("--test is ignored, because only learners are evaluated."))
         elif (protocol := Protocol.parse(given.test)).method == "file":
-            test_file = watched(reading(given.test))
+            test_file = load_companion(given.test, given)
             test, test_origin = test_file.table, given.test
             notices += test_file.notices
-    dataset = with_options(dataset, given)
-    listed = given.target is None and dataset.target in split_names(given.columns)
-    if listed and not isinstance(algorithm, Learner):
-        dataset = dataset.changed(target=None, target_chosen=True)
+    dataset = with_options(dataset, given, learner=isinstance(algorithm, Learner))
     prepared = _prepare(dataset, given)
     request = Request(prepared, algorithm, protocol, seed_of(given, seed), test, test_origin)
     return replace(request, more=more, more_origins=tuple(given.more)), notices

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import sys
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from algorithms.core.contract import Algorithm, Filter, Steps, T, finish
 from algorithms.core.table import Table
 from algorithms.core.text import Problem, Text
 from algorithms.preprocess.edits import SetAside
+from algorithms.preprocess.fitted import NumbersAsClasses
 from workbench.files.opening import dataset_of, is_project
-from workbench.files.options import ImportOptions
-from workbench.files.reading import reading
-from workbench.session.dataset import Dataset, default_target
+from workbench.files.options import AUTOMATIC, ImportOptions
+from workbench.files.reading import Reading, reading
+from workbench.files.roles import SET_ASIDE
+from workbench.session.dataset import Dataset, default_target, preparing
 from workbench.session.project import Project
 from workbench.session.runs import Run, seeded
 from workbench.session.settings import parse_filter, show_filter, split_names
@@ -60,9 +63,33 @@ def chosen_run(project: Project, number: int | None) -> Run:
 
 
 def load_dataset(given: Namespace) -> Dataset:
+    options = _import_options(given)
     if is_project(given.file):
+        refuse_import_options(given)
         return load_project(given.file).dataset
-    options = ImportOptions(
+    return dataset_of(watched(reading(given.file, options)), given.file, options)
+
+
+def load_companion(path: str, given: Namespace) -> Reading:
+    """A test file, or more training rows. One of the same format is read as the first was told
+    to be, since 01/02 must be the same day in both."""
+    options = _import_options(given)
+    if Path(path).suffix.lower() != Path(given.file).suffix.lower():
+        options = ImportOptions(decimal=options.decimal, date_order=options.date_order)
+    return watched(reading(path, replace(options, nominal=(), sheet=None, max_rows=None)))
+
+
+def refuse_import_options(given: Namespace) -> None:
+    if _import_options(given) != AUTOMATIC:
+        raise Problem(
+            "{path} is a project, whose data is already read. Leave out --nominal and the import "
+            "options.",
+            path=given.file,
+        )
+
+
+def _import_options(given: Namespace) -> ImportOptions:
+    return ImportOptions(
         encoding=given.encoding,
         separator=_SEPARATORS.get(given.separator, given.separator),
         header_row=given.header_row,
@@ -72,7 +99,6 @@ def load_dataset(given: Namespace) -> Dataset:
         max_rows=given.max_rows,
         nominal=split_names(given.nominal),
     )
-    return dataset_of(watched(reading(given.file, options)), given.file, options)
 
 
 def seed_of(given: Namespace, default: int = 1) -> int:
@@ -82,8 +108,9 @@ def seed_of(given: Namespace, default: int = 1) -> int:
     return seed
 
 
-def with_options(dataset: Dataset, given: Namespace) -> Dataset:
-    """Add the steps and the target that the options ask for."""
+def with_options(dataset: Dataset, given: Namespace, *, learner: bool) -> Dataset:
+    """Add the steps and the target that the options ask for. Only for a `learner` does a default
+    target stand outside the choice of inputs."""
     source = dataset.source
     filters = [_seeded(parse_filter(text), seed_of(given)) for text in given.filter]
     inputs, ignored = _names(given.columns, source), _names(given.ignore, source)
@@ -91,6 +118,8 @@ def with_options(dataset: Dataset, given: Namespace) -> Dataset:
     if given.target is not None:
         none = given.target.lower() == "none" and given.target not in source
         target, chosen = None if none else given.target, True
+    elif not learner and _loses_target(dataset, inputs, ignored):
+        target, chosen = None, True
     elif target in ignored:
         target = default_target(
             source.with_columns(source[n] for n in source.names if n not in ignored)
@@ -108,8 +137,32 @@ def with_options(dataset: Dataset, given: Namespace) -> Dataset:
     if ignored:
         place = before if all(name in source for name in ignored) else after
         place.append(SetAside(columns=ignored))
-    steps = (*dataset.steps, *before, *filters, *after)
-    return dataset.changed(steps=steps, target=target, target_chosen=chosen)
+    dataset = dataset.changed(steps=(*dataset.steps, *before), target=target, target_chosen=chosen)
+    for step in (*filters, *after):
+        dataset = dataset.changed(steps=(*dataset.steps, *_classes_for(step, dataset), step))
+    return dataset
+
+
+def _loses_target(dataset: Dataset, inputs: Sequence[str], ignored: Sequence[str]) -> bool:
+    if dataset.target in (*inputs, *ignored):
+        return True
+    if not inputs or dataset.target_chosen or dataset.target not in dataset.source:
+        return False
+    # Without a learner, a last column of numbers is one more input, and this one is not listed.
+    return dataset.source.with_target(dataset.target).classes is None
+
+
+def _classes_for(step: Filter, dataset: Dataset) -> list[Filter]:
+    """A 0/1 or year target is a class for a filter that needs one, as it is for a learner."""
+
+    def conversions(table: Table) -> list[Filter]:
+        mends = [objection.mend for objection in step.objections(table)]
+        return [mend for mend in mends if isinstance(mend, NumbersAsClasses)]
+
+    source = dataset.source
+    if dataset.target in source and not conversions(source.with_target(dataset.target)):
+        return []
+    return conversions(watched(preparing(dataset)).table) if dataset.target else []
 
 
 def refuse_misfit(algorithm: Algorithm, table: Table) -> None:
@@ -119,6 +172,11 @@ def refuse_misfit(algorithm: Algorithm, table: Table) -> None:
         if mend is None:
             raise Problem(objection.reason)
         raise Problem("{reason} Add: --filter '{mend}'", reason=objection.reason, mend=mend)
+
+
+def still_true(notices: Sequence[Text], used: Collection[str | None]) -> list[Text]:
+    """Without those that call a column set aside when the run uses it after all."""
+    return [n for n in notices if n.template not in SET_ASIDE or n.values["name"] not in used]
 
 
 def target_notices(dataset: Dataset, target: str | None) -> Sequence[Text]:

@@ -33,6 +33,8 @@ from workbench.files.records import (
 from workbench.files.roles import set_row_numbers_aside
 
 _HEAD_ROWS, _HEAD_CELLS, _TAIL_ROWS = 200, 50_000, 12
+# A sheet's own numbers never end in a zero after the point, so 1.200 is text and may be 1200.
+_GROUPED_TEXT = re.compile(r"[+-]?[1-9]\d{0,2}\.\d\d0")
 _DATE_NAME = re.compile(r"(?<![a-z])(?:date|day|datum)(?![a-z])|날짜|일자|일시", re.IGNORECASE)
 _SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(rb'"?sep=([ -~\t])"?[,; ]*\n', re.IGNORECASE)
@@ -131,12 +133,14 @@ def _read_columns(
     as_text = [
         place
         for place, name in enumerate(names)
-        if name in forced or not all(r[place] in gaps or plain.fullmatch(r[place]) for r in head)
+        if name in forced
+        or not all(r[place] in gaps or plain.fullmatch(r[place]) for r in head)
+        or (sheet and any(_GROUPED_TEXT.fullmatch(r[place]) for r in head))
     ]
     cells = yield from within(body.columns(as_text), 0.0, 0.9)
     cells = [column[: found.options.max_rows] for column in cells]
 
-    judge = Judge(found, decimal, set())
+    judge = Judge(found, found.options.decimal or decimal, set())
     columns: dict[int, Column] = {}
     for place, (name, column) in enumerate(zip(names, cells, strict=True)):
         if not isinstance(column, Texts):

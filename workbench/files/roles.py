@@ -8,8 +8,12 @@ import numpy as np
 import pandas as pd
 
 from algorithms.core.table import Column
-from algorithms.core.text import Text
+from algorithms.core.text import N_, Text
 from workbench.files.found import Found
+
+_ROW_NUMBERS = N_("{name} only numbers the rows, so it is set aside.")
+_FREE_TEXT = N_("{name} is free text, so it is set aside.")
+SET_ASIDE = (_ROW_NUMBERS, _FREE_TEXT)
 
 _IDENTIFIER = re.compile(
     r"(?i:(?:.*[ _.-])?id|no\.?|#|idx|index|row(?:[ _.]?(?:names?|num|number|no|id))?|unnamed: 0)"
@@ -23,16 +27,14 @@ def set_row_numbers_aside(found: Found) -> None:
         if column.kind == "numeric" and not column.aside and _numbers_rows(column, place, usable):
             found.columns[place] = column.changed(aside=True)
             usable -= 1
-            warning = Text("{name} only numbers the rows, so it is set aside.", name=column.name)
-            found.warn(column.name, warning)
+            found.warn(column.name, Text(_ROW_NUMBERS, name=column.name))
 
 
 def set_text_aside(found: Found) -> None:
     for place, column in enumerate(found.columns):
         if column.kind == "text":
             found.columns[place] = column.changed(aside=True)
-            warning = Text("{name} is free text, so it is set aside.", name=column.name)
-            found.warn(column.name, warning)
+            found.warn(column.name, Text(_FREE_TEXT, name=column.name))
 
 
 def _numbers_rows(column: Column, place: int, usable: int) -> bool:

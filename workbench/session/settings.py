@@ -7,6 +7,7 @@ import io
 import json
 import re
 import types
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any, Literal, TypeAlias, Union, cast, get_args, get_origin
@@ -48,11 +49,12 @@ class Setting:
     def parse(self, text: str) -> Any:
         """Typed text as a value that the record can then validate."""
         text = text.strip()
-        if self.optional and text.lower() in ("", "auto", "automatic", "null"):
+        unset = text.lower() in ("", "auto", "automatic", "null")
+        if self.optional and (unset or (text.lower() == "none" and "none" not in self.choices)):
             return None
         match self.shape:
             case "names":
-                return split_names(text)
+                return _listed_names(text)
             case "numbers":
                 return tuple(re.findall(r"[^\s,;\[\]()]+", text))
             case "matrix":
@@ -154,6 +156,15 @@ def join_names(names: tuple[str, ...]) -> str:
     line = io.StringIO()
     csv.writer(line).writerow(names)
     return line.getvalue().removesuffix("\r\n")
+
+
+def _listed_names(text: str) -> tuple[str, ...]:
+    """Also a JSON list, as the command prints settings."""
+    with suppress(ValueError):
+        listed = json.loads(text)
+        if isinstance(listed, list) and all(isinstance(name, str) for name in listed):
+            return tuple(listed)
+    return split_names(text)
 
 
 def _quoted(text: str) -> str:

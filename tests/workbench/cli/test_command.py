@@ -190,3 +190,82 @@ def test_pictures_and_reports_need_no_display(tmp_path, monkeypatch):
     assert (done.returncode, done.stderr) == (0, "")
     assert "Iris-setosa" in (tmp_path / "p.svg").read_text(encoding="utf-8")
     assert (tmp_path / "r.pdf").read_bytes().startswith(b"%PDF")
+
+
+@pytest.fixture
+def write(tmp_path):
+    def written(name, *lines):
+        (tmp_path / name).write_text("\n".join(lines), encoding="utf-8")
+        return tmp_path / name
+
+    return written
+
+
+@pytest.mark.parametrize("method", ["k-means", "pca", "vif"])
+def test_an_unlisted_last_column_of_numbers_is_no_input(namu_json, write, method):
+    path = write("t.csv", "a,b,c", "1,5,2", "4,2,7", "2,2,1", "8,3,3", "5,9,4")
+    assert namu_json("run", method, path, "--columns", "a,b")["columns"] == ["a", "b"]
+    assert namu_json("run", method, path, "--columns", "a,c")["columns"] == ["a", "c"]
+
+
+def test_ignoring_the_last_column_costs_a_clusterer_no_other(namu_json):
+    run = namu_json("run", "k-means", "sample:iris", "--ignore", "class")
+    assert (len(run["columns"]), run["target"]) == (4, None)
+
+
+def test_a_nominal_column_before_an_ignored_one_stays_an_input(namu_json, write):
+    path = write("t.csv", "a,b,c", "1,x,p", "4,y,q", "2,x,q", "8,y,p")
+    assert namu_json("run", "k-means", path, "--ignore", "c")["columns"] == ["a", "b"]
+
+
+@pytest.mark.parametrize("step", ["balance", "discretize method=mdl"])
+def test_filters_take_a_0_1_target_as_a_class(namu_json, pupils, tmp_path, step):
+    options = ["--filter", "impute", "--filter", step]
+    run = namu_json("run", "naive-bayes", pupils, *options)
+    declared = namu_json("run", "naive-bayes", pupils, *options, "--nominal", "passed")
+    assert run["evaluation"] == declared["evaluation"]
+    assert main(["convert", str(pupils), str(tmp_path / "o.csv"), *options]) == 0
+    assert {row["passed"] for row in read_csv(tmp_path / "o.csv")} == {"0", "1"}
+
+
+def test_convert_filters_only_the_listed_columns_and_says_what_it_did(write, tmp_path, capsys):
+    path, out = write("t.csv", "a,b", "2,10", "6,30", "4,20"), tmp_path / "o.csv"
+    assert main(["convert", str(path), str(out), "--filter", "normalize", "--columns", "a"]) == 0
+    assert read_csv(out)[1] == {"a": "1", "b": "30"}
+    assert main(["convert", str(path), str(out), "--filter", "normalize", "--columns", "b"]) == 0
+    assert read_csv(out)[1] == {"a": "6", "b": "1"}
+    assert not capsys.readouterr().err
+
+
+@pytest.mark.parametrize("method", ["c45", "hmm", "vif"])
+def test_settings_go_back_in_as_they_were_printed(namu_json, method):
+    first = namu_json("run", method, "sample:iris")
+    pairs = [
+        f"--set={name}={value if isinstance(value, str) else json.dumps(value)}"
+        for name, value in first["settings"].items()
+    ]
+    assert namu_json("run", method, "sample:iris", *pairs)["model"] == first["model"]
+
+
+def test_a_test_file_is_read_with_the_import_options(namu_json, write):
+    days = [f"{day:02}/{month:02}/2024,{month}" for month in (1, 3, 9) for day in (2, 20)]
+    train, test = write("a.csv", "when,y", *days), write("b.csv", "when,y", "02/09/2024,9")
+    run = namu_json("run", "c45", train, "--test", test, "--date-order", "dmy")
+    assert run["evaluation"]["correct"] == 1
+
+
+def test_truth_values_match_in_any_letter_case(namu_json, write):
+    train = write("a.csv", "windy,y", *["TRUE,a", "FALSE,b"] * 3)
+    test = write("b.csv", "windy,y", "True,a", "false,b")
+    assert namu_json("run", "c45", train, "--test", test)["evaluation"]["correct"] == 2
+
+
+def test_a_column_in_use_is_not_called_set_aside(namu_json, pupils):
+    assert "set aside" in str(namu_json("run", "c45", pupils)["notices"])
+    assert "set aside" not in str(namu_json("run", "c45", pupils, "--columns", "id")["notices"])
+
+
+def test_import_options_are_refused_for_a_project(namu_json, pupils, tmp_path, capsys):
+    namu_json("run", "zero-r", pupils, "--save", tmp_path / "p.namu")
+    assert main(["run", "c45", str(tmp_path / "p.namu"), "--nominal", "passed"]) == 2
+    assert "already read" in capsys.readouterr().err

@@ -126,3 +126,10 @@ def test_a_survey_read_in_parts_is_whole(monkeypatch, size):
     whole = cells(read_table(FILES / "survey.sav"))
     monkeypatch.setattr("workbench.files.surveys._CELLS_A_STEP", 3 * size)
     assert cells(read_table(FILES / "survey.sav")) == whole
+
+
+def test_text_cells_with_thousands_points_are_not_misread_in_silence(tmp_path):
+    path = workbook(tmp_path / "t.xlsx", data=[["a", "b"], ["1.200", 1.234], ["3.450", 2.5]])
+    assert "If it means 1200" in said(finish(reading(path)))
+    chosen = read_table(path, ImportOptions(decimal=","))
+    assert cells(chosen) == {"a": [1200, 3450], "b": [1.234, 2.5]}
