@@ -13,7 +13,7 @@ from pydantic import model_validator
 
 from algorithms.core import pool
 from algorithms.core.chart import Axis, Bars, Chart, Field, Layer, Line
-from algorithms.core.contract import Learner, Predictor, Step, Steps, within
+from algorithms.core.contract import Learner, Predictor, Step, Steps
 from algorithms.core.formula import Formula, Fraction, joined
 from algorithms.core.kernels import inline_kernel, kernel
 from algorithms.core.record import Floats, Ints, setting
@@ -49,8 +49,9 @@ class OneR(Learner):
     def fit(self, table: Table) -> Steps[OneRule]:
         table = learnable_rows(table)
         columns = [column for column in table.inputs if column.missing < table.rows]
-        build = partial(self._rule, table, table.y.codes)
-        rules = yield from within(pool.stepping(build, columns or table.inputs[:1]), 0.0, 1.0)
+        codes = table.y.codes
+        jobs = [self._rule(table, codes, column) for column in columns or table.inputs[:1]]
+        rules = yield from pool.together(jobs)
         names = tuple(rule.column.name for rule in rules)
         scores = np.array([rule.right.sum() for rule in rules])
         for rule in rules:
@@ -59,13 +60,22 @@ class OneR(Learner):
         yield Step(1.0, partial(_explain_winner, best))
         return best
 
-    def _rule(self, table: Table, codes: Ints, column: Column) -> OneRule:
+    def _rule(self, table: Table, codes: Ints, column: Column) -> Steps[OneRule]:
         classes, cuts = len(table.y.labels), np.zeros(0)
-        if not column.labelled:
+        yield Step(0.0)
+        if column.labelled:
+            branches = _branches(column, cuts)
+        else:
             order = np.argsort(column.values)[: table.rows - column.missing]
-            ordered = column.values[order], codes[order], table.weights[order]
-            cuts = _cuts(*ordered, classes, float(self.min_bucket))
-        branches = _branches(column, cuts)
+            yield Step(0.4)
+            values, ordered = column.values[order], (codes[order], table.weights[order])
+            yield Step(0.6)
+            cuts = _cuts(values, *ordered, classes, float(self.min_bucket))
+            yield Step(0.7)
+            # Values in order find their intervals several times faster.
+            branches = np.full(table.rows, _branch_count(column, cuts) - 1)
+            branches[order] = np.searchsorted(cuts, values, "right")
+        yield Step(0.9)
         count = _branch_count(column, cuts)
         if count * classes > 200_000_000:
             raise Problem(
