@@ -15,8 +15,9 @@ from pydantic import model_validator
 
 from algorithms.bayes import working
 from algorithms.core import pool
-from algorithms.core.contract import Learner, Predictor, Step, Steps, within
+from algorithms.core.contract import Learner, Predictor, Step, Steps, finish, within
 from algorithms.core.kernels import checked_kernel, inline_kernel
+from algorithms.core.pacing import paced
 from algorithms.core.record import Floats, Ints
 from algorithms.core.report import Pick, Report, View
 from algorithms.core.table import Column, Table
@@ -120,10 +121,14 @@ class BayesModel(Predictor):
         return lines * (self.precisions[place] or 1.0)
 
     def predict(self, table: Table) -> Floats:
+        return finish(self.predicting(table))
+
+    def predicting(self, table: Table) -> Steps[Floats]:
         x = table.matrix([column.name for column in self.schema_table.inputs])
+        yield Step(0.0)
         work = partial(_posteriors, self.prior, self._factor_table, self._starts, self._precisions)
         pieces = pool.chunks(table.rows, 1 + 200_000 // (x.shape[1] * len(self.prior) + 1))
-        return np.concatenate(pool.each(work, [x[rows] for rows in pieces] or [x]))
+        return np.concatenate((yield from paced(work, [x[rows] for rows in pieces] or [x])))
 
     def factors(self, row: Table) -> Floats:
         """For one row, each input's factor for each class; NaN where its cell is missing."""

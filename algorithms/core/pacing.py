@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextvars import copy_context
 from typing import TypeVar
 
 from algorithms.core import pool
@@ -26,3 +28,14 @@ def paced(function: Callable[[T], U], items: Sequence[T]) -> Steps[list[U]]:
         growth = _PAUSE_EVERY / max(time.perf_counter() - began, 1e-6)
         size = max(int(size * min(growth, 8.0)), pool.workers())
     return results
+
+
+def detached(function: Callable[[], U]) -> Steps[U]:
+    """One long call that cannot be cut up but releases the GIL, such as a matrix decomposition.
+    Stop does not wait for it: it runs to its end unheeded, so it must change nothing shared."""
+    thread = ThreadPoolExecutor(1, "namu")
+    future = thread.submit(copy_context().run, function)
+    thread.shutdown(wait=False)
+    while not wait([future], _PAUSE_EVERY).done:
+        yield Step()
+    return future.result()

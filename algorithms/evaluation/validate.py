@@ -81,7 +81,7 @@ def _hold_out(
     known = scorable(truth)
     if known.sum() < 2 or (groups is not None and np.ptp(groups[known]) == 0):
         return None
-    _check_size(truth)
+    check_size(truth.y, truth.rows)
     trial = _Trial(learner, refit, rows_by_id(table, whole.ids), truth, more)
     signature = hashlib.sha256(truth.y.values.tobytes())
     scores, baselines, fold_scores = [], [], []
@@ -154,7 +154,9 @@ class _Trial:
 
     def _fold(self, fold: Fold, place: int, done: Round) -> Steps[None]:
         train, test = fold.train(), fold.test()
+        yield Step(0.0)
         taught, truth = self.truth.take(train), self.truth.take(test)
+        yield Step(0.0)
         if not scorable(taught).any() or not len(test):
             return
         training = yield from _taken(self.table, train)
@@ -174,7 +176,7 @@ class _Trial:
 def _taken(table: Table, rows: Ints) -> Steps[Table]:
     """`Table.take`, with pauses in which a long table can be stopped."""
     columns: list[Column] = []
-    for some in pool.chunks(len(table.columns), 1 + 2_000_000 // len(rows)):
+    for some in pool.chunks(len(table.columns), 1 + 500_000 // len(rows)):
         columns += [column.changed(values=column.values[rows]) for column in table.columns[some]]
         yield Step(0.0)
     return Table(tuple(columns), table.weights[rows], table.ids[rows], table.target)
@@ -195,7 +197,7 @@ def _predicted(fitted: Fitted, rows: Table, target: Column) -> Steps[Floats]:
 def _test_as_fitted(
     fitted: Fitted, rows: Table, protocol: Protocol, notices: tuple[Text, ...]
 ) -> Steps[Evaluation]:
-    _check_size(rows)
+    check_size(rows.y, rows.rows)
     truth = rows.with_columns([rows.y])
     predictions = yield from within(_predicted(fitted, rows, rows.y), 0.0, 0.9, quiet=True)
     scores = yield from within(score(truth, predictions), 0.9, 1.0)
@@ -230,21 +232,22 @@ def _baseline_scores(truth: Table, guesses: Floats, fold_of: Ints) -> Steps[Scor
     return (yield from score(truth, guesses[fold_of]))
 
 
-def _check_size(truth: Table) -> None:
-    classes = len(truth.y.labels)
+def check_size(target: Column, rows: int) -> None:
+    """Refuse a test whose predictions would not fit in memory."""
+    classes = len(target.labels)
     if classes > MAX_CLASSES:
         raise Problem(
             "{target} has {classes} classes, past the limit of {limit}. "
             "Merge rare labels or choose another target.",
-            target=truth.y.name,
+            target=target.name,
             classes=classes,
             limit=MAX_CLASSES,
         )
-    if truth.rows * classes > MAX_PROBABILITIES:
+    if rows * classes > MAX_PROBABILITIES:
         raise Problem(
             "{rows} rows by {classes} classes pass the limit of {limit} probabilities. "
             "Sample the rows.",
-            rows=truth.rows,
+            rows=rows,
             classes=classes,
             limit=MAX_PROBABILITIES,
         )

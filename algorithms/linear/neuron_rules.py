@@ -13,6 +13,7 @@ from algorithms.core.contract import Step, Steps, within
 from algorithms.core.kernels import inline_kernel, kernel
 from algorithms.core.record import Floats, Ints
 from algorithms.core.sampling import spread_sample
+from algorithms.linear.lanes import add_multiple
 from algorithms.linear.terms import net_input, net_inputs
 
 Rule: TypeAlias = Literal["perceptron", "batch", "stochastic"]
@@ -76,6 +77,7 @@ class Practice:
 
     def downhill(self, weights: Floats, aim: float) -> Steps[tuple[Floats, float]]:
         """Σ error × input for each weight, and half the summed squared error."""
+        weights = np.ascontiguousarray(weights, np.float64)
 
         def part(rows: slice) -> tuple[Floats, float]:
             data = self.x[rows], self.codes[rows], self.row_weights[rows], self.positives
@@ -126,7 +128,10 @@ class Practice:
 @inline_kernel
 def _add(weights: Floats, neuron: int, amount: float, x: Floats, row: int) -> None:
     weights[neuron, 0] += amount
-    for column in range(x.shape[1]):
+    width = x.shape[1]
+    for four in range(width >> 2):
+        add_multiple(amount, weights, neuron, 4 * four + 1, x, row, 4 * four)
+    for column in range(width & ~3, width):
         weights[neuron, column + 1] += amount * x[row, column]
 
 
@@ -141,17 +146,20 @@ def _sweep(
     stepped: bool,
 ) -> tuple[float, int]:
     cost, nets = 0.0, np.empty(len(weights))
+    for neuron in range(len(weights) if len(x) else 0):
+        nets[neuron] = net_input(weights, neuron, x, 0)
     for row in range(len(x)):
-        for neuron in range(len(weights)):  # all before any branch, so that the sums overlap
-            nets[neuron] = net_input(weights, neuron, x, row)
+        following = min(row + 1, len(x) - 1)
         for neuron in range(len(weights)):
-            output = 2.0 * (nets[neuron] >= 0) - 1 if stepped else nets[neuron]
-            error = 2.0 * (codes[row] == positives[neuron]) - 1 - output
-            if error != 0:
+            aimed, net = codes[row] == positives[neuron], nets[neuron]
+            if not stepped or aimed != (net >= 0):
+                error = 4.0 * aimed - 2 if stepped else 2.0 * aimed - 1 - net
                 if not abs(error) < _LARGEST_ERROR:
                     return cost, row
                 _add(weights, neuron, rate * error * row_weights[row], x, row)
                 cost += 1.0 if stepped else 0.5 * error * error * row_weights[row]
+            # A row ahead, so that this sum overlaps the work on the other neurons.
+            nets[neuron] = net_input(weights, neuron, x, following)
     return cost, len(x)
 
 

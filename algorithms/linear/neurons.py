@@ -93,9 +93,11 @@ class Neuron(Incremental):
         history, path, overflowed = model.history.tolist(), list(model.path), False
         for number in range(self.epochs):
             rate = self.rate or self._automatic_rate(limit, len(history))
-            if order is not None:
-                order = order[random.permutation(len(order))]
             share = 0.05 + 0.95 * number / self.epochs, 0.05 + 0.95 * (number + 1) / self.epochs
+            if order is not None:
+                places = random.permutation(len(order))
+                yield Step(share[0])
+                order = order[places]
             epoch: Epoch = yield from within(practice.epoch(weights, rate, order), *share)
             weights, overflowed = epoch.after, epoch.overflowed
             if np.isfinite(epoch.cost):

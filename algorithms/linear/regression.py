@@ -54,6 +54,7 @@ class LinearRegression(Learner):
                 limit=MAX_INPUTS,
             )
         squares = _Squares((yield from within(design.building(table), 0.0, 0.2)), table)
+        yield from squares.centring()
         model = LinearModel(design=design, weights=squares.weights(np.zeros(width)))
         yield Step(0.2, partial(_explain_mean, model, table, squares.in_units(squares.total)))
         notices, errors = list(design.encoder.notices), np.zeros(0)
@@ -118,9 +119,13 @@ class _Squares:
         centre = float((y * self.row_weights).sum()) / self.mass
         self.y, self.mean = y - centre, low + centre * self.unit
         self.means = np.einsum("ij,i->j", x, self.row_weights) / self.mass
-        x -= self.means
         self.x = x
         self.total = float((self.y**2 * self.row_weights).sum())
+
+    def centring(self) -> Steps[None]:
+        for rows in pool.chunks(len(self.x), 1 + 2**22 // (self.x.shape[1] + 1)):
+            yield Step(0.2)
+            self.x[rows] -= self.means
 
     def in_units(self, squares: float) -> float:
         return max(float(squares), 0.0) * self.unit * self.unit

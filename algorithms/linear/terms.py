@@ -8,8 +8,9 @@ from typing import ClassVar, Self
 import numpy as np
 from pydantic import model_validator
 
+from algorithms.core import pool
 from algorithms.core.chart import Axis, Bars, Chart
-from algorithms.core.contract import Steps, within
+from algorithms.core.contract import Step, Steps, within
 from algorithms.core.encoding import Encoder
 from algorithms.core.euclid import encoded
 from algorithms.core.formula import Part
@@ -19,6 +20,7 @@ from algorithms.core.report import Grid
 from algorithms.core.scatter import telling_pair
 from algorithms.core.table import Table
 from algorithms.core.text import N_, Label, Text
+from algorithms.linear.lanes import plus_products
 
 _TERMS_WRITTEN = 6
 _BARS = 15
@@ -67,7 +69,14 @@ class Design(Record):
         return [names[place] for place in self.kept]
 
     def building(self, table: Table) -> Steps[Floats]:
-        return self._picked((yield from encoding(self.encoder, table)))
+        x = yield from encoding(self.encoder, table)
+        if len(self.kept) == self.encoder.width:
+            return x
+        picked = np.empty((len(x), len(self.kept)))
+        for rows in pool.chunks(len(x), 1 + 2**20 // self.encoder.width):
+            picked[rows] = self._picked(x[rows])
+            yield Step(1.0)
+        return picked
 
     def matrix(self, table: Table) -> Floats:
         return self._picked(self.encoder.encode(table))
@@ -161,20 +170,13 @@ def weight_bars(title: Label, names: Sequence[str], weights: Floats, group: int 
 
 @inline_kernel
 def net_input(weights: Floats, unit: int, x: Floats, row: int) -> float:
-    """Four running sums keep the processor busy, in an order that is the same on every machine.
-    Unsigned indices spare numba's test for negative ones."""
-    u = np.uint64
-    a = b = c = d = 0.0
-    line, column, width = u(row), u(0), u(x.shape[1])
-    while column + u(4) <= width:
-        a += weights[unit, column + u(1)] * x[line, column]
-        b += weights[unit, column + u(2)] * x[line, column + u(1)]
-        c += weights[unit, column + u(3)] * x[line, column + u(2)]
-        d += weights[unit, column + u(4)] * x[line, column + u(3)]
-        column += u(4)
-    while column < width:
-        a += weights[unit, column + u(1)] * x[line, column]
-        column += u(1)
+    """Four running sums keep the processor busy, in an order that is the same on every machine."""
+    sums, width = (0.0, 0.0, 0.0, 0.0), x.shape[1]
+    for four in range(width >> 2):
+        sums = plus_products(sums, weights, unit, 4 * four + 1, x, row, 4 * four)
+    a, b, c, d = sums
+    for column in range(width & ~3, width):
+        a += weights[unit, column + 1] * x[row, column]
     return float((a + b) + (c + d) + weights[unit, 0])
 
 

@@ -63,7 +63,10 @@ class NearestNeighbours(Learner):
 
     def fit(self, table: Table) -> Steps[Neighbours]:
         table = learnable_rows(table)
-        spans = [(0.0, 1.0) if column.labelled else column.span for column in table.inputs]
+        spans = []
+        for column in table.inputs:
+            spans.append((0.0, 1.0) if column.labelled else column.span)
+            yield Step(0.0)
         for column, (low, high) in zip(table.inputs, spans, strict=True):
             if high - low > 1e300 or np.isinf(low):
                 raise Problem("{name} holds values too large to compute with.", name=column.name)

@@ -43,6 +43,7 @@ class Fitted(Record):
 def fit_behind(algorithm: Algorithm, pipeline: Pipeline, source: Table) -> Steps[Fitted]:
     chain, table = yield from within(pipeline.fit(source), 0.0, 0.02, quiet=True)
     algorithm.check(table)
+    yield Step(0.02)
     chain = chain.changed(identifiers=algorithm.also_reads(table))
     model = yield from within(algorithm.fit(table), 0.02, 1.0)
     return Fitted(algorithm=algorithm, chain=chain, table=table, model=model)

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
 
 from algorithms.core.contract import Filter, Scope, Step, Steps, Transform, within
+from algorithms.core.pacing import detached
 from algorithms.core.record import Record
 from algorithms.core.table import Table
 from algorithms.core.text import Problem, Text
 from algorithms.preprocess.matching import Match, match_columns
 
+_CELLS_WITHOUT_PAUSE = 1_000_000
 _PER_FOLD = ("learned", "sampling")
 
 
@@ -121,7 +124,10 @@ class Pipeline(Record):
             share = place / len(self.steps), (place + 1) / len(self.steps)
             transform = yield from within(step.fit(table), *share, quiet=True)
             links.append(Link(transform=transform, scope=scope, target=table.target))
-            table = transform.apply(table)
+            if table.rows * len(table.columns) > _CELLS_WITHOUT_PAUSE:
+                table = yield from detached(partial(transform.apply, table))
+            else:
+                table = transform.apply(table)
             if scope == "reshape":
                 raw, links = table.schema(), []
             yield Step(share[1])

@@ -11,9 +11,10 @@ import numpy as np
 from pydantic import model_validator
 
 from algorithms.core import pool
-from algorithms.core.contract import Objection, Step, Steps
+from algorithms.core.contract import Objection, Step, Steps, within
 from algorithms.core.encoding import Encoder
 from algorithms.core.euclid import weighted_rows
+from algorithms.core.pacing import detached
 from algorithms.core.record import Bools, Floats, Record, setting
 from algorithms.core.report import Grid
 from algorithms.core.table import Column, Table
@@ -103,7 +104,7 @@ class Correlations(Record):
             notices.append(notice)
             rows = rows.take(complete)
         yield Step(0.1)
-        encoder = Encoder.fit(rows, "standard")
+        encoder = yield from within(Encoder.fitting(rows, "standard"), 0.1, 0.1)
         if encoder.width < 2:
             raise Problem("At least two numeric columns must vary over the rows that are used.")
         shares = rows.weights / rows.weights.sum()
@@ -118,10 +119,9 @@ class Correlations(Record):
         # Weights count repeated rows, unless they are too small to mean that.
         count = max(float(rows.weights.sum()), rows.rows)
         encoder = encoder.changed(spread=encoder.spread * lengths)
-        return Correlations(encoder=encoder, matrix=matrix, count=count), [
-            *notices,
-            *encoder.notices,
-        ]
+        correlations = Correlations(encoder=encoder, matrix=matrix, count=count)
+        yield from detached(lambda: correlations.spectrum.inverse)  # both are kept for later
+        return correlations, [*notices, *encoder.notices]
 
     @property
     def names(self) -> tuple[str, ...]:

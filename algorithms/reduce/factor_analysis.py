@@ -23,6 +23,7 @@ from algorithms.core.contract import (
     finish,
     within,
 )
+from algorithms.core.pacing import detached
 from algorithms.core.principal import projected
 from algorithms.core.record import Floats, Record, seed_setting, setting
 from algorithms.core.report import View
@@ -152,7 +153,9 @@ class FactorAnalysis(_Settings, Reducer):
 
     def _extract(self, correlations: Correlations, count: int) -> Steps[Estimate]:
         before: Estimate | None = None
-        for number, estimate in enumerate(_EXTRACTIONS[self.extraction](correlations, count), 1):
+        estimates = _EXTRACTIONS[self.extraction](correlations, count)
+        for number in range(1, self.max_iterations + 1):
+            estimate = yield from detached(lambda: next(estimates))
             last = estimate.settled or number == self.max_iterations
             explain = partial(
                 replay.extracted, self.extraction, correlations, number, before, estimate

@@ -13,6 +13,7 @@ from typing import ClassVar
 import numpy as np
 
 from algorithms.core.contract import Step, Steps
+from algorithms.core.pacing import detached
 from algorithms.core.record import Floats, Record
 from algorithms.reduce.correlations import Correlations, Spectrum
 
@@ -87,11 +88,15 @@ def chance_eigenvalues(size: int, count: float, seed: int) -> Steps[Floats]:
     random, freedom = np.random.default_rng(seed), max(round(count) - 1, 1)
     rank = min(size, freedom)
     draws = np.empty((min(max(int(5e9 / size**3), 5), _SIMULATIONS), size))
-    for number in range(len(draws)):
+
+    def draw() -> Floats:
         root = np.tril(random.standard_normal((size, rank)), -1)
         root[np.diag_indices(rank)] = np.sqrt(random.chisquare(float(freedom) - np.arange(rank)))
         root /= np.linalg.norm(root, axis=1, keepdims=True)
-        draws[number] = np.linalg.eigvalsh(root @ root.T)[::-1]
+        return np.linalg.eigvalsh(root @ root.T)[::-1]
+
+    for number in range(len(draws)):
+        draws[number] = yield from detached(draw)
         yield Step((number + 1) / len(draws))
     return np.maximum(np.quantile(draws, 0.95, axis=0), 0.0)
 

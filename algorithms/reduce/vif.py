@@ -14,6 +14,7 @@ import numpy as np
 from pydantic import model_validator
 
 from algorithms.core.contract import Embedding, Objection, Reducer, Step, Steps, within
+from algorithms.core.pacing import detached
 from algorithms.core.record import Floats, setting
 from algorithms.core.report import View
 from algorithms.core.table import Table
@@ -69,7 +70,9 @@ class Vif(Reducer):
                 Text("VIF is above {threshold} for: {names}.", threshold=self.threshold, names=high)
             )
         yield Step(0.8)
-        eigenvalues, proportions = _dimensions(correlations, self.centred)
+        eigenvalues, proportions = yield from detached(
+            partial(_dimensions, correlations, self.centred)
+        )
         model = Collinearity(
             correlations=correlations,
             vif=vif,

@@ -16,7 +16,7 @@ from algorithms.core.text import Text
 from algorithms.evaluation.continuing import continued
 from algorithms.evaluation.protocols import Protocol
 from algorithms.evaluation.result import Evaluation
-from algorithms.evaluation.validate import evaluate
+from algorithms.evaluation.validate import check_size, evaluate
 from algorithms.evaluation.views import learner_views
 from algorithms.preprocess.fitted import Fitted, fit_behind
 from algorithms.preprocess.pipeline import Pipeline
@@ -104,6 +104,11 @@ def running(request: Request) -> Steps[Run]:
     learner = isinstance(algorithm, Learner)
     refits = learner and request.protocol.method not in ("training", "file")
     share = 0.15 if refits else 0.9 if learner else 1.0
+    test = request.test if request.protocol.method == "file" else None
+
+    if learner and (table := request.prepared.table_for(algorithm)).target is not None:
+        # A test that is too large is refused now, not after the model has been fitted.
+        check_size(table.y, min(table.rows, dataset.source.rows) if test is None else test.rows)
 
     began = time.perf_counter()
 
@@ -126,7 +131,6 @@ def running(request: Request) -> Steps[Run]:
         return run
 
     began = time.perf_counter()
-    test = request.test if request.protocol.method == "file" else None
     evaluating = evaluate(
         fitted, pipeline, dataset.source, request.protocol, request.seed, test, request.more
     )
