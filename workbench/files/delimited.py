@@ -33,10 +33,11 @@ from workbench.files.records import (
 from workbench.files.roles import set_row_numbers_aside
 
 _HEAD_ROWS, _HEAD_CELLS, _TAIL_ROWS = 200, 50_000, 12
-# A sheet's own numbers never end in a zero after the point, so 1.200 is text and may be 1200.
+# 1.200 may be 1200 beside decimal commas, and in a sheet, whose own numbers have no such zeros.
 _GROUPED_TEXT = re.compile(r"[+-]?[1-9]\d{0,2}\.\d\d0")
 _DATE_NAME = re.compile(r"(?<![a-z])(?:date|day|datum)(?![a-z])|날짜|일자|일시", re.IGNORECASE)
 _SEPARATORS = ",;\t|"
+_QUOTED_LINE = re.compile(rb'^"((?:[^"]++|"")*+)"$', re.MULTILINE)
 _SEPARATOR_LINE = re.compile(rb'"?sep=([ -~\t])"?[,; ]*\n', re.IGNORECASE)
 _OTHER_FORMAT = re.compile(
     rb'\s*(?:<(?:\?xml|!doctype|html|table|meta)|\[?\s*\{\s*")', re.IGNORECASE
@@ -70,6 +71,8 @@ def read_cells(blocks: list[Block], dialect: Dialect, found: Found, *, sheet: bo
     layout = find_layout(head, found.options.header_row, sheet=sheet)
     found.options = replace(found.options, header_row=layout.header_line)
     found.notices += layout.notices
+    if len(layout.names) == 1:
+        blocks = [_with_gaps_marked(block) for block in blocks]
     stop = blocks[-1].end
     limits.check_shape(min(stop, found.options.max_rows or stop), len(layout.names))
     yield Step(0.0)
@@ -117,6 +120,13 @@ def read_cells(blocks: list[Block], dialect: Dialect, found: Found, *, sheet: bo
             )
 
 
+def _with_gaps_marked(block: Block) -> Block:
+    """In a file of one column, "" is how programs tell a missing value from an empty line."""
+    if b'\n""\n' not in b"\n" + block.data:
+        return block
+    return Block(block.line, _QUOTED_LINE.sub(lambda m: m[0] if m[1] else b"?", block.data))
+
+
 def _read_columns(
     blocks: list[Block], dialect: Dialect, layout: Layout, found: Found, sheet: bool
 ) -> Steps[list[str]]:
@@ -130,12 +140,13 @@ def _read_columns(
     body = Body(blocks, dialect, decimal, len(names), span)
     plain = re.compile(rf"[+-]?(?!0\d)\d*[{decimal}]?\d+(?:[eE][+-]?\d+)?", re.ASCII)
     gaps, forced = {*BLANKS, *COMMON_MARKERS}, set(found.options.nominal)
+    doubtful = sheet or (decimal == "." and _marks_seen(head) == {","})
     as_text = [
         place
         for place, name in enumerate(names)
         if name in forced
         or not all(r[place] in gaps or plain.fullmatch(r[place]) for r in head)
-        or (sheet and any(_GROUPED_TEXT.fullmatch(r[place]) for r in head))
+        or (doubtful and any(_GROUPED_TEXT.fullmatch(r[place]) for r in head))
     ]
     cells = yield from within(body.columns(as_text), 0.0, 0.9)
     cells = [column[: found.options.max_rows] for column in cells]
@@ -248,12 +259,17 @@ def _is_column_of_numbers(block: Block) -> bool:
     return "," not in name and "," in "".join(numbers) and all(map(numeral, numbers))
 
 
-def _decimal_mark(head: list[Row], dialect: Dialect) -> str:
-    """The mark that the file's unmistakable numbers use. Semicolons suggest the comma."""
+def _marks_seen(head: list[Row]) -> set[str]:
     seen = set()
     for row in head:
         for value in filter(None, map(numeral, row.cells[:50])):
             seen |= {"."} if np.isnan(value.comma) else {","} if np.isnan(value.point) else set()
+    return seen
+
+
+def _decimal_mark(head: list[Row], dialect: Dialect) -> str:
+    """The mark that the file's unmistakable numbers use. Semicolons suggest the comma."""
+    seen = _marks_seen(head)
     if len(seen) == 1 and dialect.separator != ",":
         return seen.pop()
     return "," if dialect.separator == ";" else "."

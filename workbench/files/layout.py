@@ -221,6 +221,9 @@ def _is_header(row: Row, below: list[Row], sheet: bool) -> bool:
         under = [other[place] for other in below for place in columns if other[place]]
         return len(set(values)) == len(values) and not all(map(_YEAR.fullmatch, under))
     # Numbered questions or wavelengths, or the 0, 1, 2, … that pandas writes for no names.
+    if values == ["0", "1"] and row.extent > 2 and len(below) > 2:
+        under = [other[place] for other in below for place in columns if row[place]]
+        return not any(map(str.isdigit, under))
     alike = all(cell.isdigit() for other in below for cell in other.filled)
     return _counts_up(values) and not alike and not _counts_up([below[0][n] for n in columns])
 

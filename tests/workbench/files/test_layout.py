@@ -229,3 +229,28 @@ def test_block_boundaries_change_nothing(monkeypatch):
     assert whole.table["note"].missing == 1
     assert np.nanmax(whole.table["y"].values) == 1250
     assert "line 2702" in refusal(text + "1,2,3,4,5,6\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("0,1,target\n0.5,0.2,a\n0.4,0.3,b\n0.1,0.1,a\n", ("0", "1", "target")),
+        (",0,1\n0,0.5,0.2\n1,0.4,0.3\n2,0.1,0.1\n", ("column1", "0", "1")),
+        ("0,1\n0.1,1.1\n0.2,1.2\n0.3,1.3\n", ("column1", "column2")),
+        ("0,1,a\n1,1,b\n1,0,b\n0,0,c\n", ("column1", "column2", "column3")),
+    ],
+)
+def test_two_columns_numbered_by_pandas(text, names):
+    assert read(text).table.names == names
+
+
+def test_a_quoted_empty_cell_in_a_lone_column_is_missing():
+    assert cells(read('x\n""\n1.5\n""\n""\n3\n\n4\n""\n').table) == {
+        "x": [None, 1.5, None, None, 3, 4, None]
+    }
+    assert cells(read('x\nH\n""\n"a\n""\nb"\nH\n').table) == {"x": ["H", None, 'a\n"\nb', "H"]}
+
+
+def test_thousands_points_beside_decimal_commas_get_a_notice():
+    assert "If it means 1200" in said(read('a,b\n"1,5",1.200\n"2,25",3.400\n'))
+    assert not read("a,b\n1.5,1.200\n2.25,3.400\n").notices
