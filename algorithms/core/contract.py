@@ -250,6 +250,8 @@ class Learner(Algorithm):
         named = {"method": Text(self.title), "target": table.target}
         if table.y.kind == "text":
             reason = Text("{target} is free text, so it cannot be the target.", **named)
+        elif table.rows and table.y.missing == table.rows:
+            reason = Text("No row has a value for the target {target}.", **named)
         elif table.y.labelled and not self.classifies:
             reason = Text("{method} predicts a number, but {target} holds categories.", **named)
         elif not table.y.labelled and not self.regresses:
@@ -258,8 +260,6 @@ class Learner(Algorithm):
                 "Discretise it or choose another target.",
                 **named,
             )
-        elif table.rows and table.y.missing == table.rows:
-            reason = Text("No row has a value for the target {target}.", **named)
         else:
             return () if table.rows and self.also_reads(table) else super().objections(table)
         return (Objection(reason),)

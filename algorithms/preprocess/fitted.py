@@ -24,6 +24,7 @@ from algorithms.core.text import N_, Text
 from algorithms.preprocess.pipeline import Chain, Pipeline
 
 FEW_WHOLE_NUMBERS = 30
+YEARS = range(1800, 2200)
 
 
 class Fitted(Record):
@@ -51,7 +52,7 @@ def fit_behind(algorithm: Algorithm, pipeline: Pipeline, source: Table) -> Steps
 
 def class_step(algorithm: Algorithm, table: Table) -> NumbersAsClasses | None:
     """A target of two numbers is a class for any method that can classify, and one of a few
-    whole numbers is a class for methods that only classify."""
+    whole numbers or of years is a class for methods that only classify."""
     if not isinstance(algorithm, Learner) or not algorithm.classifies:
         return None
     step = target_as_classes(table)
@@ -59,15 +60,15 @@ def class_step(algorithm: Algorithm, table: Table) -> NumbersAsClasses | None:
 
 
 def target_as_classes(table: Table) -> NumbersAsClasses | None:
-    """The step that makes classes of a target of two numbers, or of a few whole ones."""
+    """The step that makes classes of a target of two numbers, a few whole ones, or years."""
     if table.target is None or table.y.kind != "numeric":
         return None
-    if len(pd.unique(table.y.values[:5000])) > FEW_WHOLE_NUMBERS + 1:
+    if len(pd.unique(table.y.values[:5000])) > len(YEARS) + 1:
         return None
     distinct = pd.unique(table.y.values)
     distinct = distinct[~np.isnan(distinct)]
-    few = 0 < len(distinct) <= FEW_WHOLE_NUMBERS and bool((distinct == distinct.round()).all())
-    if len(distinct) == 2 or few:
+    few = len(distinct) <= FEW_WHOLE_NUMBERS and (distinct == distinct.round()).all()
+    if len(distinct) == 2 or (len(distinct) and (few or np.isin(distinct, YEARS).all())):
         return NumbersAsClasses(column=table.target, values=tuple(distinct.tolist()))
     return None
 

@@ -269,3 +269,16 @@ def test_import_options_are_refused_for_a_project(namu_json, pupils, tmp_path, c
     namu_json("run", "zero-r", pupils, "--save", tmp_path / "p.namu")
     assert main(["run", "c45", str(tmp_path / "p.namu"), "--nominal", "passed"]) == 2
     assert "already read" in capsys.readouterr().err
+
+
+def test_many_years_are_classes_too(namu_json, write):
+    path = write("t.csv", "a,year", *(f"{n % 40 / 2},{1980 + n % 40}" for n in range(80)))
+    assert len(namu_json("run", "naive-bayes", path)["classes"]) == 40
+    assert namu_json("run", "knn", path)["classes"] is None
+
+
+def test_an_empty_target_is_not_said_to_hold_numbers(write, capsys):
+    assert main(["run", "c45", str(write("t.csv", "a,y,note", "1,p,", "2,q,"))]) == 2
+    message = capsys.readouterr().err
+    assert "note" in message
+    assert "holds numbers" not in message
