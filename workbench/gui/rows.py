@@ -15,14 +15,14 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
 
 from algorithms.core.record import Bools, Ints
 from algorithms.core.table import Column, Table
 from workbench.gui import theme
 from workbench.gui.jobs import Lane
-from workbench.gui.widgets import tip
+from workbench.gui.widgets import in_view, tip
 from workbench.render.language import tr
 from workbench.render.text import tab_separated
 from workbench.session.selection import Selection
@@ -30,10 +30,8 @@ from workbench.session.selection import Selection
 Index = QModelIndex | QPersistentModelIndex
 _Role, _Align = Qt.ItemDataRole, Qt.AlignmentFlag
 _SHOWN, _TIP, _EDIT = _Role.DisplayRole.value, _Role.ToolTipRole.value, _Role.EditRole.value
-_ALIGN, _INK, _GROUND = (
-    role.value for role in (_Role.TextAlignmentRole, _Role.ForegroundRole, _Role.BackgroundRole)
-)
 _LEFT, _RIGHT = (_Align.AlignVCenter | side for side in (_Align.AlignLeft, _Align.AlignRight))
+_ELIDE = Qt.TextElideMode.ElideRight
 _MEASURED_COLUMNS, _COPIED_CELLS = 60, 200_000
 
 
@@ -54,8 +52,6 @@ class RowsModel(QAbstractTableModel):
         self.table = Table.of([])
         self.places: Ints = np.empty(0, np.int64)
         self.lit: Bools | None = None
-        colours = theme.current()
-        self._muted, self._tint = QColor(colours.neutral), QColor(colours.tint)
         self._flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
         if editable:
             self._flags |= Qt.ItemFlag.ItemIsEditable
@@ -83,18 +79,10 @@ class RowsModel(QAbstractTableModel):
         return name if role == _SHOWN else tip(name)
 
     def data(self, index: Index, role: int = 0) -> Any:
-        if role == _GROUND:
-            return (
-                self._tint if self.lit is not None and self.lit[self.places[index.row()]] else None
-            )
-        if role not in (_SHOWN, _EDIT, _ALIGN, _INK, _TIP):
+        if role not in (_SHOWN, _EDIT, _TIP):
             return None
         column = self.table.columns[index.column()]
-        if role == _ALIGN:
-            return _LEFT if column.labelled else _RIGHT
         value = float(column.values[self.places[index.row()]])
-        if role == _INK:
-            return self._muted if value != value or column.aside else None
         if role == _SHOWN:
             return _brief(column, value)[:200]
         return tip(column.show(value)[:2000]) if role == _TIP else column.show(value)
@@ -166,6 +154,41 @@ class RowsView(QTableView):
         for span in (ranges.at(place) for place in range(ranges.count())):
             picked[span.top() : span.bottom() + 1] = True
         return self.rows.places[picked]
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Paint the cells here: Qt's delegate would call into Python seven times for each."""
+        look, model, area = theme.current(), self.rows, self.viewport().rect()
+        rows = in_view(self.rowAt(0), self.rowAt(area.bottom()), len(model.places))
+        columns = in_view(self.columnAt(0), self.columnAt(area.right()), model.columnCount())
+        places, metrics = model.places[rows.start : rows.stop], self.fontMetrics()
+        height, top = self.rowHeight(rows.start), self.rowViewportPosition(rows.start)
+        right, bottom = (
+            self.horizontalHeader().length() - self.horizontalOffset(),
+            top + height * len(rows),
+        )
+        ink, muted, chosen = QColor(look.ink), QColor(look.neutral), self.selectionModel()
+        with QPainter(self.viewport()) as painter:
+            painter.setPen(QColor(look.line))
+            for line, (row, place) in enumerate(zip(rows, places, strict=True)):
+                y = top + line * height
+                if (model.lit is not None and model.lit[place]) or chosen.isSelected(
+                    model.index(row, 0)
+                ):
+                    painter.fillRect(0, y, right, height, QColor(look.tint))
+                painter.drawLine(0, y + height - 1, right, y + height - 1)
+            for section in columns:
+                column = model.table.columns[section]
+                left, width = self.columnViewportPosition(section), self.columnWidth(section)
+                painter.setPen(QColor(look.line))
+                painter.drawLine(left + width - 1, 0, left + width - 1, bottom - 1)
+                side = (_LEFT if column.labelled else _RIGHT) | Qt.TextFlag.TextSingleLine
+                for line, value in enumerate(column.values[places].tolist()):
+                    text = metrics.elidedText(_brief(column, value)[:200], _ELIDE, width - 8)
+                    painter.setPen(muted if value != value or column.aside else ink)
+                    painter.drawText(left + 4, top + line * height, width - 8, height, side, text)
+            if self.hasFocus():
+                painter.setPen(QColor(look.accent))
+                painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, -1, -1))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not event.matches(QKeySequence.StandardKey.Copy):

@@ -129,6 +129,11 @@ def empty(layout: QLayout, keep: Iterable[QWidget] = ()) -> None:
             widget.deleteLater()
 
 
+def in_view(first: int, last: int, count: int) -> range:
+    """The rows or columns between those at a table's two edges; Qt gives -1 past the end."""
+    return range(max(first, 0), count if last < 0 else last + 1)
+
+
 class Banner(QFrame):
     """A notice in place, with the buttons that would deal with it. Hidden when it has no text."""
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMainWindow, QSplitter, QTabWidget
 
 from algorithms.core.text import N_, Text
 from workbench.gui import preferences, theme
-from workbench.gui.jobs import hub
+from workbench.gui.jobs import Lane, hub
 from workbench.gui.menus import Menus
 from workbench.gui.style import apply_theme
 from workbench.gui.welcome import Welcome
@@ -32,6 +32,7 @@ class MainWindow(QMainWindow):
         self.workspace: Workspace | None = None
         self.welcome: Welcome | None = None
         self.projector = False
+        self._turns = Lane(self)
         self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self._apply_theme()
@@ -68,7 +69,7 @@ class MainWindow(QMainWindow):
     def show_workspace(self, workspace: Workspace) -> None:
         old, self.workspace = self.workspace, workspace
         self.banner.clear()
-        self._build()
+        self._build(later=True)
         if old is not None:
             old.close()
 
@@ -134,14 +135,14 @@ class MainWindow(QMainWindow):
         for page in self._pages:
             empty(page)
 
-    def _build(self) -> None:
+    def _build(self, *, later: bool = False) -> None:
         self._clear_pages()
         for place, title in enumerate(TAB_TITLES):
             self.tabs.setTabText(place, tr(title))
         if self.workspace is not None:
             self.workspace.rebuild()
         self.menus.rebuild()
-        self._fill_page()
+        self._turns.next_turn(self._fill_page) if later else self._fill_page()
 
     def _fill_page(self, *_: object) -> None:
         """A tab is built when it is first shown. Until there is data, all show the welcome."""

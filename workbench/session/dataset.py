@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import ClassVar
 
-from algorithms.core.contract import Algorithm, Filter, Steps
+from algorithms.core.contract import Algorithm, Filter, Step, Steps
 from algorithms.core.record import Record
 from algorithms.core.table import Table
 from algorithms.core.text import Text
@@ -116,6 +116,9 @@ def preparing(dataset: Dataset, before: Prepared | None = None) -> Steps[Prepare
     if dataset.target is None and reshaped and (target := default_target(table)):
         return (yield from preparing(dataset.changed(target=target, target_chosen=False)))
     if dataset.target is None or dataset.target in table:
+        for column in table.columns:
+            _ = column.span  # cached now, so that the window never scans a column itself
+            yield Step()
         return Prepared(dataset, table, notices)
     origins = {dataset.target, _first_name(dataset.target, earlier)}
     renamed = [name for name in table.names if _first_name(name, dataset.steps) in origins]

@@ -23,7 +23,7 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QSizePolicy, QTabl
 from algorithms.core.report import Grid
 from workbench.gui import theme
 from workbench.gui.style import sized_font
-from workbench.gui.widgets import label, stack, tip
+from workbench.gui.widgets import in_view, label, stack, tip
 from workbench.render.language import say, tr
 from workbench.render.text import cell_text
 
@@ -175,8 +175,8 @@ class GridWidget(QWidget):
             painter.drawText(note.geometry(), Qt.TextFlag.TextWordWrap, note.text())
         painter.setClipRect(table.geometry())
         frame = table.viewport().geometry().translated(table.pos())
-        rows = _in_view(table.rowAt(0), table.rowAt(frame.height()), model.rowCount())
-        columns = _in_view(table.columnAt(0), table.columnAt(frame.width()), model.columnCount())
+        rows = in_view(table.rowAt(0), table.rowAt(frame.height()), model.rowCount())
+        columns = in_view(table.columnAt(0), table.columnAt(frame.width()), model.columnCount())
         for row in rows:
             for column in columns:
                 index = model.index(row, column)
@@ -291,7 +291,3 @@ class GridWidget(QWidget):
             table.setVerticalScrollBarPolicy(bar.ScrollBarAlwaysOff)
             table.setFixedHeight(chrome + len(grid.cells) * height)
             table.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-
-
-def _in_view(first: int, last: int, count: int) -> range:
-    return range(max(first, 0), count if last < 0 else last + 1)

@@ -18,7 +18,15 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QContextMenuEvent, QFontMetrics, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QFontMetrics,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPixmap,
+)
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from algorithms.core.record import Floats
@@ -56,16 +64,16 @@ class ColumnModel(QAbstractListModel):
         super().__init__(parent)
         self.table = Table.of([])
         self.entries: Sequence[Listed] = ()
-        self._thumbnails: dict[str, Floats] = {}
+        self._thumbnails: dict[str, QPixmap] = {}
 
     def show_columns(self, table: Table, entries: Sequence[Listed]) -> None:
         self.beginResetModel()
         self.table, self.entries, self._thumbnails = table, entries, {}
         self.endResetModel()
 
-    def thumbnail(self, column: Column) -> Floats:
+    def thumbnail(self, column: Column, size: QSize, density: float) -> QPixmap:
         if column.name not in self._thumbnails:
-            self._thumbnails[column.name] = thumbnail(self.table, column)
+            self._thumbnails[column.name] = _bars(thumbnail(self.table, column), size, density)
         return self._thumbnails[column.name]
 
     def chips(self, column: Column) -> dict[str, str]:
@@ -134,7 +142,8 @@ class _Delegate(QStyledItemDelegate):
         painter.drawLine(rect.bottomLeft(), rect.bottomRight())
         picture = self._band(rect, 0).united(self._band(rect, 1))
         picture.setLeft(picture.right() - look.px(60))
-        self._draw_thumbnail(painter, QRectF(picture), self._model.thumbnail(column))
+        bars = self._model.thumbnail(column, picture.size(), painter.device().devicePixelRatioF())
+        painter.drawPixmap(picture.topLeft(), bars)
         top = self._band(rect, 0)
         top.setRight(picture.left() - 6)
         painter.setFont(self._small)
@@ -164,14 +173,19 @@ class _Delegate(QStyledItemDelegate):
             rect.left() + 6, rect.top() + 2 + line * self._line, rect.width() - 12, self._line
         )
 
-    def _draw_thumbnail(self, painter: QPainter, box: QRectF, heights: Floats) -> None:
-        box = box.adjusted(0, 3, 0, 0)
-        width, tops = box.width() / heights.shape[1], np.cumsum(heights, axis=0) * box.height()
+
+def _bars(heights: Floats, size: QSize, density: float) -> QPixmap:
+    picture = QPixmap(size * density)
+    picture.setDevicePixelRatio(density)
+    picture.fill(Qt.GlobalColor.transparent)
+    width, heights = size.width() / heights.shape[1], heights * (size.height() - 3)
+    tops = size.height() - np.cumsum(heights, axis=0)
+    with QPainter(picture) as painter:
         for group, bar in np.argwhere(heights > 0).tolist():
             colour = theme.current().colour(-1 if 0 < group == len(heights) - 1 else group)
-            left, top = box.left() + bar * width, box.bottom() - tops[group, bar]
-            size = width - (width > 4), heights[group, bar] * box.height()
-            painter.fillRect(QRectF(left, top, *size), colour)
+            box = QRectF(bar * width, tops[group, bar], width - (width > 4), heights[group, bar])
+            painter.fillRect(box, colour)
+    return picture
 
 
 def _draw_text(
