@@ -72,7 +72,8 @@ class Design(Record):
         x = yield from encoding(self.encoder, table)
         if len(self.kept) == self.encoder.width:
             return x
-        picked = np.empty((len(x), len(self.kept)))
+        # Rows move forward within the same memory, since the matrix may take gigabytes.
+        picked = x.reshape(-1)[: len(x) * len(self.kept)].reshape(len(x), len(self.kept))
         for rows in pool.chunks(len(x), 1 + 2**20 // self.encoder.width):
             picked[rows] = self._picked(x[rows])
             yield Step(1.0)

@@ -93,7 +93,7 @@ def chance_eigenvalues(size: int, count: float, seed: int) -> Steps[Floats]:
         root = np.tril(random.standard_normal((size, rank)), -1)
         root[np.diag_indices(rank)] = np.sqrt(random.chisquare(float(freedom) - np.arange(rank)))
         root /= np.linalg.norm(root, axis=1, keepdims=True)
-        return np.linalg.eigvalsh(root @ root.T)[::-1]
+        return np.asarray(np.linalg.eigvalsh(root @ root.T)[::-1], np.float64)
 
     for number in range(len(draws)):
         draws[number] = yield from detached(draw)
