@@ -60,11 +60,18 @@ def example(method: type[Algorithm]) -> tuple[Algorithm, Prepared] | None:
 
 
 def _fitting_samples(algorithm: Algorithm) -> Iterator[Prepared]:
-    """The bundled samples that an algorithm has no objection to."""
+    """The bundled samples that an algorithm accepts; if none, those that it offers to mend."""
+    mendable, any_fits = [], False
     for name in dict.fromkeys([*_FIRST_CHOICE, *(sample.name for sample in samples())]):
         prepared = _sample(name)
-        if not algorithm.objections(prepared.table_for(algorithm)):
+        objections = algorithm.objections(prepared.table_for(algorithm))
+        if not objections:
+            any_fits = True
             yield prepared
+        elif objections[0].mend is not None:
+            mendable.append(prepared.dataset.changed(steps=(objections[0].mend,)))
+    for dataset in () if any_fits else sorted(mendable, key=lambda each: each.source.rows)[:1]:
+        yield finish(preparing(dataset))
 
 
 @cache

@@ -89,6 +89,9 @@ class Tour:
             algorithm, prepared = found
             self.open(f"sample:{prepared.dataset.name}")
             workspace = self.window.workspace
+            for step in prepared.dataset.steps:
+                workspace.context.add_step(step)
+                self.settle()
             if method.role == "filter":
                 self.window.show_tab("preprocess")
                 workspace.context.add_step(algorithm)

@@ -1,0 +1,21 @@
+from algorithms import catalog
+from workbench import rehearsal
+
+
+def test_every_listed_method_has_a_sample_to_rehearse_on():
+    """Without one, the executable would ship without that method's kernels."""
+    for method in catalog.methods():
+        if getattr(method, "listed", True):
+            (algorithm,) = rehearsal._defaults(method)
+            assert next(rehearsal._fitting_samples(algorithm), None), method.kind
+
+
+def test_a_rehearsal_reports_a_fault_and_goes_on(monkeypatch):
+    broken, sound = catalog.method("zero-r"), catalog.method("impute")
+    fit, fitted = sound.fit, []
+    monkeypatch.setattr(catalog, "methods", lambda role=None: (broken, sound))
+    monkeypatch.setattr(broken, "fit", lambda self, table: 1 / 0)
+    monkeypatch.setattr(sound, "fit", lambda self, table: fitted.append(table) or fit(self, table))
+    faults = rehearsal.rehearse()
+    assert faults and all("ZeroDivisionError" in fault for fault in faults)
+    assert fitted
