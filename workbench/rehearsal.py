@@ -13,9 +13,10 @@ from algorithms.core.hierarchy import Hierarchy
 from algorithms.core.report import Pick, Report, Toggle, View, flattened
 from algorithms.core.text import Problem
 from algorithms.evaluation.protocols import Protocol
-from workbench.files.reading import read_table
+from workbench.files.opening import dataset_of
+from workbench.files.reading import reading
 from workbench.files.samples import samples
-from workbench.session.dataset import Dataset, Prepared, default_target, preparing
+from workbench.session.dataset import Prepared, preparing
 from workbench.session.outputs import applying
 from workbench.session.runs import Request, Run, running
 from workbench.session.settings import settings_of
@@ -52,18 +53,21 @@ def rehearse(thorough: bool = False) -> list[str]:
 def example(method: type[Algorithm]) -> tuple[Algorithm, Prepared] | None:
     """A method's plainest settings, and the first bundled sample that they work on."""
     for algorithm in _defaults(method):
-        for prepared in _fitting_samples(algorithm):
+        for prepared in _fitting_samples(algorithm, whole=True):
             with suppress(Problem):
-                finish(algorithm.fit(prepared.table_for(algorithm)))
+                if isinstance(algorithm, Filter):
+                    finish(algorithm.fit(prepared.table))
+                else:
+                    finish(running(Request(prepared, algorithm)))
                 return algorithm, prepared
     return None
 
 
-def _fitting_samples(algorithm: Algorithm) -> Iterator[Prepared]:
+def _fitting_samples(algorithm: Algorithm, whole: bool = False) -> Iterator[Prepared]:
     """The bundled samples that an algorithm accepts; if none, those that it offers to mend."""
     mendable, any_fits = [], False
     for name in dict.fromkeys([*_FIRST_CHOICE, *(sample.name for sample in samples())]):
-        prepared = _sample(name)
+        prepared = _sample(name, whole)
         objections = algorithm.objections(prepared.table_for(algorithm))
         if not objections:
             any_fits = True
@@ -75,12 +79,12 @@ def _fitting_samples(algorithm: Algorithm) -> Iterator[Prepared]:
 
 
 @cache
-def _sample(name: str) -> Prepared:
-    table = read_table(f"sample:{name}")
-    if name in _FIRST_CHOICE:
-        table = table.take(slice(0, None, table.rows // _ROWS + 1))
-    target = table.target or default_target(table)
-    return finish(preparing(Dataset(name=name, source=table, target=target)))
+def _sample(name: str, whole: bool) -> Prepared:
+    dataset = dataset_of(finish(reading(f"sample:{name}")), None).changed(name=name)
+    if name in _FIRST_CHOICE and not whole:
+        some = slice(0, None, dataset.source.rows // _ROWS + 1)
+        dataset = dataset.changed(source=dataset.source.take(some))
+    return finish(preparing(dataset))
 
 
 def _defaults(method: type[Algorithm]) -> Iterator[Algorithm]:

@@ -84,7 +84,7 @@ class Tour:
 
         for method in catalog.methods():
             self.doing = method.kind
-            if (found := example(method)) is None:
+            if not getattr(method, "listed", True) or (found := example(method)) is None:
                 continue
             algorithm, prepared = found
             self.open(f"sample:{prepared.dataset.name}")
