@@ -16,16 +16,23 @@ stamps: dict[str, str] = {}
 
 
 def _stamp(function: Any) -> str:
-    """Hash the kernel's module and those whose kernels it imports; numba's own stamp would miss
-    a change in a callee from another file."""
+    """Hash the kernel's module, those whose kernels it imports, and the numbers that it imports.
+    All are built into its code, and numba's own stamp would miss a change in another file."""
     if function.__module__ not in stamps:
         callees = {
             stamps[value.py_func.__module__]
             for value in function.__globals__.values()
             if isinstance(value, dispatcher.Dispatcher)
         }
+        numbers = [
+            f"{name}={value!r}"
+            for name, value in function.__globals__.items()
+            if isinstance(value, int | float)
+        ]
         source = Path(function.__globals__["__file__"]).read_bytes()
-        stamps[function.__module__] = _digest(source + "".join(sorted(callees)).encode())
+        stamps[function.__module__] = _digest(
+            source + "".join(sorted([*callees, *numbers])).encode()
+        )
     return stamps[function.__module__]
 
 
@@ -77,7 +84,7 @@ class _Files(caching.IndexDataCacheFile):  # type: ignore[misc]
         with suppress(KeyError, OSError):
             name: str = self._load_index()[key]
             content = Path(self._data_path(name)).read_bytes()
-            return name.endswith(f".{_digest(content)}.nbc") or len(name.split(".")[-2]) < 4
+            return name.endswith(f".{_digest(content)}.nbc")
         return False
 
 

@@ -123,3 +123,12 @@ def test_pruning_takes_only_old_unused_kernels(tmp_path):
     warmup.prune(tmp_path, {names["used"]})
     assert {path.name for path in tmp_path.iterdir()} == set(names.values()) - {names["stale"]}
     assert (tmp_path / names["used"]).stat().st_mtime > 0
+
+
+def test_a_change_in_an_imported_number_is_noticed(fresh, tmp_path, monkeypatch):
+    source = "from os import NUMBER\n" + SOURCE.replace("+ 1", "+ NUMBER")
+    (tmp_path / "tiny_kernel.py").write_text(source)
+    for number in (1, 2):
+        monkeypatch.setattr(os, "NUMBER", number, raising=False)
+        monkeypatch.delitem(kernel_cache.stamps, "tiny_kernel", raising=False)
+        assert fresh()(np.zeros(1)) == number
