@@ -30,6 +30,8 @@ _TYPED = {
     "compute": {"name": "area", "expression": "petallength * petalwidth"},
     "select-rows": {"condition": "petallength > 2"},
 }
+# Settings that reach kernels which no switch does.
+_RARE = {"hmm": {"start": (1, 0), "transitions": ((0.9, 0.1), (0, 1))}}
 
 
 def rehearse(thorough: bool = False) -> list[str]:
@@ -93,6 +95,8 @@ def _defaults(method: type[Algorithm]) -> Iterator[Algorithm]:
 
 
 def _variants(method: type[Algorithm]) -> Iterator[Algorithm]:
+    if method.kind in _RARE:
+        yield method.checked(_RARE[method.kind])
     for name, setting in settings_of(method).items():
         for value in (False, True) if setting.shape == "bool" else setting.choices:
             if value != setting.default:

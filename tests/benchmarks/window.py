@@ -140,6 +140,11 @@ class Bench:
             namu.context.tree_wanted.emit(namu.tab.run)
         self.run("cluster", "k-means", "k-means")
         self.run("reduce", "pca", "PCA")
+        self.show("cluster")
+        with self.job("DBSCAN, stopped after ten seconds"):
+            namu.tab.run_algorithm(catalog.method("dbscan")())
+            wait(seconds=10)
+            namu.tab.runner.stop()
         namu.session.path = self.folder / "big.namu"
         with self.job("Save"):
             namu.window.documents.save()
@@ -191,7 +196,7 @@ def main():
     print("| Job | Seconds | Longest stall, ms | Peak memory, in tables |\n|---|---|---|---|")
     bench.tour(paths[1])
     print(f"\nSlowest pan: {bench.slowest_pan:.0f} ms\n\n| Method | Slowest Stop, ms |\n|---|---|")
-    bench.stops((0.2, 0.7, 2.0))
+    bench.stops((0.3, 1.5))
     bench.namu.close()
 
 

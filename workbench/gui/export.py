@@ -60,12 +60,11 @@ class Picture:
         return image
 
     def encoded(self, suffix: str) -> bytes:
+        if suffix == ".png":
+            return _png(self.image())
         buffer = QBuffer()
         buffer.open(QBuffer.OpenModeFlag.WriteOnly)
         device: QSvgGenerator | QPdfWriter
-        if suffix == ".png":
-            self.image().save(buffer, "PNG")  # type: ignore[call-overload]
-            return bytes(buffer.data().data())
         if suffix == ".svg":
             device = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
             device.setOutputDevice(buffer)
@@ -89,6 +88,12 @@ class Picture:
         )
         painter.fillRect(QRect(QPoint(), self.size), QColor(theme.current().paper))
         self._paint(painter)
+
+
+def _png(image: QImage) -> bytes:
+    buffer = QBuffer()
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
 
 
 def picture_of(view: ReportView, *, whole: bool = True) -> Picture:
@@ -148,12 +153,15 @@ def suffixes_for(view: ReportView) -> tuple[str, ...]:
 def exporting(view: ReportView, path: Path) -> Callable[[], None]:
     """Paint now, as only this thread may. The function returned writes the file from any."""
     suffix, report = path.suffix.lower(), view.report
-    picture = picture_of(view).encoded(suffix) if suffix in PICTURE_SUFFIXES else None
+    image = picture_of(view).image() if suffix == ".png" else None
+    picture = picture_of(view).encoded(suffix) if suffix in (".svg", ".pdf") else None
 
     def write() -> None:
         trees = [block for block in flattened(report) if isinstance(block, Hierarchy)]
         with replacing(path) as temporary:
-            if picture is not None:
+            if image is not None:
+                temporary.write_bytes(_png(image))
+            elif picture is not None:
                 temporary.write_bytes(picture)
             else:
                 text = "\n".join(map(as_dot, trees)) if suffix == ".dot" else as_text(report)
