@@ -25,12 +25,9 @@ def workers() -> int:
 
 
 @cache
-def _pieces() -> ThreadPoolExecutor:
-    return _threads()
-
-
-def _threads() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(workers(), "namu", lambda: setattr(_thread, "pooled", True))
+def _pool(callers: int) -> ThreadPoolExecutor:
+    """Enough threads for this many callers to use every core. They start only when needed."""
+    return ThreadPoolExecutor(callers * workers(), "namu", lambda: setattr(_thread, "pooled", True))
 
 
 def _serial(count: int) -> bool:
@@ -46,7 +43,7 @@ def each(function: Callable[[T], U], items: Iterable[T]) -> list[U]:
     listed = list(items)
     if _serial(len(listed)):
         return [function(item) for item in listed]
-    futures = [_pieces().submit(copy_context().run, function, item) for item in listed]
+    futures = [_pool(1).submit(copy_context().run, function, item) for item in listed]
     return [future.result() for future in futures]
 
 
@@ -84,8 +81,7 @@ def together(jobs: Sequence[Steps[T]]) -> Steps[list[T]]:
             except StopIteration as end:
                 done[place], progress[place] = end.value, 1.0
 
-    # Threads of its own, so that a picture never waits for a cross-validation.
-    threads = _threads()
+    threads = _pool(16)  # so that a picture never waits for a cross-validation
     futures = [threads.submit(copy_context().run, work) for _ in range(min(workers(), len(jobs)))]
     try:
         while len(done) < len(jobs):
@@ -94,5 +90,5 @@ def together(jobs: Sequence[Steps[T]]) -> Steps[list[T]]:
             yield Step(sum(progress) / len(jobs))
     finally:
         stop.set()
-        threads.shutdown()
+        wait([future for future in futures if not future.cancel()])
     return [done[place] for place in range(len(jobs))]
