@@ -1,6 +1,7 @@
 """From launch to a window on the screen, beside WEKA: `python -m tests.benchmarks.start [PROGRAM]`.
 
-It needs an X display and xdotool. `WEKA_JAR` names WEKA's jar; PROGRAM is a built executable.
+It needs xdotool and an X display (start Xvfb with -noreset).
+`WEKA_JAR` names WEKA's jar; PROGRAM is a built executable.
 """
 
 import os
@@ -12,6 +13,8 @@ import time
 from pathlib import Path
 
 import psutil
+
+WEKA_HOME = tempfile.mkdtemp()
 
 
 def seconds_to_window(command, title):
@@ -28,9 +31,6 @@ def seconds_to_window(command, title):
     process.wait()
     time.sleep(0.3)
     return seconds
-
-
-WEKA_HOME = tempfile.mkdtemp()
 
 
 def main():

@@ -16,11 +16,13 @@ from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
 
 from algorithms.core.text import Text
 from workbench import error_log, warmup
+from workbench.gui.memory import give_back
 
 if TYPE_CHECKING:
     from algorithms.core.contract import Step
 
 _REPORT_EVERY = 0.05
+_TRIM_EVERY = 0.3
 
 
 class Hub(QObject):
@@ -115,7 +117,7 @@ class Lane(QObject):
 
     def next_turn(self, action: Callable[[], object]) -> None:
         """Do one piece of long GUI work after the window has had a turn."""
-        self.start(lambda: time.sleep(0.002), lambda _: action())
+        self.start(lambda: time.sleep(0.008), lambda _: action())
 
     def cancel(self) -> Step | None:
         """Gives the last step that the job reached."""
@@ -136,6 +138,7 @@ class Lane(QObject):
     ) -> None:
         outcome: Callable[[], object]
         warmup.stop_asked.set(job.cancelled.is_set)
+        began = time.monotonic()
         try:
             if waited_for is not None:
                 waited_for.join()
@@ -151,16 +154,21 @@ class Lane(QObject):
                 message, details = error_log.record(error)
                 hub().crashed.emit(message, details)
             outcome = partial(failed or hub().failed.emit, message)
+        if time.monotonic() - began > _TRIM_EVERY and not job.cancelled.is_set():
+            give_back()
         hub().posted.emit(partial(self._finish, job, outcome))
 
     def _drain(self, job: _Job, steps: Generator[Step, None, Any]) -> Any:
-        reported = 0.0
+        reported, trimmed = 0.0, time.monotonic()
         try:
             while not job.cancelled.is_set():
                 step = next(steps)
                 if step.so_far or not (job.last_step and job.last_step.so_far):
                     job.last_step = step
                 now = time.monotonic()
+                if now - trimmed > _TRIM_EVERY:
+                    give_back()
+                    trimmed = now
                 if job.reported and (step.live or now - reported > _REPORT_EVERY):
                     job.reported, reported = False, now
                     hub().posted.emit(partial(self._report, job, step))

@@ -112,14 +112,30 @@ class ReportView(QScrollArea):
             self._backstage = QWidget(self)
             self._backstage.hide()
         if len(ready) == len(charts):
-            self._lay_out(report, [*ready, *self.trees], fresh=True)
-            return None
+            self._lay_out(report, [*ready, *self.trees], True, waiting=ready)
+            return self._reveal(ready)
         widget = self._new_chart()
         widget.setParent(self._backstage)
+        policy = widget.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        widget.setSizePolicy(policy)
+        widget.hide()
         widget.show_chart(charts[len(ready)], self._selection)
         self._ticks.next_turn(partial(self._prepare, report, charts, [*ready, widget]))
 
-    def _lay_out(self, report: Sequence[Block], spare: list[QWidget], fresh: bool) -> None:
+    def _reveal(self, waiting: list[QWidget]) -> None:
+        for widget in waiting[:_CHARTS_AT_ONCE]:
+            widget.show()
+        if rest := waiting[_CHARTS_AT_ONCE:]:
+            self._ticks.next_turn(partial(self._reveal, rest))
+
+    def _lay_out(
+        self,
+        report: Sequence[Block],
+        spare: list[QWidget],
+        fresh: bool,
+        waiting: Sequence[QWidget] = (),
+    ) -> None:
         self.report, self._spare = tuple(report), spare
         self.widgets = []
         self.page.setUpdatesEnabled(False)
@@ -132,7 +148,7 @@ class ReportView(QScrollArea):
                 unused.hide()
                 unused.deleteLater()
             for _, widget in self.widgets:
-                widget.show()
+                widget.setVisible(widget not in waiting)
             for chart in self.charts if fresh else ():
                 chart.fit()
             self.set_lasso(self._lasso)
