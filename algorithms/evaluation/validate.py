@@ -159,14 +159,16 @@ class _Trial:
         yield Step(0.0)
         if not scorable(taught).any() or not len(test):
             return
+        guess = constant_guess(taught.y, taught.weights)
+        del taught  # the fit is when memory peaks
         training = yield from _taken(self.table, train)
+        del train
         fitted = yield from within(fit_behind(self.learner, self.pipeline, training), 0.0, 0.85)
         fitted = yield from within(continued(fitted, self.more), 0.85, 0.85)
         rows = fitted.chain.held_out((yield from within(_taken(self.table, test), 0.85, 0.85)))
         predictions = yield from within(_predicted(fitted, rows, truth.y), 0.85, 1.0)
         if len(done.guesses) == 1:
             done.notices.extend(fitted.model.notices_for(rows))
-        guess = constant_guess(taught.y, taught.weights)
         done.predictions[test], done.fold_of[test], done.guesses[place] = predictions, place, guess
         yield Step(1.0)
         constant = np.broadcast_to(guess, predictions.shape)
