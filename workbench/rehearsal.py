@@ -31,7 +31,7 @@ _TYPED = {
     "select-rows": {"condition": "petallength > 2"},
 }
 # Settings that reach kernels which no switch does.
-_RARE = {"hmm": {"start": (1, 0), "transitions": ((0.9, 0.1), (0, 1))}}
+_RARE = {"hmm": {"start": ((1, 0),), "transitions": ((0.9, 0.1), (0, 1))}}
 
 
 def rehearse(thorough: bool = False) -> list[str]:

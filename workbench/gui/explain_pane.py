@@ -21,7 +21,7 @@ class ExplainPane(QFrame):
     def __init__(self, *panes: ViewPane) -> None:
         super().__init__()
         self.idle: Report = (Text("Click in the picture, and the working appears here."),)
-        self.report = ReportView(tree_tools=False)
+        self.report = ReportView(tree_tools=False, brief=True)
         self._title = label(tr("Explain"), "heading", wrap=False)
         self._copy = tool(tr("Copy"), self.copy)
         self.fold = tool("", self.toggle, tr("Show or hide the explanation"))

@@ -30,6 +30,7 @@ from workbench.render.text import cell_text
 Index = QModelIndex | QPersistentModelIndex
 _Role, _Align = Qt.ItemDataRole, Qt.AlignmentFlag
 _ACROSS = Qt.Orientation.Horizontal
+_BRIEF_ROWS = 6
 _WHOLE_ROWS, _MEASURED, _SORTED_ROWS = 30, 60, 20_000
 
 
@@ -137,8 +138,10 @@ def _draw_text(
 class GridWidget(QWidget):
     asked = Signal(object)
 
-    def __init__(self, grid: Grid) -> None:
+    def __init__(self, grid: Grid, *, brief: bool = False) -> None:
+        """A `brief` grid scrolls after a few rows, so that what follows it stays in view."""
         super().__init__()
+        self._brief = brief and len(grid.cells) > _BRIEF_ROWS + 2
         self.grid, self.table = grid, QTableView()
         self.model = GridModel(grid, self)
         self._header = _Header(_ACROSS, self.table)
@@ -149,7 +152,7 @@ class GridWidget(QWidget):
         self.setLayout(layout := stack(self._notes[0], self.table, self._notes[1], gap=3))
         for note in self._notes:
             note.setVisible(bool(note.text()))
-        self.long = len(grid.cells) > _WHOLE_ROWS
+        self.long = len(grid.cells) > _WHOLE_ROWS and not self._brief
         layout.setStretch(1, 1) if self.long else layout.addStretch(1)
         shown = range(min(len(grid.columns), _MEASURED))
         self._cell_widths = [
@@ -247,7 +250,7 @@ class GridWidget(QWidget):
         count, line = len(grid.columns), self._metrics.height()
         spare = width - 2 - sum(map(max, self._cell_widths, self._name_widths))
         side = min(self._row_names, max(width * 2 // 5, spare, 60)) if grid.rows else 0
-        room = width - side - 2 - (18 if self.long else 0)
+        room = width - side - 2 - (18 if self.long or self._brief else 0)
         cells, names = self._cell_widths or [40], self._name_widths or [40]
         widths = list(map(max, cells, names))
         crowded = sum(widths) * count / len(widths) > room
@@ -288,6 +291,9 @@ class GridWidget(QWidget):
         if self.long:
             table.setMinimumHeight(chrome + 9 * height)
         else:
-            table.setVerticalScrollBarPolicy(bar.ScrollBarAlwaysOff)
-            table.setFixedHeight(chrome + len(grid.cells) * height)
+            scrolls = bar.ScrollBarAlwaysOn if self._brief else bar.ScrollBarAlwaysOff
+            table.setVerticalScrollBarPolicy(scrolls)
+            table.setFixedHeight(
+                chrome + (_BRIEF_ROWS if self._brief else len(grid.cells)) * height
+            )
             table.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)

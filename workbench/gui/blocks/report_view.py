@@ -62,13 +62,13 @@ class ReportView(QScrollArea):
     failed = Signal(object)
     shown = Signal()
 
-    def __init__(self, *, margin: int = 10, tree_tools: bool = True) -> None:
+    def __init__(self, *, margin: int = 10, tree_tools: bool = True, brief: bool = False) -> None:
         super().__init__()
         self.report: Report = ()
         self.widgets: list[tuple[Block, QWidget]] = []
         self._selection = Selection()
         self._spare: list[QWidget] = []
-        self._tree_tools = tree_tools
+        self._tree_tools, self._brief = tree_tools, brief
         self._lasso = False
         self._lane, self._ticks = Lane(self), Lane(self)
         self._backstage = QWidget(self)
@@ -206,7 +206,7 @@ class ReportView(QScrollArea):
             case Formula():
                 widget = FormulaWidget(block)
             case Grid():
-                widget = grid = GridWidget(block)
+                widget = grid = GridWidget(block, brief=self._brief)
                 grid.asked.connect(self.ask)
                 stretch = 10 * grid.long
             case Chart():
