@@ -22,8 +22,5 @@ def test_a_rehearsal_reports_a_fault_and_goes_on(monkeypatch):
 
 
 def test_every_variant_to_rehearse_is_valid():
-    from algorithms import catalog
-    from workbench.rehearsal import _variants
-
-    variants = [variant for method in catalog.methods() for variant in _variants(method)]
+    variants = [variant for method in catalog.methods() for variant in rehearsal._variants(method)]
     assert any(variant.kind == "hmm" and variant.transitions for variant in variants)

@@ -29,7 +29,7 @@ from algorithms.core.text import Label
 from workbench.gui import theme
 from workbench.gui.plots import palette
 from workbench.gui.plots.axes import placed, value_at
-from workbench.gui.plots.legend import Key
+from workbench.gui.plots.legend import MOST_KEYS, Key
 from workbench.gui.plots.marks import ArrowsItem, LabelsItem
 from workbench.gui.plots.points import PointCloud, Symbols
 from workbench.gui.style import sized_font
@@ -159,7 +159,9 @@ class Drawing(QObject):
             self.items.append(
                 pg.BarGraphItem(x0=x0, x1=x1, y0=y0, y1=y1, brush=brush, pen=pg.mkPen(None))
             )
-        self.keys += [Key(say(n), self._theme.colour(k)) for k, n in enumerate(layer.names[:60])]
+        self.keys += [
+            Key(say(n), self._theme.colour(k)) for k, n in enumerate(layer.names[:MOST_KEYS])
+        ]
 
     def _background(self, layer: Field) -> None:
         strength = 1.0 if layer.strength is None else layer.strength

@@ -15,6 +15,7 @@ from workbench.gui import theme
 from workbench.gui.plots.palette import ramp
 from workbench.gui.style import sized_font
 
+MOST_KEYS = 60
 _MOST_LINES = 3
 
 
@@ -81,7 +82,7 @@ class Legend(QWidget):
             last_line = line == _MOST_LINES - 1
             if x + needed > width - (44 if last_line else 0):
                 if last_line:
-                    more = f"+{len(self._keys) - number}"
+                    more = "+…" if len(self._keys) >= MOST_KEYS else f"+{len(self._keys) - number}"
                     return [*placed, (None, more, QRectF(x, line * height, 44, height))]
                 x, line = 4.0, line + 1
             placed.append((key, text, QRectF(x, line * height, needed, height)))

@@ -16,14 +16,13 @@ from algorithms.core.text import format_number
 from workbench.gui import theme
 from workbench.gui.jobs import Lane
 from workbench.gui.plots import palette
-from workbench.gui.plots.legend import Key
+from workbench.gui.plots.legend import MOST_KEYS, Key
 from workbench.render.language import say, tr
 from workbench.session.selection import Selection
 
 MOST_SYMBOLS = 10_000
 
 _SIZES = {"dot": 9.0, "small": 4.5, "hollow": 8.0, "ring": 15.0, "cross": 8.0, "centre": 17.0}
-_MOST_KEYS = 60
 _UNSELECTED = 0.22
 
 
@@ -60,7 +59,7 @@ class PointCloud(QObject):
         hollow = layer.style in ("hollow", "ring")
         keys = [
             Key(say(name), colours.colour(n), "hollow" if hollow else "filled", self._symbol(n))
-            for n, name in enumerate(layer.names[:_MOST_KEYS])
+            for n, name in enumerate(layer.names[:MOST_KEYS])
         ]
         if layer.name is None:
             return keys
