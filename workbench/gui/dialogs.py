@@ -52,6 +52,7 @@ def _replace(parent: QWidget, path: Path) -> bool:
     replace = box.addButton(tr("Replace"), QMessageBox.ButtonRole.AcceptRole)
     box.addButton(tr("Cancel"), QMessageBox.ButtonRole.RejectRole)
     box.exec()
+    box.deleteLater()
     return box.clickedButton() is replace
 
 
