@@ -254,6 +254,11 @@ class Learner(Algorithm):
             reason = Text("No row has a value for the target {target}.", **named)
         elif table.y.labelled and not self.classifies:
             reason = Text("{method} predicts a number, but {target} holds categories.", **named)
+        elif table.y.kind == "date" and not self.regresses:
+            reason = Text(
+                "{method} predicts a class, but {target} holds dates. Choose another target.",
+                **named,
+            )
         elif not table.y.labelled and not self.regresses:
             reason = Text(
                 "{method} predicts a class, but {target} holds numbers. "

@@ -14,7 +14,7 @@ from typing import Any
 from algorithms import catalog
 from algorithms.core.contract import Algorithm, Learner
 from algorithms.core.report import Heading, Notice
-from algorithms.core.table import Column
+from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Problem, Text
 from algorithms.evaluation.protocols import Protocol
 from workbench.cli.loading import (
@@ -126,7 +126,7 @@ def run(given: Namespace) -> None:
 def predict(given: Namespace) -> None:
     _check_output(given.out, WRITE_SUFFIXES, given.file)
     model = chosen_run(load_project(given.project), given.from_run)
-    dataset = load_dataset(given)
+    dataset = load_dataset(given, like=model.dataset)
     applied = watched(applying(model, dataset.source))
     notices = [*still_true(dataset.notices, model.fitted.used), *applied.notices]
     if given.out:
@@ -172,7 +172,7 @@ def _request(
     algorithm: Algorithm, settings: dict[str, Any], given: Namespace
 ) -> tuple[Request, list[Text]]:
     protocol, seed, test, test_origin = Protocol(), getattr(algorithm, "seed", 1), None, ""
-    more = tuple(load_companion(name, given).table for name in given.more)
+    more: tuple[Table, ...] = ()
     if given.from_run is None:
         dataset = load_dataset(given)
     elif not is_project(given.file):
@@ -180,16 +180,17 @@ def _request(
     else:
         refuse_import_options(given)
         earlier = chosen_run(load_project(given.file), given.from_run)
-        dataset, seed, more = earlier.dataset, earlier.seed, earlier.more + more
+        dataset, seed, more = earlier.dataset, earlier.seed, earlier.more
         protocol, test = earlier.protocol or protocol, earlier.test
         if earlier.algorithm.kind == algorithm.kind:
             algorithm = earlier.algorithm.changed(**settings)
+    more += tuple(load_companion(name, given, dataset).table for name in given.more)
     notices = list(dataset.notices)
     if given.test is not None:
         if not isinstance(algorithm, Learner):
             notices.append(Text("--test is ignored, because only learners are evaluated."))
         elif (protocol := Protocol.parse(given.test)).method == "file":
-            test_file = load_companion(given.test, given)
+            test_file = load_companion(given.test, given, dataset)
             test, test_origin = test_file.table, given.test
             notices += test_file.notices
     dataset = with_options(dataset, given, learner=isinstance(algorithm, Learner))

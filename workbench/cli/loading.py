@@ -13,7 +13,7 @@ from algorithms.core.table import Table
 from algorithms.core.text import Problem, Text
 from algorithms.preprocess.edits import SetAside
 from algorithms.preprocess.fitted import NumbersAsClasses
-from workbench.files.opening import dataset_of, is_project
+from workbench.files.opening import dataset_of, is_project, reading_like
 from workbench.files.options import AUTOMATIC, ImportOptions
 from workbench.files.reading import Reading, reading
 from workbench.files.roles import SET_ASIDE
@@ -62,21 +62,22 @@ def chosen_run(project: Project, number: int | None) -> Run:
     raise Problem("There is no run {number}. Runs: {numbers}.", number=number, numbers=numbers)
 
 
-def load_dataset(given: Namespace) -> Dataset:
+def load_dataset(given: Namespace, like: Dataset | None = None) -> Dataset:
     options = _import_options(given)
     if is_project(given.file):
         refuse_import_options(given)
         return load_project(given.file).dataset
-    return dataset_of(watched(reading(given.file, options)), given.file, options)
+    steps = reading_like(like, given.file, options) if like else reading(given.file, options)
+    return dataset_of(watched(steps), given.file, options)
 
 
-def load_companion(path: str, given: Namespace) -> Reading:
-    """A test file, or more training rows. One of the same format is read as the first was told
-    to be, since 01/02 must be the same day in both."""
+def load_companion(path: str, given: Namespace, dataset: Dataset) -> Reading:
+    """A test file, or more training rows. One of the same format takes the first's options."""
     options = _import_options(given)
     if Path(path).suffix.lower() != Path(given.file).suffix.lower():
         options = ImportOptions(decimal=options.decimal, date_order=options.date_order)
-    return watched(reading(path, replace(options, nominal=(), sheet=None, max_rows=None)))
+    options = replace(options, nominal=(), sheet=None, max_rows=None)
+    return watched(reading_like(dataset, path, options))
 
 
 def refuse_import_options(given: Namespace) -> None:

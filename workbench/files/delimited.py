@@ -18,9 +18,10 @@ from workbench.files.decoding import Block, between
 from workbench.files.doubts import splitting_doubts
 from workbench.files.formulas import without_apostrophe
 from workbench.files.found import Found
-from workbench.files.kinds import Judge, label_warnings, labelled
+from workbench.files.kinds import Judge, label_warnings, labelled, signs_in, value_lookalike
 from workbench.files.layout import Layout, excerpt, find_layout, is_totals, lines_of, notes_below
 from workbench.files.numerals import BLANKS, COMMON_MARKERS, is_gap, is_marker, numeral
+from workbench.files.options import Habits
 from workbench.files.records import (
     SPACES,
     Dialect,
@@ -98,6 +99,7 @@ def read_cells(blocks: list[Block], dialect: Dialect, found: Found, *, sheet: bo
         names = yield from _read_columns(rows, dialect, layout, trial, sheet)
         if _sums_up(tail[-1], names, trial.columns):
             found.columns, found.warnings = trial.columns, trial.warnings
+            found.habits = trial.habits
             found.notices += trial.notices
             found.notices.append(
                 Text(
@@ -140,22 +142,26 @@ def _read_columns(
     body = Body(blocks, dialect, decimal, len(names), span)
     plain = re.compile(rf"[+-]?(?!0\d)\d*[{decimal}]?\d+(?:[eE][+-]?\d+)?", re.ASCII)
     gaps, forced = {*BLANKS, *COMMON_MARKERS}, set(found.options.nominal)
+    forced |= {name for name, habit in found.options.habits.items() if "label" in habit}
     doubtful = sheet or (decimal == "." and _marks_seen(head) == {","})
+    judge = Judge(found, found.options.decimal or decimal, _usual(found, head, dialect), set())
+    signs = [signs_in([row[place] for row in head]) for place in range(len(names))]
     as_text = [
         place
         for place, name in enumerate(names)
         if name in forced
+        or judge.usual_mark(name, signs[place]) not in (None, decimal)
         or not all(r[place] in gaps or plain.fullmatch(r[place]) for r in head)
         or (doubtful and any(_GROUPED_TEXT.fullmatch(r[place]) for r in head))
     ]
     cells = yield from within(body.columns(as_text), 0.0, 0.9)
     cells = [column[: found.options.max_rows] for column in cells]
 
-    judge = Judge(found, found.options.decimal or decimal, set())
     columns: dict[int, Column] = {}
     for place, (name, column) in enumerate(zip(names, cells, strict=True)):
         if not isinstance(column, Texts):
             columns[place] = Column(name, column)
+            judge.note_mark(name, signs[place], decimal)
         elif name in forced:
             if all(is_gap(cell) or numeral(cell) for cell in column.cells[:1000]):
                 judge.markers.update(filter(is_marker, column.cells))
@@ -171,6 +177,8 @@ def _read_columns(
             judge.markers.add(marker)
     for place, column in texts.items():
         columns[place] = yield from labelled(names[place], column, judge.markers, restore)
+        if lookalike := value_lookalike(columns[place]):
+            found.habits[names[place]] = {"label": lookalike}
         for warning in label_warnings(columns[place]) if names[place] not in forced else ():
             found.warn(names[place], warning)
 
@@ -273,6 +281,12 @@ def _decimal_mark(head: list[Row], dialect: Dialect) -> str:
     if len(seen) == 1 and dialect.separator != ",":
         return seen.pop()
     return "," if dialect.separator == ";" else "."
+
+
+def _usual(found: Found, head: list[Row], dialect: Dialect) -> Habits:
+    """A related file's decimal marks count unless this file's own mark is chosen or plain."""
+    shown = dialect.separator != "," and len(_marks_seen(head)) == 1
+    return {} if found.options.decimal or shown else found.options.habits
 
 
 def _sums_up(row: Row, names: list[str], columns: list[Column]) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from algorithms.core.record import Floats
 from algorithms.core.table import Column
 from algorithms.core.text import Text
-from workbench.files.options import ImportOptions
+from workbench.files.options import Habits, ImportOptions
 
 
 @dataclass
@@ -21,6 +21,7 @@ class Found:
     sheets: tuple[str, ...] = ()
     notices: list[Text] = field(default_factory=list)
     warnings: dict[str, list[Text]] = field(default_factory=dict)
+    habits: Habits = field(default_factory=dict)
 
     def warn(self, name: str, warning: Text) -> None:
         self.warnings.setdefault(name, []).append(warning)

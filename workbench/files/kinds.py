@@ -29,7 +29,7 @@ from workbench.files.numerals import (
     is_marker,
     numeral,
 )
-from workbench.files.options import DATE_ORDERS
+from workbench.files.options import DATE_ORDERS, DECIMAL_MARKS, Habits
 
 T = TypeVar("T")
 
@@ -40,17 +40,19 @@ _ORDER_NAMES = {
     "mdy": N_("month, day, year"),
     "dmy": N_("day, month, year"),
 }
+_BARE_NUMBER = re.compile(r"-?\d+(?:\.\d+)?", re.ASCII)
 _WITH_UNIT = re.compile(r"[+-]?\d[\d.,]* ?(\D{1,12})")
 _PLAIN_PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--")
 
 
 @dataclass
 class Judge:
-    """`decimal` is the mark that the rest of the file suggests. `markers` gathers the marks for
-    missing values that are met among numbers and dates."""
+    """`decimal` is the mark that the rest of the file suggests, and `usual` holds the decimal marks
+    of a related file. `markers` gathers the marks for missing values among numbers and dates."""
 
     found: Found
     decimal: str
+    usual: Habits
     markers: set[str]
 
     def values(self, name: str, texts: Texts) -> Steps[Column | None]:
@@ -78,13 +80,24 @@ class Judge:
         lookup[known] = values
         return Column(name, lookup[texts.codes], "date" if numbers is None else "numeric")
 
+    def usual_mark(self, name: str, signs: set[str]) -> str | None:
+        """The decimal mark of the related file's numbers with these signs, in this column."""
+        habit = self.usual.get(name, {})
+        return next((habit[sign] for sign in DECIMAL_MARKS if sign in signs & habit.keys()), None)
+
+    def note_mark(self, name: str, signs: set[str], mark: str) -> None:
+        if signs:
+            self.found.habits[name] = dict.fromkeys(sorted(signs), mark)
+
     def _numbers(
         self, name: str, texts: Texts, known: Bools, cells: list[str]
     ) -> Steps[Floats | None]:
         if not _mostly(numeral, cells):
             return None
         styles, units, bracketed = np.empty((len(cells), 2)), set(), 0
+        signs: set[str] = set()
         for part in chunks(len(cells), _CELLS_A_STEP):
+            signs |= signs_in(cells[part])
             point, comma = bare_numbers(cells[part], "."), bare_numbers(cells[part], ",")
             if point or comma:
                 styles[part, 0], styles[part, 1] = point or NAN, comma or NAN
@@ -97,7 +110,9 @@ class Judge:
         if bracketed == len(cells):
             return None
         by_mark = {".": styles[:, 0], ",": styles[:, 1]}
-        mark = min(by_mark, key=lambda m: (np.isnan(by_mark[m]).sum(), m != self.decimal))
+        habit = self.usual_mark(name, signs)
+        likelier = habit or self.decimal
+        mark = min(by_mark, key=lambda m: (np.isnan(by_mark[m]).sum(), m != likelier))
         values, other = by_mark[mark], by_mark["," if mark == "." else "."]
         if np.isnan(values).any():
             template = N_(
@@ -112,8 +127,12 @@ class Judge:
             )
             self.found.warn(name, warning)
             return None
+        self.note_mark(name, signs, mark)
         differing = np.flatnonzero(values != other)
-        if len(differing) and not np.isnan(other).any() and not self.found.options.decimal:
+        doubtful = len(differing) and not np.isnan(other).any() and not self.found.options.decimal
+        if doubtful and habit:
+            self._follow_training(name, cells[differing[0]], f"{values[differing[0]]:.15g}")
+        elif doubtful:
             warning = Text(
                 "In {name}, {cell} was read as {value}. If it means {other}, choose the decimal "
                 "mark in the import options.",
@@ -145,7 +164,9 @@ class Judge:
                 moments[part] = [moment(cell) or (NAN, NAN, NAN, False) for cell in cells[part]]
             yield Step()
         by_order = dict(zip(DATE_ORDERS, moments.T, strict=False))
-        order = min(self._orders(cells[0]), key=lambda o: np.isnan(by_order[o]).sum())
+        options = self.found.options
+        wanted = options.date_order or options.habits.get(name, {}).get("date")
+        order = min(self._orders(wanted, cells[0]), key=lambda o: np.isnan(by_order[o]).sum())
         values = by_order[order]
         if np.isnan(values).any():
             template = N_(
@@ -154,25 +175,38 @@ class Judge:
             )
             self._name_misfits(template, name, texts, known, np.isnan(values))
             return None
-        for other in by_order.values() if order != self.found.options.date_order else ():
-            if not np.isnan(other).any() and (other != values).any():
-                warning = Text(
-                    "In {name}, dates such as {cell} were read as {order}. If day and month are "
-                    "swapped, choose the date order in the import options.",
-                    name=name,
-                    cell=cells[int(np.argmax(other != values))],
-                    order=Text(_ORDER_NAMES[order]),
-                )
-                self.found.warn(name, warning)
-                break
+        if any((other != values).any() for other in by_order.values()):
+            self.found.habits[name] = {"date": order}
+        rivals = [other != values for other in by_order.values() if not np.isnan(other).any()]
+        doubtful = np.flatnonzero(np.any(rivals, axis=0))
+        if len(doubtful) and order != wanted:
+            warning = Text(
+                "In {name}, dates such as {cell} were read as {order}. If day and month are "
+                "swapped, choose the date order in the import options.",
+                name=name,
+                cell=cells[doubtful[0]],
+                order=Text(_ORDER_NAMES[order]),
+            )
+            self.found.warn(name, warning)
+        elif len(doubtful) and not options.date_order:
+            self._follow_training(name, cells[doubtful[0]], Text(_ORDER_NAMES[order]))
         if moments[:, 3].any():
             self.found.warn(name, Text("The times in {name} were converted to UTC.", name=name))
         return values
 
-    def _orders(self, cell: str) -> Iterator[str]:
+    def _follow_training(self, name: str, cell: str, meaning: str | Text) -> None:
+        warning = Text(
+            "In {name}, {cell} was read in the way of the training data: {meaning}.",
+            name=name,
+            cell=cell,
+            meaning=meaning,
+        )
+        self.found.warn(name, warning)
+
+    def _orders(self, wanted: str | None, cell: str) -> Iterator[str]:
         """The orders of day, month and year, the likeliest first."""
-        if self.found.options.date_order:
-            yield self.found.options.date_order
+        if wanted in DATE_ORDERS:
+            yield wanted
         if self.decimal == ",":
             yield "dmy"
         yield from ("mdy", "dmy", "ymd") if "/" in cell else ("ymd", "dmy", "mdy")
@@ -194,6 +228,11 @@ class Judge:
             )
 
 
+def signs_in(cells: list[str]) -> set[str]:
+    text = "".join(cells)
+    return {sign for sign in DECIMAL_MARKS if sign in text}
+
+
 def labelled(
     name: str, texts: Texts, missing: Collection[str], restore: Callable[[str], str] = str
 ) -> Steps[Column]:
@@ -210,6 +249,13 @@ def labelled(
     sentences = sum(map(len, column.labels[:100])) > 40 * min(distinct, 100)
     free = distinct >= 8 and distinct > (0.5 if sentences else 0.9) * known
     return column.changed(kind="text") if free or distinct > limits.MAX_LABELS else column
+
+
+def value_lookalike(column: Column) -> str | None:
+    """A category such as 10% or 2024-01, which a file without the others would read as a value."""
+    labels = column.labels[:1000] if column.kind == "nominal" else ()
+    dressed = (label for label in labels if not _BARE_NUMBER.fullmatch(label))
+    return next((label for label in dressed if numeral(label) or moment(label)), None)
 
 
 def label_warnings(column: Column) -> Iterator[Text]:

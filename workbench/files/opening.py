@@ -1,11 +1,13 @@
-"""What was read from a file, as a dataset to work on."""
+"""What was read from a file, as a dataset to work on, and more files read in the same way."""
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
-from workbench.files.options import ImportOptions
-from workbench.files.reading import Reading
+from algorithms.core.contract import Steps
+from workbench.files.options import AUTOMATIC, ImportOptions
+from workbench.files.reading import Reading, reading
 from workbench.files.samples import PREFIX
 from workbench.session.dataset import Dataset, default_target
 from workbench.session.settings import join_names
@@ -25,7 +27,15 @@ def dataset_of(read: Reading, source: str | None, asked: ImportOptions | None = 
         target_chosen=read.target_declared,
         notices=read.notices,
         warnings=read.warnings,
+        habits=read.habits,
     )
+
+
+def reading_like(
+    dataset: Dataset, source: str | Path, options: ImportOptions = AUTOMATIC
+) -> Steps[Reading]:
+    """More rows for a dataset or its models: 01/02 must be the same day in both files."""
+    return reading(source, replace(options, habits=dataset.habits))
 
 
 def _origin(source: str, asked: ImportOptions) -> tuple[str, ...]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import TypeAlias
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ".test")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -13,6 +14,10 @@ WRITE_SUFFIXES = (".csv", ".tsv", ".arff", ".xlsx")
 DECIMAL_MARKS = (".", ",")
 DATE_ORDERS = ("ymd", "mdy", "dmy")
 
+Habits: TypeAlias = dict[str, dict[str, str]]
+"""How a file writes each column: under "date" the order of its dates, under "," or "." the decimal
+mark of its numbers that hold that sign, and under "label" a category that looks like either."""
+
 
 @dataclass(frozen=True)
 class ImportOptions:
@@ -20,7 +25,7 @@ class ImportOptions:
     A `separator` of one space stands for any run of spaces and tabs.
     The columns in `nominal` are read as categories, with the text that their cells have.
     `decimal` and `date_order` settle cells that can be read in two ways, as 1,286 and 01/02/2024.
-    `max_rows` reads only the start of the file."""
+    Failing those, the `habits` of a related file do. `max_rows` reads only the start of a file."""
 
     encoding: str | None = None
     separator: str | None = None
@@ -30,6 +35,7 @@ class ImportOptions:
     decimal: str | None = None
     date_order: str | None = None
     max_rows: int | None = None
+    habits: Habits = field(default_factory=dict)
 
 
 AUTOMATIC = ImportOptions()

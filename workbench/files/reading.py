@@ -24,6 +24,7 @@ from workbench.files.options import (
     DATE_ORDERS,
     DECIMAL_MARKS,
     READ_SUFFIXES,
+    Habits,
     ImportOptions,
 )
 from workbench.files.roles import set_text_aside
@@ -49,6 +50,7 @@ class Reading:
     notices: tuple[Text, ...]
     warnings: dict[str, tuple[Text, ...]]
     options: ImportOptions
+    habits: Habits
     sheets: tuple[str, ...] = ()
     target_declared: bool = False
 
@@ -165,7 +167,16 @@ def _finished(found: Found, name: str) -> Steps[Reading]:
         found.notices.append(Text(CUT_SHORT, rows=table.rows))
     warnings = {n: tuple(found.warnings[n]) for n in names if n in found.warnings}
     notices = (*found.notices, *_digest(warnings))
-    return Reading(table, name, notices, warnings, found.options, found.sheets, bool(found.target))
+    return Reading(
+        table,
+        name,
+        notices,
+        warnings,
+        found.options,
+        found.habits,
+        found.sheets,
+        bool(found.target),
+    )
 
 
 def _finite(column: Column, found: Found) -> Column:

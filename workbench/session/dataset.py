@@ -16,7 +16,8 @@ from algorithms.preprocess.pipeline import Pipeline
 class Dataset(Record):
     """`origin` holds the command's arguments that read `source` again, if any can. A target that
     is not `target_chosen` is the default: the last column. A `derived` dataset was made
-    for one run, such as a tree of clusters, and was never the one in the window."""
+    for one run, such as a tree of clusters, and was never the one in the window. `habits` say
+    how its file wrote dates and numbers."""
 
     kind: ClassVar[str] = "dataset"
     name: str
@@ -28,6 +29,7 @@ class Dataset(Record):
     target_chosen: bool = False
     notices: tuple[Text, ...] = ()
     warnings: dict[str, tuple[Text, ...]] = {}  # noqa: RUF012 - pydantic copies defaults
+    habits: dict[str, dict[str, str]] = {}  # noqa: RUF012
 
     @property
     def pipeline(self) -> Pipeline:

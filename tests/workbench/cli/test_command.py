@@ -39,6 +39,17 @@ def read_csv(path):
         return list(csv.DictReader(file))
 
 
+def test_rows_to_test_or_predict_are_read_as_the_training_file_was(namu_json, tmp_path):
+    train, new, project = tmp_path / "train.csv", tmp_path / "new.csv", tmp_path / "p.namu"
+    days = [f"{day:02}/{month:02}/2024,{month < 7}" for month in (2, 11) for day in range(10, 20)]
+    train.write_text("\n".join(["day,early", *days]))
+    new.write_text("day,early\n11/02/2024,True\n")
+    tested = namu_json("run", "c45", train, "--test", new, "--save", project)
+    assert tested["evaluation"]["accuracy"] == 1
+    assert namu_json("predict", project, new)["predictions"] == ["True"]
+    assert namu_json("predict", project, new, "--date-order", "mdy")["predictions"] == ["False"]
+
+
 def test_list_gives_ids_roles_and_defaults(namu_json):
     listed = {entry["id"]: entry for entry in namu_json("list")}
     assert listed["c45"]["role"] == "learner"

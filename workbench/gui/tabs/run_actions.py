@@ -15,8 +15,8 @@ from algorithms.core.record import Ints
 from algorithms.core.table import Column
 from algorithms.core.text import Problem, Text
 from algorithms.preprocess.edits import AddColumns
+from workbench.files.opening import reading_like
 from workbench.files.options import WRITE_SUFFIXES
-from workbench.files.reading import reading
 from workbench.files.writing import writing
 from workbench.gui import dialogs
 from workbench.gui.context import Context
@@ -87,6 +87,7 @@ def _exporting(run: Run, path: Path) -> Steps[tuple[Text, ...]]:
 
 
 def _applying(run: Run, source: Path, path: Path) -> Steps[tuple[Text, ...]]:
-    applied = yield from applying(run, (yield from reading(source)).table)
+    read = yield from reading_like(run.dataset, source)
+    applied = yield from applying(run, read.table)
     yield from writing(applied.table, path)
-    return applied.notices
+    return *applied.notices, *read.notices

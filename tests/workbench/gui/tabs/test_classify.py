@@ -154,6 +154,17 @@ def test_a_lacking_column_is_named(namu, answer_dialogs, tmp_path):
     assert not tab.predictor.exporter.isEnabled()
 
 
+def test_a_file_to_predict_is_read_as_the_training_file_was(namu, answer_dialogs, tmp_path):
+    sizes = [f"{size}\t{len(size) < 5}" for size in ("1,5", "2,25", "900,5", "950,5") * 3]
+    tab = opened(namu, written(tmp_path / "train.tsv", "\n".join(["size\tsmall", *sizes])))
+    namu.run("c45")
+    answer_dialogs(written(tmp_path / "new.tsv", "size\tname\n1,286\tx\n"))
+    namu.press("Predict…")
+    table = tab.predictor.applied.table
+    assert table["prediction"].show(table["prediction"].values[0]) == "True"
+    assert "training data: 1.286" in tab.predictor.remarks.text()
+
+
 def test_the_prediction_follows_a_typed_row(namu):
     tab = opened(namu, "sample:iris")
     namu.run("one-r")

@@ -15,8 +15,8 @@ from algorithms.core.report import Cell, Grid, Report
 from algorithms.core.table import Table
 from algorithms.core.text import Text
 from algorithms.evaluation.prediction import explain_prediction, prediction_chart
+from workbench.files.opening import reading_like
 from workbench.files.options import WRITE_SUFFIXES
-from workbench.files.reading import reading
 from workbench.files.writing import writing
 from workbench.gui import dialogs
 from workbench.gui.blocks.report_view import ReportView
@@ -184,7 +184,7 @@ class PredictPanel(QFrame):
 
 
 def _applied_to_file(run: Run, path: Path) -> Steps[tuple[Applied, tuple[Text, ...]]]:
-    read = yield from reading(path)
+    read = yield from reading_like(run.dataset, path)
     return (yield from applying(run, read.table)), read.notices
 
 

@@ -16,7 +16,7 @@ from algorithms.core.incremental import Incremental
 from algorithms.core.report import Report, View
 from algorithms.evaluation.prediction import explain_prediction, prepared_rows
 from algorithms.evaluation.protocols import Protocol
-from workbench.files.reading import reading
+from workbench.files.opening import reading_like
 from workbench.gui import dialogs
 from workbench.gui.context import Context
 from workbench.gui.jobs import Lane
@@ -150,7 +150,7 @@ def _explanation(run: Run, number: int) -> Report:
 
 def _continuation(run: Run, path: Path) -> Steps[Request]:
     """The run's own recipe with one more file, so that its folds and its command stay true."""
-    more = (yield from reading(path)).table
+    more = (yield from reading_like(run.dataset, path)).table
     return Request(
         (yield from preparing(run.dataset)),
         run.algorithm,

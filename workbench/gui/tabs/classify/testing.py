@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QWidget
 from algorithms.core.contract import Algorithm
 from algorithms.core.text import Problem, Text
 from algorithms.evaluation.protocols import Protocol
-from workbench.files.reading import Reading, reading
+from workbench.files.opening import reading_like
+from workbench.files.reading import Reading
 from workbench.gui import dialogs
 from workbench.gui.context import Context, TabMemory
 from workbench.gui.form import SettingsForm
@@ -76,7 +77,8 @@ class TestOptions(QWidget):
 
     def _ask_for_file(self) -> None:
         if path := dialogs.ask_to_open(self, tr("Choose the test file")):
-            self._lane.start(partial(reading, path), partial(self._keep, path), self._refuse)
+            work = partial(reading_like, self._context.dataset, path)
+            self._lane.start(work, partial(self._keep, path), self._refuse)
 
     def _keep(self, path: Path, read: Reading) -> None:
         self._kept["test"] = path, read
