@@ -60,6 +60,7 @@ class Bench:
 
     @contextmanager
     def job(self, name):
+        wait()
         ticks, peak, done = [time.perf_counter()], [0], threading.Event()
 
         def tick():
@@ -93,7 +94,6 @@ class Bench:
 
     def run(self, tab, kind, name, **settings):
         self.show(tab)
-        wait()
         with self.job(name):
             self.namu.tab.run_algorithm(catalog.method(kind)(**settings))
         assert self.namu.tab.run.algorithm.kind == kind, self.namu.tab.failure.text()

@@ -6,6 +6,7 @@ import gc
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 _REPORT_EVERY = 0.05
 _TRIM_EVERY = 0.3
+_HEAVY_CALL, _REST_MILLISECONDS = 0.015, 20
 
 
 class Hub(QObject):
@@ -38,6 +40,9 @@ class Hub(QObject):
     def __init__(self) -> None:
         super().__init__(QCoreApplication.instance())
         self.jobs: set[_Job] = set()
+        self._waiting: deque[Callable[[], None]] = deque()
+        self._rest = QTimer(self, singleShot=True)
+        self._rest.timeout.connect(self._call_next)
         self.posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
         gc.disable()
         sys.setswitchinterval(0.0005)  # the GUI thread gets the GIL back this soon
@@ -46,7 +51,19 @@ class Hub(QObject):
         timer.start(500)
 
     def _call(self, function: Callable[[], None]) -> None:
+        self._waiting.append(function)
+        if not self._rest.isActive():
+            self._call_next()
+
+    def _call_next(self) -> None:
+        """After a heavy call the window has a turn, so that results never add up to a stall."""
+        if not self._waiting:
+            return
+        function, began = self._waiting.popleft(), time.monotonic()
+        self._rest.start(0)  # a call may open a dialog, and the others must not wait for it
         function()
+        if time.monotonic() - began > _HEAVY_CALL:
+            self._rest.start(_REST_MILLISECONDS)
 
     def _collect(self) -> None:
         young, middle, old = gc.get_count()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 import uuid
 from contextlib import suppress
 from pathlib import Path
@@ -33,7 +34,8 @@ class Recovery:
 
     def discard(self) -> None:
         with suppress(OSError):
-            self.path.unlink(missing_ok=True)
+            # Deleting a large file takes long enough to stall the window; renaming it does not.
+            threading.Thread(target=self.path.replace(self.path.with_suffix(".old")).unlink).start()
         self._lock.unlock()
 
     def abandoned(self) -> list[Path]:
