@@ -26,7 +26,8 @@ from algorithms.preprocess.pipeline import Pipeline
 
 MAX_CLASSES = 5_000
 MAX_PROBABILITIES = 400_000_000
-_CELLS_AT_ONCE = 80_000_000  # each running fold holds a copy of the table
+# Each running fold holds a copy of the table. One that runs alone shares out its own work.
+_CELLS_AT_ONCE = 32_000_000
 
 
 def evaluate(
@@ -146,7 +147,7 @@ class _Trial:
             guesses=np.zeros((len(folds), width)),
             fold_scores=np.full((len(folds), 2), np.nan),
         )
-        at_once = max(2, _CELLS_AT_ONCE // (self.table.rows * len(self.table.columns)))
+        at_once = max(1, _CELLS_AT_ONCE // (self.table.rows * len(self.table.columns)))
         for wave in pool.chunks(len(folds), at_once):
             jobs = [self._fold(folds[place], place, done) for place in range(len(folds))[wave]]
             yield from within(pool.together(jobs), wave.start / len(folds), wave.stop / len(folds))
