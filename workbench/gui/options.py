@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, assert_never
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSlider, QWidget
 
 from algorithms.core.report import Entry, Kept, Option, Pick, Slider, Toggle
@@ -26,7 +26,8 @@ class OptionBar(FlowBar):
         self.controls: dict[str, QWidget] = {}
 
     def show_options(self, options: Sequence[Option], chosen: Mapping[str, Any]) -> None:
-        empty(self.flow)
+        with QSignalBlocker(self):  # an entry that loses the focus would speak for the next view
+            empty(self.flow)
         self.controls = {}
         for option in options:
             if isinstance(option, Kept):

@@ -42,7 +42,7 @@ class ViewPane(QFrame):
         self.linked = True
         self.buttons: dict[str, QToolButton] = {}
         self._chosen: dict[str, dict[str, Any]] = {}
-        self._interrupted = False
+        self._pictured: View | None = None
         self._group = QButtonGroup(self)
         self.lane, self._saving = Lane(self), Lane(self)
         self.strip, self.options, self.report = FlowBar(gap=1), OptionBar(), ReportView()
@@ -162,7 +162,7 @@ class ViewPane(QFrame):
     def show_instead(self, report: Sequence[Block], *, fresh: bool = False) -> None:
         """Show something other than a view, such as a replay's step, until one is picked."""
         self.lane.cancel()
-        self._interrupted = True
+        self._pictured = None
         self._group.setExclusive(False)
         for choice in self.buttons.values():
             choice.setChecked(False)
@@ -175,8 +175,10 @@ class ViewPane(QFrame):
             self.explained.emit(reply.explain)
         if reply.rows is not None and self.linked:
             self.context.select(reply.rows, add=reply.adds)
-        if reply.options is not None and self.key is not None and not self._interrupted:
-            self._chosen.setdefault(self.key, {}).update(reply.options)
+        # While the next view is being built, the last one's picture can still be clicked.
+        view = self.views.get(self.key or "")
+        if reply.options is not None and view is not None and view is self._pictured:
+            self._chosen.setdefault(view.key, {}).update(reply.options)
             self._build(explain=False, controls=True)
         rerun = (
             None if reply.settings is None else partial(self.settings_wanted.emit, reply.settings)
@@ -212,17 +214,21 @@ class ViewPane(QFrame):
     def _build(self, *, explain: bool, fresh: bool = False, controls: bool = False) -> None:
         assert self.key is not None
         view, chosen = self.views[self.key], dict(self._chosen.get(self.key, {}))
-        self._interrupted = False
         if controls:
             self.options.show_options(view.options, chosen)
-        self.lane.start(
-            partial(_building, view, chosen, explain), partial(self._built, fresh), self._refused
-        )
+        work = partial(_building, view, chosen, explain)
+        self.lane.start(work, partial(self._built, view, fresh), self._refused)
 
-    def _built(self, fresh: bool, built: tuple[Report, Report | None]) -> None:
+    def _built(self, view: View, fresh: bool, built: tuple[Report, Report | None]) -> None:
         self._draw(built[0], fresh)
-        if built[1] is not None:
-            self.explained.emit(built[1])
+        if built[1] is None:
+            self._pictured = view
+        else:
+            self.lane.next_turn(partial(self._explain, view, built[1]))
+
+    def _explain(self, view: View, explanation: Report) -> None:
+        self.explained.emit(explanation)
+        self._pictured = view
 
     def _refused(self, message: Text) -> None:
         self._draw((Notice(message),), True)

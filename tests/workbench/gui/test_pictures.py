@@ -10,7 +10,7 @@ from PySide6.QtGui import QGuiApplication, QPolygonF
 
 from algorithms.core.chart import Axis, Chart, Guide, Labels, Line, Points
 from algorithms.core.formula import Formula, Fraction
-from algorithms.core.report import Grid, Verbatim
+from algorithms.core.report import Grid, Reply, Verbatim
 from algorithms.core.text import Text
 from tests.driver import settle
 from workbench.gui import export
@@ -122,3 +122,13 @@ def test_the_lasso_agrees_with_qt(seed):
     polygon, rule = QPolygonF([QPointF(*corner) for corner in corners]), Qt.FillRule.OddEvenFill
     inside = [n for n in range(50) if polygon.containsPoint(QPointF(x[n], y[n]), rule)]
     assert sorted(inside_polygon(x, y, corners)) == inside
+
+
+def test_a_late_click_on_one_view_sets_no_option_of_the_next(namu):
+    namu.open("sample:iris")
+    namu.view("similarity")
+    pane = namu.tab.pane
+    pane.buttons["data"].click()
+    pane.report.replied.emit(Reply(options={"pair": (0, 1)}))
+    settle()
+    assert pane.cells.isVisible() and not namu.crashes

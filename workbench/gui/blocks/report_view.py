@@ -69,7 +69,7 @@ class ReportView(QScrollArea):
         self._selection = Selection()
         self._spare: list[QWidget] = []
         self._tree_tools, self._brief = tree_tools, brief
-        self._lasso = False
+        self._lasso = self._outdated = False
         self._lane, self._ticks = Lane(self), Lane(self)
         self._backstage = QWidget(self)
         self._backstage.hide()
@@ -103,6 +103,7 @@ class ReportView(QScrollArea):
         self._ticks.cancel()
         charts = [block for block in flattened(report) if isinstance(block, Chart)]
         if len(charts) > _CHARTS_AT_ONCE and not at_once:
+            self._outdated = True
             return self._prepare(report, charts, [])
         self._lay_out(report, [*self.charts, *self.trees], fresh)
 
@@ -137,7 +138,7 @@ class ReportView(QScrollArea):
         waiting: Sequence[QWidget] = (),
     ) -> None:
         self.report, self._spare = tuple(report), spare
-        self.widgets = []
+        self.widgets, self._outdated = [], False
         self.page.setUpdatesEnabled(False)
         try:
             empty(self._layout, keep=self._spare)
@@ -172,7 +173,8 @@ class ReportView(QScrollArea):
             chart.box.lasso = lasso and chart.has_rows
 
     def ask(self, question: Callable[[], Reply]) -> None:
-        self._lane.start(question, self.replied.emit, self.failed.emit)
+        if not self._outdated:
+            self._lane.start(question, self.replied.emit, self.failed.emit)
 
     def _share_the_wheel(self, *_: object) -> None:
         """On a page that scrolls, the wheel scrolls it and Ctrl with the wheel zooms a chart."""
