@@ -38,8 +38,8 @@ class MainWindow(QMainWindow):
         self._apply_theme()
         self.tabs = QTabWidget()
         self.tabs.setObjectName("main")
-        self._pages = [stack() for _ in TABS]
-        for page in self._pages:
+        self.pages = {key: stack() for key in TABS}
+        for page in self.pages.values():
             self.tabs.addTab(framed(page), "")
         self.banner, self.guide_place = Banner(closable=True), stack()
         self.splitter = QSplitter(Qt.Orientation.Vertical)
@@ -132,7 +132,7 @@ class MainWindow(QMainWindow):
 
     def _clear_pages(self) -> None:
         self.welcome = None
-        for page in self._pages:
+        for page in self.pages.values():
             empty(page)
 
     def _build(self, *, later: bool = False) -> None:
@@ -146,12 +146,12 @@ class MainWindow(QMainWindow):
 
     def _fill_page(self, *_: object) -> None:
         """A tab is built when it is first shown. Until there is data, all show the welcome."""
-        page = self._pages[self.tabs.currentIndex()]
+        key = TABS[self.tabs.currentIndex()]
         if self.workspace is None:
             self.welcome = self.welcome or self._welcome()
-            page.addWidget(self.welcome)
-        elif not page.count():
-            page.addWidget(self.workspace.tab(TABS[self.tabs.currentIndex()]))
+            self.pages[key].addWidget(self.welcome)
+        else:
+            self.workspace.tab(key)
 
     def _welcome(self) -> Welcome:
         welcome = Welcome()

@@ -52,6 +52,7 @@ class Workspace(QObject):
     def tab(self, key: str) -> QWidget:
         if key not in self._tabs:
             self._tabs[key] = _TABS[key](self.context)
+            self.window.pages[key].addWidget(self._tabs[key])
         return self._tabs[key]
 
     def go_to(self, key: str) -> MethodTab:
