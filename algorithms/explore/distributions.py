@@ -21,9 +21,8 @@ def distributions_view(table: Table) -> View:
     pages = pool.chunks(len(table.columns), PAGE)
     names = [Text("{first} to {last}", first=page.start + 1, last=page.stop) for page in pages]
     options = (Pick("page", Text("Columns"), names),) if len(pages) > 1 else ()
-    return View(
-        "distributions", Text("Distributions"), partial(_build, table), options, explain=_about
-    )
+    build, explain = partial(_build, table), partial(_about, table)
+    return View("distributions", Text("Distributions"), build, options, explain=explain)
 
 
 def _chart(table: Table, column: Column, *, legend: bool) -> Chart:
@@ -51,11 +50,10 @@ def _select(table: Table, column: Column, x: float, y: float) -> Reply:
     return Reply() if bar is None else Reply(rows=table.ids[counted.places == bar])
 
 
-def _about() -> Report:
-    return (
-        Text(
-            "Each chart counts the rows by the values of one column, in the colours of the "
-            "classes. Where the colours part, the column helps to predict the class."
-        ),
-        Text("Click a bar to select its rows."),
+def _about(table: Table) -> Report:
+    coloured = Text(
+        "Each chart counts the rows by the values of one column, in the colours of the "
+        "classes. Where the colours part, the column helps to predict the class."
     )
+    plain = Text("Each chart counts the rows by the values of one column.")
+    return plain if table.classes is None else coloured, Text("Click a bar to select its rows.")

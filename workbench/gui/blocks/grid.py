@@ -248,9 +248,10 @@ class GridWidget(QWidget):
         """Size columns to their contents; squeeze the names, then long text, to fit the pane."""
         grid, table, px = self.grid, self.table, theme.current().px
         count, line = len(grid.columns), self._metrics.height()
-        spare = width - 2 - sum(map(max, self._cell_widths, self._name_widths))
+        inside = width - 2 - (18 if self.long or self._brief else 0)
+        spare = inside - sum(map(max, self._cell_widths, self._name_widths))
         side = min(self._row_names, max(width * 2 // 5, spare, 60)) if grid.rows else 0
-        room = width - side - 2 - (18 if self.long or self._brief else 0)
+        room = inside - side
         cells, names = self._cell_widths or [40], self._name_widths or [40]
         widths = list(map(max, cells, names))
         crowded = sum(widths) * count / len(widths) > room
@@ -267,10 +268,9 @@ class GridWidget(QWidget):
             least = [
                 min(max(c - 6, min(n, px(56))), px(110)) for c, n in zip(cells, names, strict=True)
             ]
-            share = max(room - sum(least), 0) / max(sum(widths) - sum(least), 1)
-            widths = [
-                int(low + (full - low) * share) for low, full in zip(least, widths, strict=True)
-            ]
+            # The widest columns give way first.
+            choices = np.clip(np.arange(max(widths) + 1)[:, None], least, widths)
+            widths = choices[max(int((choices.sum(axis=1) <= room).sum()) - 1, 0)].tolist()
         else:
             widths = [full + min((room - sum(widths)) // len(widths), px(22)) for full in widths]
         self._header.setDefaultSectionSize(sorted(widths)[len(widths) // 2])
@@ -279,7 +279,7 @@ class GridWidget(QWidget):
         top = min(max(names), px(96)) if self._header.upright else line + 8
         self._header.setFixedHeight(top)
         table.verticalHeader().setFixedWidth(side)
-        height = line + (1 if heat and len(grid.cells) > 12 else 7)
+        height = line + (3 if heat and len(grid.cells) > 12 else 7)
         table.verticalHeader().setDefaultSectionSize(height)
         wide = self._header.length() > room
         bar = Qt.ScrollBarPolicy

@@ -263,9 +263,8 @@ class ReportView(QScrollArea):
         widget = self._reused(ChartWidget)
         if not isinstance(widget, ChartWidget):
             widget = self._new_chart()
-        widget.setMinimumHeight(
-            int(_LEAST_CHART * min(max(chart.height, 0.6), 1.5) * theme.current().scale ** 0.6)
-        )
+        least = _LEAST_CHART * min(max(chart.height, 0.6), 1.5) * theme.current().scale ** 0.6
+        widget.setMinimumHeight(max(int(least), widget.height_for_names(chart)))
         if widget.drawing is None or widget.drawing.chart is not chart:
             widget.show_chart(chart, self._selection)
         return widget

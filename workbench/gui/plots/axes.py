@@ -72,6 +72,10 @@ class ChartAxis(pg.AxisItem):  # type: ignore[misc]
         self.picture = None
         self._reserve_room()
 
+    def name_height(self) -> float:
+        """The least room for each name on an upright axis. With less, some are left out."""
+        return 0.9 * self._metrics.height()
+
     def setRange(self, mn: float, mx: float) -> None:
         super().setRange(mn, mx)
         if hasattr(self, "_metrics") and self._upright:
@@ -102,7 +106,8 @@ class ChartAxis(pg.AxisItem):  # type: ignore[misc]
             return list(self._dates.tickValues(low, high, size))[:2]
         if self._upright:
             line = self._metrics.height()
-            room = line if axis.ticks is not None else min(max(size / 5, line * 1.05), line * 2.6)
+            numbered = min(max(size / 5, line * 1.05), line * 2.6)
+            room = numbered if axis.ticks is None else self.name_height()
         elif axis.ticks is not None:
             room = self._metrics.horizontalAdvance("0000")
         else:
@@ -130,7 +135,9 @@ class ChartAxis(pg.AxisItem):  # type: ignore[misc]
         if not self._upright:
             width = int(self.width() * spacing / abs(self.range[1] - self.range[0])) - 4
         names = [say(axis.ticks[round(value)]).replace("\n", " ") for value in values]
-        return [self._metrics.elidedText(n, Qt.TextElideMode.ElideRight, width) for n in names]
+        # Long names in a list, such as column=label, tend to differ at the end.
+        cut = Qt.TextElideMode.ElideMiddle if self._upright else Qt.TextElideMode.ElideRight
+        return [self._metrics.elidedText(name, cut, width) for name in names]
 
     def _number(self, value: float, gap: float) -> str:
         if self._axis.log:

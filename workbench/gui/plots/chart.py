@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from algorithms.core.chart import Chart
+from algorithms.core.chart import Bars, Chart
 from algorithms.core.record import Floats
 from algorithms.core.report import Reply
 from workbench.gui import theme
@@ -39,6 +39,8 @@ _PANS = {
     Qt.Key.Key_Down: (0.0, -0.1),
 }
 _ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
+
+_NAMED_BARS = 20
 
 
 class _Box(pg.ViewBox):  # type: ignore[misc]
@@ -163,6 +165,15 @@ class ChartWidget(QWidget):
         self._circle.clear()
         self.show_selection(selection)
         self._frame_clouds()
+
+    def height_for_names(self, chart: Chart) -> int:
+        """The height at which each of a few horizontal bars has its name."""
+        barred = any(isinstance(layer, Bars) and layer.horizontal for layer in chart.layers)
+        names = len(chart.y.ticks or ())
+        if not barred or names > _NAMED_BARS:
+            return 0
+        frame = 5 + bool(chart.caption)  # in lines: the title, the lower axis and the margins
+        return int((names + 1) * self._axes[1].name_height() + frame * self.fontMetrics().height())
 
     @property
     def clouds(self) -> list[PointCloud]:
