@@ -149,4 +149,6 @@ class Driver:
         hub().stop_all(300)
         hub().crashed.disconnect(self._crashed)
         self.window.deleteLater()
+        # Qt's offscreen clipboard outlives Python, and would crash at exit freeing our data.
+        QApplication.clipboard().clear()
         settle()

@@ -43,7 +43,9 @@ class Clicker:
         return QPoint(*(self.random.randrange(max(n, 1)) for n in widget.size().toTuple()))
 
     def press_a_button(self):
-        button = self.visible(QAbstractButton)
+        button, tab = self.visible(QAbstractButton), self.namu.tab
+        if button and button.text() == "×" and button.parent() is getattr(tab, "notices", None):
+            return  # it would dismiss the notice that marks a stale result
         if button and not getattr(button, "menu", lambda: None)():
             button.click()
 

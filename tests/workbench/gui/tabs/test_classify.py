@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 
 from algorithms.core.chart import Chart, Line
 from algorithms.core.formula import Formula
+from algorithms.preprocess.edits import AddColumns
 from tests.driver import LEFT, settle
 from tests.learning import blocks
 
@@ -176,6 +177,16 @@ def test_the_prediction_follows_a_typed_row(namu):
         QTest.keyClicks(line, typed)
         settle()
         assert expected in namu.text(tab.predictor)
+
+
+def test_a_row_cannot_be_typed_for_a_model_of_added_columns(namu):
+    tab = opened(namu, "sample:iris")
+    table = namu.context.table
+    namu.context.add_step(AddColumns(ids=table.ids, columns=(table.y.changed(name="hint"),)))
+    settle()
+    namu.run("naive-bayes")
+    namu.press("Type a row")
+    assert "New rows lack hint" in tab.predictor.remarks.text()
 
 
 def test_a_model_that_reads_no_column_still_answers_a_typed_row(namu):

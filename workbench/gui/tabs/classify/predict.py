@@ -13,7 +13,7 @@ from algorithms.core.contract import Predictor, Steps
 from algorithms.core.record import Ints
 from algorithms.core.report import Cell, Grid, Report
 from algorithms.core.table import Table
-from algorithms.core.text import Text
+from algorithms.core.text import Problem, Text
 from algorithms.evaluation.prediction import explain_prediction, prediction_chart
 from workbench.files.opening import reading_like
 from workbench.files.options import WRITE_SUFFIXES
@@ -74,13 +74,15 @@ class PredictPanel(QFrame):
     def type_a_row(self, run: Run) -> None:
         """The form starts from the selected row, or else the first."""
         chain = run.fitted.chain
-        columns = [chain.raw[name] for name in chain.raw_sources(run.fitted.used)]
         self._open(run, tr("{run} on a typed row", run=run.title), typing=True)
         self._stem = "prediction"
-        if len(columns) > MAX_COLUMNS:
+        try:
+            columns = [chain.raw[name] for name in chain.raw_sources(run.fitted.used)]
+            if (count := len(columns)) > MAX_COLUMNS:
+                raise Problem("{count} columns are too many to type. Use a file.", count=count)
+        except Problem as problem:
             self.typed.hide()
-            reason = Text("{count} columns are too many to type. Use a file.", count=len(columns))
-            return self._refuse(reason)
+            return self._refuse(problem.text)
         selected = (
             self._context.selection if run.dataset.same_rows(self._context.dataset) else Selection()
         )
