@@ -7,10 +7,13 @@ from contextlib import suppress
 from functools import cache, partial
 from itertools import islice
 
+import numpy as np
+
 from algorithms import catalog
 from algorithms.core.contract import Algorithm, Filter, Predictor, Step, finish
 from algorithms.core.hierarchy import Hierarchy
 from algorithms.core.report import Pick, Report, Toggle, View, flattened
+from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem
 from algorithms.evaluation.protocols import Protocol
 from workbench.files.opening import dataset_of
@@ -32,6 +35,8 @@ _TYPED = {
 }
 # Settings that reach kernels which no switch does.
 _RARE = {"hmm": {"start": ((1, 0),), "transitions": ((0.9, 0.1), (0, 1))}}
+# Rows and columns that reach kernels which no small table does.
+_LARGE = {"dbscan": (8000, 12)}
 
 
 def rehearse(thorough: bool = False) -> list[str]:
@@ -49,6 +54,9 @@ def rehearse(thorough: bool = False) -> list[str]:
                         _perform(algorithm, prepared, every_view)
                 except Exception as error:
                     faults.append(f"{algorithm!r} on {prepared.dataset.name}: {error!r}")
+        if method.kind in _LARGE:
+            noise = np.random.default_rng(1).normal(size=_LARGE[method.kind])
+            finish(method().fit(Table.of([Column(str(n), x) for n, x in enumerate(noise.T)])))
     return faults
 
 

@@ -8,7 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algorithms.cluster.kdtree import DEPTH, Tree, box_distance, build, squared, within_count
+from algorithms.cluster.kdtree import (
+    DEPTH,
+    Tree,
+    any_within,
+    box_distance,
+    build,
+    squared,
+    within_count,
+)
 from algorithms.core.contract import Step, Steps, within
 from algorithms.core.euclid import BLOCK, WORK, measure_block
 from algorithms.core.kernels import inline_kernel, kernel
@@ -65,11 +73,35 @@ def expand(
         # The last free rows keep many leaves alive, so a tree of them alone soon pays for itself.
         spent += WORK
         if spent > 100 * len(tree.order) * points.shape[1]:
-            spent, left = 0, np.flatnonzero((claims.labels < 0) & ~lonely)
-            if 0 < len(left) < 0.6 * len(tree.order):
+            spent, left = 0, tree.order[((claims.labels < 0) & ~lonely)[tree.order]]
+            before = len(left)
+            while tail - head > max(len(left) / 8, _LONG_QUEUE):
+                visiting = _visit_queue(claims, points, core, left, radius, head, tail)
+                head, (tail, left) = tail, (yield from within(visiting, progress, progress))
+            if not len(left):
+                claims.free[:] = 0
+            elif len(left) < before or len(left) < 0.6 * len(tree.order):
                 tree = yield from within(build(points, left), progress, progress)
                 claims = _Claims(*_all_free(tree), claims.labels, claims.claimed_at, claims.visits)
     return Expansion(claims.labels, core, claims.visits[:tail], claims.claimed_at)
+
+
+def _visit_queue(
+    claims: _Claims, points: Floats, core: Bools, free: Ints, radius: float, head: int, tail: int
+) -> Steps[tuple[int, Ints]]:
+    """Visit a long queue all at once, from the other side: each free row looks for one queued core
+    and stops there. Gives the new end of the queue, and the rows that are still free."""
+    queue = claims.visits[head:tail]
+    if not len(free) or not core[queue].any():
+        return tail, free
+    tree = yield from build(points, queue[core[queue]])
+    claimers = yield from any_within(tree, points, free, radius)
+    visit_of = np.empty(len(points), np.int64)
+    visit_of[queue] = np.arange(head, tail)
+    taken, claimers = free[claimers >= 0], claimers[claimers >= 0]
+    claims.labels[taken], claims.claimed_at[taken] = claims.labels[claimers], visit_of[claimers]
+    claims.visits[tail : tail + len(taken)] = taken
+    return tail + len(taken), free[claims.labels[free] < 0]
 
 
 def reached(tree: Tree, cores: Floats, clusters: Ints, radius: float) -> Steps[Ints]:

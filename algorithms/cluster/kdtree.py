@@ -80,6 +80,13 @@ def kth_distances(tree: Tree, points: Floats, rows: Ints, k: int) -> Steps[Float
     return np.sqrt(found)
 
 
+def any_within(tree: Tree, points: Floats, rows: Ints, radius: float) -> Steps[Ints]:
+    """For each of `rows`, one of the tree's rows within `radius` of it, or -1."""
+    found = np.full(len(rows), -1)
+    yield from _resuming(partial(_find_any, tree, points, rows, squared(radius), found), len(rows))
+    return found
+
+
 def squared(radius: float) -> float:
     """Kept finite, so that it never reaches a spare slot."""
     return min(radius * radius, 1e300)
@@ -174,6 +181,32 @@ def within_count(squares: Floats, limit: float) -> int:
     for place in range(BLOCK):
         count += int(squares[place] <= limit)
     return count
+
+
+@kernel
+def _find_any(
+    tree: Tree, points: Floats, rows: Ints, limit: float, found: Ints, start: int, stop: int
+) -> int:
+    stack, squares, work = np.empty(DEPTH, np.int64), np.empty(BLOCK), 0
+    for query in range(start, stop):
+        row, node = rows[query], 0
+        while tree.right[node]:
+            left = box_distance(tree.low, tree.high, node + 1, points, row)
+            right = box_distance(tree.low, tree.high, tree.right[node], points, row)
+            node = node + 1 if left <= right else tree.right[node]
+            work += 16 * points.shape[1]
+        top = _outwards(tree, tree.first[node] * BLOCK, stack)
+        while top and found[query] < 0:
+            leaf, top, cost = _next_leaf(tree, points, row, limit, stack, top)
+            work += cost
+            if leaf >= 0:
+                measure_block(tree.blocks, leaf, points, row, squares)
+                for place in range(BLOCK if within_count(squares, limit) else 0):
+                    if squares[place] <= limit:
+                        found[query] = tree.order[leaf * BLOCK + place]
+        if work > WORK:
+            return query + 1
+    return stop
 
 
 @kernel

@@ -1,4 +1,6 @@
 from algorithms import catalog
+from algorithms.cluster import expansion
+from algorithms.cluster.dbscan import Dbscan
 from workbench import rehearsal
 
 
@@ -19,6 +21,13 @@ def test_a_rehearsal_reports_a_fault_and_goes_on(monkeypatch):
     faults = rehearsal.rehearse()
     assert faults and all("ZeroDivisionError" in fault for fault in faults)
     assert fitted
+
+
+def test_the_large_table_reaches_the_search_that_only_it_needs(monkeypatch):
+    search, calls = expansion.any_within, []
+    monkeypatch.setattr(catalog, "methods", lambda role=None: (Dbscan,))
+    monkeypatch.setattr(expansion, "any_within", lambda *given: calls.append(1) or search(*given))
+    assert not rehearsal.rehearse() and calls
 
 
 def test_every_variant_to_rehearse_is_valid():

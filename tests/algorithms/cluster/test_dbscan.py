@@ -37,6 +37,18 @@ def test_equals_scikit_learn_when_the_tree_is_rebuilt_on_the_way():
     assert np.array_equal(model.assignments, cluster.DBSCAN(1.3, algorithm="brute").fit(x).labels_)
 
 
+@pytest.mark.parametrize(
+    ("seed", "eps", "gap"), [(1, 2.4, 0), (2, 2.4, 9), (3, 2.0, 5), (4, 3.0, 7)]
+)
+def test_equals_scikit_learn_when_long_queues_are_visited_at_once(seed, eps, gap):
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(12_000, 12))
+    x[:, 0] += gap * random.integers(0, 2, len(x))
+    method, table = Dbscan(eps=eps, scale="none"), matrix_table(x)
+    peer = cluster.DBSCAN(eps, algorithm="brute").fit(x)
+    assert np.array_equal(fit(method, table).assignments, peer.labels_)
+
+
 def test_k_distances_equal_scikit_learns():
     x = np.random.default_rng(0).normal(size=(900, 5))
     model = fit(Dbscan(min_points=7, scale="none"), matrix_table(x))
