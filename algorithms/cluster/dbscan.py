@@ -6,6 +6,7 @@ row within reach of two clusters goes to the earlier, as in the paper.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -17,13 +18,15 @@ from algorithms.cluster.expansion import expand, reached
 from algorithms.cluster.partition import Partition, Space
 from algorithms.cluster.plane import Scene
 from algorithms.cluster.radius import k_distances, suggested_radius
+from algorithms.core import pool
 from algorithms.core.contract import Clusterer, Steps, within
 from algorithms.core.encoding import Scale, scale_setting
-from algorithms.core.euclid import in_slices
 from algorithms.core.record import Bools, Floats, Ints, setting
 from algorithms.core.report import View
 from algorithms.core.table import Table
 from algorithms.core.text import N_, Text
+
+_CELLS_AT_ONCE = 2_000_000
 
 
 class Dbscan(Clusterer):
@@ -63,7 +66,9 @@ class Dbscan(Clusterer):
         crowding = yield from within(counting, 0.1, 0.6)
         core = crowding >= self.min_points
         lonely = ~core & (crowding == space.weights)
-        grown = yield from within(expand(tree, points, core, lonely, radius), 0.6, 1.0)
+        growing = expand(tree, points, core, lonely, radius)
+        del tree  # the expansion soon swaps it for a smaller one
+        grown = yield from within(growing, 0.6, 1.0)
         yield from dbscan_replay.steps(space, grown, radius, self.min_points)
 
         notices = list(space.encoder.notices)
@@ -76,13 +81,6 @@ class Dbscan(Clusterer):
                     radius=radius,
                 )
             )
-        rows = np.flatnonzero(core)
-        rows = rows[np.argsort(grown.labels[rows], kind="stable")]
-        cores = np.empty((len(rows), points.shape[1]))
-        gather = in_slices(
-            lambda at: points.take(rows[at], 0, cores[at]), len(rows), 30 * points.shape[1]
-        )
-        yield from within(gather, 1.0, 1.0)
         marks = np.zeros(table.rows, np.bool_)
         marks[table.weights > 0] = core
         model = Crowds(
@@ -90,8 +88,8 @@ class Dbscan(Clusterer):
             assignments=grown.labels,
             count=int(grown.labels.max()) + 1,
             core=marks,
-            cores=cores,
-            core_clusters=grown.labels[rows],
+            training=table,
+            core_clusters=grown.labels[core],
             radius=radius,
             min_points=self.min_points,
             k_distances=distances,
@@ -101,12 +99,12 @@ class Dbscan(Clusterer):
 
 
 class Crowds(Partition):
-    """`core` marks the training rows; `cores` holds those rows scaled, in the order of their
-    clusters. `k_distances` is empty unless the radius was chosen from it."""
+    """`core` marks rows of `training`, and `core_clusters` holds the clusters of those rows.
+    `k_distances` is empty unless the radius was chosen from it."""
 
     kind = "dbscan-crowds"
     core: Bools
-    cores: Floats
+    training: Table
     core_clusters: Ints
     radius: float
     min_points: int
@@ -115,7 +113,7 @@ class Crowds(Partition):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         clusters = self.core_clusters
-        if clusters.ndim != 1 or self.cores.shape != (len(clusters), self.encoder.width):
+        if self.core.shape != (self.training.rows,) or clusters.shape != (self.core.sum(),):
             raise ValueError("shapes")
         if self.min_points < 1 or not ((clusters >= 0) & (clusters < self.count)).all():
             raise ValueError("clusters")
@@ -129,16 +127,24 @@ class Crowds(Partition):
         labels = np.full(len(points), -1)
         if (usable := np.isfinite(points).all(axis=1)).any():
             tree = yield from kdtree.build(points if usable.all() else points[usable])
-            cores = np.require(self.cores, np.float64, ["C", "W"])
-            clusters = np.array(self.core_clusters, np.int64)
-            labels[usable] = yield from reached(tree, cores, clusters, self.radius)
+            labels[usable] = yield from reached(tree, self._cores(), self.radius)
         return labels
+
+    def _cores(self) -> Iterator[tuple[Floats, Ints]]:
+        """The core rows, scaled, and their clusters: a few at a time, the first cluster's first."""
+        order = np.argsort(self.core_clusters, kind="stable")
+        rows, clusters = (
+            np.flatnonzero(self.core)[order],
+            self.core_clusters[order].astype(np.int64),
+        )
+        for part in pool.chunks(len(rows), _CELLS_AT_ONCE // self.encoder.width + 1):
+            yield self.encoder.encode(self.training.take(rows[part])), clusters[part]
 
     def own_views(self, scene: Scene) -> tuple[View, ...]:
         return DbscanViews(self, scene).views()
 
     def facts(self) -> dict[str, Any]:
-        cores = len(self.cores)
+        cores = len(self.core_clusters)
         return {**super().facts(), "noise": self.noise, "cores": cores, "eps": self.radius}
 
     def headline(self) -> Text:

@@ -105,7 +105,7 @@ class DbscanViews:
 
     def _explain(self) -> Report:
         model = self.model
-        cores = len(model.cores)
+        cores = len(model.core_clusters)
         return (
             Text(
                 "Core rows: {cores}, drawn solid. Border rows, within reach of a core: {border}, "

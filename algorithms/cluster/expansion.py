@@ -3,6 +3,7 @@ a circle only ever looks at rows that are still free, however crowded the place.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -74,16 +75,22 @@ def expand(
         spent += WORK
         if spent > 100 * len(tree.order) * points.shape[1]:
             spent, left = 0, tree.order[((claims.labels < 0) & ~lonely)[tree.order]]
-            before = len(left)
-            while tail - head > max(len(left) / 8, _LONG_QUEUE):
+            if not len(left) or not (_long(tail - head, left) or len(left) < 0.6 * len(tree.order)):
+                continue
+            del tree
+            while len(left) and _long(tail - head, left):
                 visiting = _visit_queue(claims, points, core, left, radius, head, tail)
                 head, (tail, left) = tail, (yield from within(visiting, progress, progress))
-            if not len(left):
-                claims.free[:] = 0
-            elif len(left) < before or len(left) < 0.6 * len(tree.order):
-                tree = yield from within(build(points, left), progress, progress)
-                claims = _Claims(*_all_free(tree), claims.labels, claims.claimed_at, claims.visits)
+            # A tree needs a row, so with none left it gets one that is not free.
+            held = left if len(left) else claims.visits[:1]
+            tree = yield from within(build(points, held), progress, progress)
+            claims = _Claims(*_all_free(tree), claims.labels, claims.claimed_at, claims.visits)
+            claims.free[0] = len(left)
     return Expansion(claims.labels, core, claims.visits[:tail], claims.claimed_at)
+
+
+def _long(queued: int, free: Ints) -> bool:
+    return queued > max(len(free) / 8, _LONG_QUEUE)
 
 
 def _visit_queue(
@@ -92,7 +99,7 @@ def _visit_queue(
     """Visit a long queue all at once, from the other side: each free row looks for one queued core
     and stops there. Gives the new end of the queue, and the rows that are still free."""
     queue = claims.visits[head:tail]
-    if not len(free) or not core[queue].any():
+    if not core[queue].any():
         return tail, free
     tree = yield from build(points, queue[core[queue]])
     claimers = yield from any_within(tree, points, free, radius)
@@ -104,12 +111,15 @@ def _visit_queue(
     return tail + len(taken), free[claims.labels[free] < 0]
 
 
-def reached(tree: Tree, cores: Floats, clusters: Ints, radius: float) -> Steps[Ints]:
-    """For the tree's rows, the cluster of the first of `cores` within the radius, or -1."""
-    claims, done = _Claims.none(tree), 0
-    while done < len(cores):
-        done = _reach(tree, claims, cores, clusters, squared(radius), done)
-        yield Step(done / len(cores))
+def reached(tree: Tree, batches: Iterable[tuple[Floats, Ints]], radius: float) -> Steps[Ints]:
+    """For the tree's rows, the cluster of the first core within the radius, or -1. Each batch
+    holds some cores and their clusters."""
+    claims = _Claims.none(tree)
+    for cores, clusters in batches:
+        done = 0
+        while done < len(cores):
+            done = _reach(tree, claims, cores, clusters, squared(radius), done)
+            yield Step()
     return claims.labels
 
 

@@ -140,11 +140,7 @@ class Bench:
             namu.context.tree_wanted.emit(namu.tab.run)
         self.run("cluster", "k-means", "k-means")
         self.run("reduce", "pca", "PCA")
-        self.show("cluster")
-        with self.job("DBSCAN, stopped after ten seconds"):
-            namu.tab.run_algorithm(catalog.method("dbscan")())
-            wait(seconds=10)
-            namu.tab.runner.stop()
+        self.run("cluster", "dbscan", "DBSCAN")
         namu.session.path = self.folder / "big.namu"
         with self.job("Save"):
             namu.window.documents.save()
