@@ -60,7 +60,7 @@ class Bench:
 
     @contextmanager
     def job(self, name):
-        wait()
+        wait(lambda: not (hub().jobs or hub().untidy))  # as a user pauses between two jobs
         ticks, peak, done = [time.perf_counter()], [0], threading.Event()
 
         def tick():
@@ -131,6 +131,7 @@ class Bench:
             turn = np.linspace(0, 2 * np.pi, 80)
             chart.box.lassoed.emit(2 * np.column_stack([np.cos(turn), np.sin(turn)]))
         namu.context.select(None)
+        del grid, chart
         with self.job("Standardise"):
             namu.context.add_step(Standardize())
         with self.job("Undo"):

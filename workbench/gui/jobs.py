@@ -40,6 +40,8 @@ class Hub(QObject):
     def __init__(self) -> None:
         super().__init__(QCoreApplication.instance())
         self.jobs: set[_Job] = set()
+        self.untidy = self.dropped_data = False
+        """Whether a job has ended, and whether a dataset was closed, since memory was tidied."""
         self._waiting: deque[Callable[[], None]] = deque()
         self._rest = QTimer(self, singleShot=True)
         self._rest.timeout.connect(self._call_next)
@@ -67,7 +69,13 @@ class Hub(QObject):
 
     def _collect(self) -> None:
         young, middle, old = gc.get_count()
-        if young > 700:
+        if self.dropped_data and not self.jobs:
+            self.dropped_data, self.untidy = False, True
+            gc.collect()
+        elif self.untidy and not self.jobs:
+            self.untidy = False
+            threading.Thread(target=give_back).start()
+        elif young > 700:
             gc.collect(2 if old >= 3 else 1 if middle >= 4 else 0)
 
     def stop_all(self, seconds: float = 3.0) -> bool:
@@ -201,6 +209,7 @@ class Lane(QObject):
 
     def _finish(self, job: _Job, outcome: Callable[[], object]) -> None:
         hub().jobs.discard(job)
+        hub().untidy = True
         if job.cancelled.is_set() or not shiboken6.isValid(self):
             return
         self._current.clear()

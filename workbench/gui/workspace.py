@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QInputDialog, QWidget
 from algorithms.core.contract import Algorithm
 from workbench.gui import theme
 from workbench.gui.context import Context
+from workbench.gui.jobs import hub
 from workbench.gui.notes import NotesDialog
 from workbench.gui.reports import ReportDialog
 from workbench.gui.selected_rows import SelectedRows
@@ -77,6 +78,7 @@ class Workspace(QObject):
         self._remove_rows()
         self.context.blockSignals(True)
         self.deleteLater()
+        hub().dropped_data = True
 
     def undo(self) -> None:
         self.context.undo()

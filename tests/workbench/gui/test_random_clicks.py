@@ -3,6 +3,7 @@
 import gc
 import os
 import random
+import weakref
 
 import psutil
 import pytest
@@ -33,6 +34,7 @@ MENUS = ["undo", "undo", "redo", "all", "none", "ko", "en", "projector", "dark",
 class Clicker:
     def __init__(self, namu, seed):
         self.namu, self.random = namu, random.Random(seed)
+        self.columns_seen = weakref.WeakSet()
 
     def visible(self, kind):
         found = self.namu.window.centralWidget().findChildren(kind)
@@ -90,6 +92,7 @@ class Clicker:
             self.use_a_menu: 5,
             self.switch_data: 3,
         }
+        self.columns_seen.update(self.namu.context.table.columns)
         self.random.choices(list(actions), list(actions.values()))[0]()
         QTest.qWait(self.random.choice([0, 0, 5, 30]))
         QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
@@ -135,6 +138,7 @@ def test_random_clicks_break_nothing(namu, monkeypatch, tmp_path, seed):
             assert not namu.crashes, namu.crashes[0]
         clicker.check_nothing_is_stale()
         sizes.append(resting_size(namu))
+        assert not clicker.columns_seen, "closed data is still in memory"
     print("megabytes and widgets at rest:", sizes)
     assert sizes[-1][1] <= sizes[0][1] + 30
     namu.tab.run_button.click()  # the fixture then closes the window in mid-run

@@ -1,4 +1,5 @@
 import threading
+import weakref
 
 import numpy as np
 import pytest
@@ -273,6 +274,16 @@ def test_every_control_has_an_accessible_name(clustered, key):
         and not (control.accessibleName() or (kind is QAbstractButton and control.text()))
     ]
     assert unnamed == []
+
+
+def test_closed_data_leaves_memory(namu, qtbot):
+    namu.open("sample:iris")
+    for tab in ("classify", "cluster", "tree"):
+        namu.go(tab)
+        namu.run()
+    values = weakref.ref(namu.context.table.columns[0].values)
+    namu.open("sample:wine")
+    qtbot.waitUntil(lambda: values() is None, timeout=30_000)
 
 
 def test_rows_sort_without_losing_their_numbers(clustered):

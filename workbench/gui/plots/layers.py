@@ -49,6 +49,7 @@ class Drawing(QObject):
         self.items: list[Any] = []
         self.clouds: list[PointCloud] = []
         self.handles: list[Any] = []
+        self._handled: list[Handle] = []
         self.keys: list[Key] = []
         self._ask = ask
         self._theme = theme.current()
@@ -227,10 +228,13 @@ class Drawing(QObject):
             )
             item.setCursor(Qt.CursorShape.SizeAllCursor)
             self.items.append(item)
-        item.sigPositionChangeFinished.connect(partial(self._dropped, layer))
+        # Qt would hold a partial of this method for ever, and with it the chart's data.
+        item.sigPositionChangeFinished.connect(self._dropped)
         self.handles.append(item)
+        self._handled.append(layer)
 
-    def _dropped(self, layer: Handle, item: Any) -> None:
+    def _dropped(self, item: Any) -> None:
+        layer = self._handled[self.handles.index(item)]
         x, y = value_at(item.pos().x(), self.chart.x), value_at(item.pos().y(), self.chart.y)
         self._ask(partial(layer.on_drop, x, y))
 
