@@ -17,7 +17,7 @@ from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
 
 from algorithms.core.text import Text
 from workbench import error_log, warmup
-from workbench.gui.memory import give_back
+from workbench.gui.memory import give_back, keep_little
 
 if TYPE_CHECKING:
     from algorithms.core.contract import Step
@@ -40,13 +40,14 @@ class Hub(QObject):
     def __init__(self) -> None:
         super().__init__(QCoreApplication.instance())
         self.jobs: set[_Job] = set()
-        self.untidy = self.dropped_data = False
-        """Whether a job has ended, and whether a dataset was closed, since memory was tidied."""
+        self.untidy = False
+        """Set when much may have become garbage. It is collected at the next pause."""
         self._waiting: deque[Callable[[], None]] = deque()
         self._rest = QTimer(self, singleShot=True)
         self._rest.timeout.connect(self._call_next)
         self.posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
         gc.disable()
+        keep_little()
         sys.setswitchinterval(0.0005)  # the GUI thread gets the GIL back this soon
         timer = QTimer(self)
         timer.timeout.connect(self._collect)
@@ -69,11 +70,9 @@ class Hub(QObject):
 
     def _collect(self) -> None:
         young, middle, old = gc.get_count()
-        if self.dropped_data and not self.jobs:
-            self.dropped_data, self.untidy = False, True
-            gc.collect()
-        elif self.untidy and not self.jobs:
+        if self.untidy and not self.jobs:
             self.untidy = False
+            gc.collect()
             threading.Thread(target=give_back).start()
         elif young > 700:
             gc.collect(2 if old >= 3 else 1 if middle >= 4 else 0)
@@ -179,8 +178,10 @@ class Lane(QObject):
                 message, details = error_log.record(error)
                 hub().crashed.emit(message, details)
             outcome = partial(failed or hub().failed.emit, message)
-        if time.monotonic() - began > _TRIM_EVERY and not job.cancelled.is_set():
-            give_back()
+        if time.monotonic() - began > _TRIM_EVERY:
+            hub().untidy = True
+            if not job.cancelled.is_set():
+                give_back()
         hub().posted.emit(partial(self._finish, job, outcome))
 
     def _drain(self, job: _Job, steps: Generator[Step, None, Any]) -> Any:
@@ -209,7 +210,6 @@ class Lane(QObject):
 
     def _finish(self, job: _Job, outcome: Callable[[], object]) -> None:
         hub().jobs.discard(job)
-        hub().untidy = True
         if job.cancelled.is_set() or not shiboken6.isValid(self):
             return
         self._current.clear()

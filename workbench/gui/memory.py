@@ -5,13 +5,18 @@ from __future__ import annotations
 
 import ctypes
 import platform
-from collections.abc import Callable
 
-_trim: Callable[[int], object] | None = (
-    ctypes.CDLL(None).malloc_trim if platform.libc_ver()[0] == "glibc" else None
-)
+_glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
+
+
+def keep_little() -> None:
+    """Each thread may otherwise keep 64 MB that `give_back` cannot reach."""
+    if _glibc is not None:
+        _glibc.mallopt(_TRIM_THRESHOLD, 2**23)
+        _glibc.mallopt(_MMAP_THRESHOLD, 2**25)  # setting the first stops this one from growing
 
 
 def give_back() -> None:
-    if _trim is not None:
-        _trim(0)
+    if _glibc is not None:
+        _glibc.malloc_trim(0)

@@ -78,7 +78,7 @@ class Workspace(QObject):
         self._remove_rows()
         self.context.blockSignals(True)
         self.deleteLater()
-        hub().dropped_data = True
+        hub().untidy = True
 
     def undo(self) -> None:
         self.context.undo()
