@@ -57,8 +57,8 @@ class ViewPane(QFrame):
         self._title, self.view_list = label(tone="heading"), combo(tr("View"), letters=12)
         self.view_list.activated.connect(self._pick_listed)
         self._rows = row(self._title, self.view_list, self.strip), row(self.options)
-        self._rows[0].setStretch(1, 1)
-        self._rows[0].setStretch(2, 1)
+        for place, share in enumerate((3, 2, 1)):
+            self._rows[0].setStretch(place, share)
         self._rows[1].setStretch(0, 1)
         self._rows[0].addWidget(self._tool_box)
         head = stack(*self._rows, gap=3)
@@ -80,7 +80,12 @@ class ViewPane(QFrame):
         self.show_views(())
 
     def show_views(
-        self, views: Sequence[View], key: str | None = None, *, keep_options: bool = False
+        self,
+        views: Sequence[View],
+        key: str | None = None,
+        *,
+        keep_options: bool = False,
+        explain: bool = True,
     ) -> None:
         """Show the view `key`, else the first. `keep_options` suits new views of the same data."""
         earlier, self.views = self.views, {view.key: view for view in views}
@@ -100,18 +105,18 @@ class ViewPane(QFrame):
         self.view_list.addItems([say(view.title) for view in views])
         self._place_tools()
         if views:
-            self.show_view(key if key in self.views else views[0].key)
+            self.show_view(key if key in self.views else views[0].key, explain=explain)
         else:
             self.key = None
             self.show_instead(())
 
-    def show_view(self, key: str | None) -> None:
+    def show_view(self, key: str | None, *, explain: bool = True) -> None:
         if key is None or key not in self.views:
             return
         self.key = key
         self.buttons[key].setChecked(True)
         self.view_list.setCurrentIndex(list(self.views).index(key))
-        self._build(fresh=True, explain=True, controls=True)
+        self._build(fresh=True, explain=explain, controls=True)
 
     def present(self, key: str | None, options: Mapping[str, Any]) -> None:
         """Show a view with these options, where a choice may be given by its English text."""

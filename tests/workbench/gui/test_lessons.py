@@ -27,6 +27,15 @@ def test_a_lesson_plays_to_its_end(namu, place):
     assert namu.window.documents.guide is None and not namu.session.unsaved
 
 
+def test_side_by_side_the_first_run_is_the_one_explained(namu):
+    place = [lesson.title["en"] for lesson in lessons()].index("CART against CHAID")
+    namu.menu(f"lesson:{place}")
+    while not namu.tab.second.isVisible():
+        namu.press(namu.window.documents.guide.next)
+    assert namu.tab.run.algorithm.kind == "chaid"
+    assert "adjusted p" in namu.text(namu.tab.explain)
+
+
 def test_a_teachers_lesson_uses_its_own_data_and_one_language(namu, tmp_path):
     (tmp_path / "marks.csv").write_text("a,b\n1.5,2\n2,3\n9,9\n8,7\n")
     (tmp_path / "mine.toml").write_text(

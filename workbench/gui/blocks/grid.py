@@ -256,7 +256,7 @@ class GridWidget(QWidget):
         widths = list(map(max, cells, names))
         crowded = sum(widths) * count / len(widths) > room
         heat = grid.shade is not None and crowded and count > 3
-        self._header.upright = heat and max(names) * 0.85 > room / count
+        self._header.upright = heat and max(names) - 6 > room / count
         self.model.numbers_fit = True
         if heat:
             # Only a large matrix gives up its numbers, which its tooltips still show.

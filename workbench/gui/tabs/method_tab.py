@@ -175,7 +175,8 @@ class MethodTab(QSplitter):
             pane.linked = run.dataset.same_rows(self.context.dataset)
             pane.set_title("" if self.beside is None else say(run.title))
             slow = any(view.key == self.memory.view and view.on_demand for view in its)
-            pane.show_views(its, None if slow else self.memory.view, keep_options=same_method)
+            key = None if slow else self.memory.view
+            pane.show_views(its, key, keep_options=same_method, explain=pane is self.pane)
         self.player.load(self.run)
         if self._presenting is not None and not self.runner.lane.busy:
             (_, show), self._presenting = self._presenting, None
@@ -310,7 +311,7 @@ class MethodTab(QSplitter):
     def _view_chosen(self, key: str) -> None:
         self.memory.view = key
         self.player.leave()
-        self.second.show_view(key)
+        self.second.show_view(key, explain=False)
 
     def _rerun(self, settings: Mapping[str, Any], *, second: bool = False) -> None:
         """A drag or a click changed a setting. A string of them makes one run, not many."""
