@@ -238,6 +238,8 @@ class PaintWindow(QWidget):
         self._shown, self._seed = self.sketch.points, 0
         self._mid_stroke = False
         self.canvas = Canvas(self.sketch)
+        self._following = QTimer(self, singleShot=True, interval=0)
+        self._following.timeout.connect(self._adopt)
         self._pause = QTimer(self, singleShot=True, interval=250)
         self._pause.timeout.connect(self._publish)
         self._undo = tool(tr("Undo"), partial(self._turn, forwards=False))
@@ -345,7 +347,7 @@ class PaintWindow(QWidget):
 
     def _follow(self) -> None:
         """An undo in the main window may have brought back other data."""
-        QTimer.singleShot(0, self, self._adopt)
+        self._following.start()
 
     def _adopt(self) -> None:
         if self.canvas.drawing or self._context.lane.busy:

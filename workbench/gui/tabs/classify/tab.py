@@ -34,10 +34,11 @@ class ClassifyTab(MethodTab):
     key = "classify"
 
     def __init__(self, context: Context) -> None:
-        self._with_rivals = self._just_explained = False
+        self._with_rivals = False
         self.predictor = PredictPanel(context)
         super().__init__(context)
         self._explaining, self._continuing = Lane(self), Lane(self)
+        self._just_explained = QTimer(self, singleShot=True, interval=0)
         self.centre.addWidget(self.predictor, 1)
         self.predictor.opened.connect(self._make_room)
         self.predictor.explained.connect(self.explain.show_report)
@@ -112,16 +113,12 @@ class ClassifyTab(MethodTab):
 
     def _note_explanation(self, _report: Report) -> None:
         """A click that explains itself, and also selects one row, keeps its own explanation."""
-        self._just_explained = True
-        QTimer.singleShot(0, self, self._forget_explanation)
-
-    def _forget_explanation(self) -> None:
-        self._just_explained = False
+        self._just_explained.start()
 
     def _explain_selected_row(self) -> None:
         self._explaining.cancel()
         run, ids = self.run, self.context.selection.ids
-        if run is None or len(ids) != 1 or self._just_explained:
+        if run is None or len(ids) != 1 or self._just_explained.isActive():
             return
         if self.pane.isVisible() and self.pane.linked:
             work = partial(_explanation, run, int(ids[0]))
