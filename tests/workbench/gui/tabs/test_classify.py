@@ -189,6 +189,15 @@ def test_a_row_cannot_be_typed_for_a_model_of_added_columns(namu):
     assert "New rows lack hint" in tab.predictor.remarks.text()
 
 
+def test_predicting_with_a_model_of_earlier_data_says_so(namu):
+    tab = opened(namu, "sample:iris")
+    namu.run("one-r")
+    namu.context.set_target("petalwidth")
+    settle()
+    namu.press("Type a row")
+    assert tab.predictor.isVisible() and "earlier data" in tab.notices.text()
+
+
 def test_a_model_that_reads_no_column_still_answers_a_typed_row(namu):
     tab = opened(namu, "sample:cpu")
     namu.run("zero-r")

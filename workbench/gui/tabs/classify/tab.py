@@ -14,6 +14,7 @@ from algorithms import catalog
 from algorithms.core.contract import Algorithm, Learner, Steps
 from algorithms.core.incremental import Incremental
 from algorithms.core.report import Report, View
+from algorithms.core.text import Text
 from algorithms.evaluation.prediction import explain_prediction, prepared_rows
 from algorithms.evaluation.protocols import Protocol
 from workbench.files.opening import reading_like
@@ -82,6 +83,10 @@ class ClassifyTab(MethodTab):
     def views_of(self, run: Run) -> Callable[[], Sequence[View]]:
         return partial(views_across_runs, self.context.session, run, overlay=self.beside is None)
 
+    def notices_of(self, run: Run) -> Sequence[Text]:
+        """The prediction panel has notices of its own."""
+        return run.notices if self.predictor.isHidden() else ()
+
     def show_run(self, run: Run | None, beside: Run | None = None) -> None:
         self.predictor.close_panel()
         super().show_run(run, beside)
@@ -96,11 +101,10 @@ class ClassifyTab(MethodTab):
         pictures.setVisible(not predicting)
         self.player.setVisible(not predicting)
         self.player.leave()
+        self._show_notices()
         if predicting:
             self.pane.lane.cancel()
-            self.notices.clear()
         else:
-            self._show_notices()
             self.pane.show_view(self.pane.key)
 
     def _redraw_comparison(self) -> None:
