@@ -124,6 +124,20 @@ def test_the_lasso_agrees_with_qt(seed):
     assert sorted(inside_polygon(x, y, corners)) == inside
 
 
+def test_pictures_are_stacked_in_a_narrow_pane(namu):
+    namu.window.set_projector(True)
+    namu.open("sample:iris")
+    tab = namu.go("cluster")
+    first = namu.run("dbscan")
+    left, right = tab.pane.report.charts
+    assert left.y() == right.y()
+    tab.show_run(namu.run("k-means"), first)
+    settle()
+    for pane in (tab.pane, tab.second):
+        above, below = pane.report.charts
+        assert above.x() == below.x() and above.y() < below.y()
+
+
 def test_a_late_click_on_one_view_sets_no_option_of_the_next(namu):
     namu.open("sample:iris")
     namu.view("similarity")

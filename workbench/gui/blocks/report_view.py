@@ -47,6 +47,7 @@ from workbench.session.selection import Selection
 
 _LEAST_CHART, _LEAST_TREE = 190, 260
 _CHARTS_AT_ONCE = 4
+_NARROW_PANE = 320  # two pictures cannot stand side by side in less
 _MOST_LETTERS = 400_000
 
 
@@ -231,6 +232,8 @@ class ReportView(QScrollArea):
         count = len(blocks)
         square = round(count**0.5)
         across = count if count <= 3 else square if square**2 == count else 3 if count <= 9 else 4
+        if count <= 3 and self.isVisible() and self.width() < theme.current().px(_NARROW_PANE):
+            across = 1
         layout, stretch = QGridLayout(), 0
         layout.setSpacing(10)
         for place, block in enumerate(blocks):
@@ -242,6 +245,8 @@ class ReportView(QScrollArea):
                 layout.addWidget(item, line, column)
             if isinstance(item, ChartWidget) and count > 3:
                 item.setMinimumHeight(int(item.minimumHeight() * (0.8 if count <= 9 else 0.66)))
+            elif isinstance(item, ChartWidget) and across < count:
+                item.setMinimumHeight(max(item.minimumHeight(), int(1.15 * self.width())))
             width = block.width if isinstance(block, Chart) else 1.0
             layout.setColumnStretch(column, int(10 * width))
             layout.setRowStretch(line, 1)
