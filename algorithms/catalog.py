@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import cache
 
 import algorithms
-from algorithms.core.contract import Algorithm, Role
+from algorithms.contract.methods import Algorithm, Role
 from algorithms.core.record import Record
 from algorithms.core.text import Problem
 

@@ -11,15 +11,17 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from algorithms import catalog
-from algorithms.core.contract import Algorithm, Filter, Learner, Transform, finish
+from algorithms.contract.methods import Algorithm, Filter, Learner
+from algorithms.contract.models import Transform
+from algorithms.contract.steps import finish
 from algorithms.core.frames import from_frame, to_frame
 from algorithms.core.table import Table
 from algorithms.core.text import Problem, Text
 from algorithms.evaluation.answers import answers
 from algorithms.evaluation.protocols import Protocol
 from algorithms.evaluation.validate import evaluate
-from algorithms.preprocess.fitted import Fitted, class_step, fit_behind
-from algorithms.preprocess.pipeline import Pipeline
+from algorithms.pipeline.chain import Pipeline
+from algorithms.pipeline.fitted import Fitted, class_step, fit_behind
 
 
 def method(kind: str, /, **settings: Any) -> Algorithm:

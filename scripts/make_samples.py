@@ -18,10 +18,10 @@ from sklearn import datasets
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from algorithms.core.frames import from_frame, to_frame
-from algorithms.preprocess.shapes import SHAPES
+from algorithms.explore.point_patterns import SHAPES
+from workbench.files.export.writing import write_table
 from workbench.files.reading import read_table
 from workbench.files.samples import find_sample
-from workbench.files.writing import write_table
 
 
 def digits():

@@ -16,13 +16,13 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from algorithms import catalog
-from algorithms.core.contract import finish
+from algorithms.contract.steps import finish
 from algorithms.core.table import Column
 from algorithms.evaluation.protocols import Protocol
 from algorithms.notebook import method
 from tests.catalog.cases import METHODS, mixed_table, prepared_for, request_for
 from tests.workbench.files.saved_projects import SAVED, answers_of
-from workbench.files.project import VERSION, save_project
+from workbench.files.project.archive import VERSION, save_project
 from workbench.session.dataset import preparing
 from workbench.session.project import Project
 from workbench.session.runs import Request, running

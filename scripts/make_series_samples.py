@@ -6,8 +6,8 @@ Run from the project's root: python -m scripts.make_series_samples
 import numpy as np
 
 from algorithms.core.table import Column, Table
+from workbench.files.export.writing import write_table
 from workbench.files.samples import FOLDER
-from workbench.files.writing import write_table
 
 
 def draw(random, start, transitions, emissions, length):

@@ -18,7 +18,7 @@ from babel.messages.pofile import read_po, write_po
 ROOT = Path(__file__).resolve().parents[1]
 FOLDER = ROOT / "resources" / "translations" / "ko"
 SOURCES = [ROOT / "algorithms", ROOT / "workbench", ROOT / "resources" / "samples"]
-MARKERS = ("N_", "Text", "Problem", "tr")
+MARKERS = ("N_", "Text", "Remark", "Problem", "tr")
 
 
 def marking_calls(file):

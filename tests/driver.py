@@ -7,9 +7,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel
 
 from algorithms import catalog
+from workbench.gui.base.jobs import hub
 from workbench.gui.blocks.grid import GridWidget
-from workbench.gui.jobs import hub
-from workbench.gui.window import MainWindow
+from workbench.gui.shell.window import MainWindow
 from workbench.lessons import TABS
 from workbench.render.language import tr
 

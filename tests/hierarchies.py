@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from algorithms.core.hierarchy import Hierarchy
+from algorithms.report.hierarchy import Hierarchy
 
 
 def hierarchy_of(counts, label=None, edge=None, classes=3, **more):

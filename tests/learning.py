@@ -3,14 +3,14 @@
 import numpy as np
 import pytest
 
-from algorithms.core.contract import finish
-from algorithms.core.formula import Formula
-from algorithms.core.report import flattened
+from algorithms.contract.steps import finish
 from algorithms.core.text import Text
 from algorithms.evaluation.protocols import Protocol
 from algorithms.evaluation.validate import evaluate
-from algorithms.preprocess.fitted import fit_behind
-from algorithms.preprocess.pipeline import Pipeline
+from algorithms.pipeline.chain import Pipeline
+from algorithms.pipeline.fitted import fit_behind
+from algorithms.report.blocks import flattened
+from algorithms.report.formula import Formula
 from tests.support import matrix_table, reference, reference_table
 
 

@@ -10,12 +10,15 @@ from itertools import islice
 import numpy as np
 
 from algorithms import catalog
-from algorithms.core.contract import Algorithm, Filter, Predictor, Step, finish
-from algorithms.core.hierarchy import Hierarchy
-from algorithms.core.report import Pick, Report, Toggle, View, flattened
+from algorithms.contract.methods import Algorithm, Filter
+from algorithms.contract.models import Predictor
+from algorithms.contract.steps import Step, finish
+from algorithms.contract.views import Pick, Toggle, View
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem
 from algorithms.evaluation.protocols import Protocol
+from algorithms.report.blocks import Report, flattened
+from algorithms.report.hierarchy import Hierarchy
 from workbench.files.opening import dataset_of
 from workbench.files.reading import reading
 from workbench.files.samples import samples

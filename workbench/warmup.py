@@ -24,7 +24,7 @@ from pathlib import Path
 from typing import Any
 
 import algorithms
-from algorithms.core import kernel_home
+from algorithms.compute import kernel_home
 
 KEPT_DAYS = 30
 _GLANCE = 0.02
@@ -161,7 +161,7 @@ def _rehearse_once() -> None:
         folders = record.read_text("ascii", "replace").split() if record.exists() else []
         if not folders or not all((cache / name).is_dir() for name in folders):
             os.environ["NAMU_THREADS"] = "1"
-            from algorithms.core.kernel_cache import stamps
+            from algorithms.compute.kernel_cache import stamps
             from workbench.rehearsal import rehearse
 
             rehearse()

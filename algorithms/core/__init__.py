@@ -1,1 +1,1 @@
-"""What every family shares: tables, the contract, reports and kernels."""
+"""The table, records and sentences that everything else is made of."""

@@ -59,6 +59,13 @@ class Text:
         return hash(self.render())
 
 
+class Remark(Text):
+    """A notice that may stay out of sight, because it does not change how a result is read.
+    Any other notice stands beside its result, and in its report."""
+
+    __slots__ = ()
+
+
 class Problem(Exception):
     """Something a user can understand and mend. It is shown as a message, never a traceback."""
 

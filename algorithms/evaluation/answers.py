@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from algorithms.core.contract import Clustering, Embedding, Predictor, Step, Steps
+from algorithms.contract.models import Clustering, Embedding, Predictor
+from algorithms.contract.steps import Step, Steps
 from algorithms.core.record import Ints
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem, Text
-from algorithms.evaluation.prediction import predicted_columns
-from algorithms.preprocess.fitted import Fitted
+from algorithms.evaluation.views.prediction import predicted_columns
+from algorithms.pipeline.fitted import Fitted
 
 
 def answers(fitted: Fitted, table: Table) -> Steps[tuple[Column, ...]]:

@@ -11,13 +11,16 @@ from typing import Any, Self
 import numpy as np
 from pydantic import model_validator
 
-from algorithms.core.chart import Axis, Bars, Chart, Guide
-from algorithms.core.contract import Learner, Objection, Predictor, Step, Steps
-from algorithms.core.formula import Formula, Fraction
+from algorithms.contract.methods import Learner, Objection
+from algorithms.contract.models import Predictor
+from algorithms.contract.steps import Step, Steps
+from algorithms.contract.views import View
 from algorithms.core.record import Floats
-from algorithms.core.report import Report, View
 from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Problem, Text
+from algorithms.report.blocks import Report
+from algorithms.report.chart import Axis, Bars, Chart, Guide
+from algorithms.report.formula import Formula, Fraction
 
 
 class ZeroR(Learner):

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from algorithms.core.contract import Predictor, Steps, within
-from algorithms.core.incremental import Incremental
+from algorithms.contract.incremental import Incremental
+from algorithms.contract.models import Predictor
+from algorithms.contract.steps import Steps, within
 from algorithms.core.table import Table
 from algorithms.core.text import Problem, Text
-from algorithms.preprocess.fitted import Fitted
+from algorithms.pipeline.fitted import Fitted
 
 
 def continued(fitted: Fitted, more: Sequence[Table]) -> Steps[Fitted]:

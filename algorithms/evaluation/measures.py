@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import model_validator
 
-from algorithms.core import pool
-from algorithms.core.contract import Step, Steps
+from algorithms.compute import pool
+from algorithms.contract.steps import Step, Steps
 from algorithms.core.record import Bools, Floats, Record
 from algorithms.core.table import Table
 

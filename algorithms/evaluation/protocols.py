@@ -8,10 +8,10 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from algorithms.core.contract import Step, Steps
-from algorithms.core.kernels import kernel
+from algorithms.compute.kernels import kernel
+from algorithms.compute.random_numbers import Shuffler
+from algorithms.contract.steps import Step, Steps
 from algorithms.core.record import Ints, Record, setting
-from algorithms.core.sampling import Shuffler
 from algorithms.core.table import Table
 from algorithms.core.text import N_, Problem, Text
 

@@ -8,18 +8,20 @@ from typing import get_args
 
 import numpy as np
 
-from algorithms.core import pool
-from algorithms.core.chart import Axis, Chart, Guide, Line
-from algorithms.core.contract import Algorithm, Learner, Steps, within
+from algorithms.compute import pool
+from algorithms.compute.random_numbers import spread_sample
+from algorithms.contract.methods import Algorithm, Learner
+from algorithms.contract.steps import Steps, within
+from algorithms.contract.views import Entry, Pick, View
 from algorithms.core.record import Floats
-from algorithms.core.report import Entry, Notice, Offer, Pick, Reply, Report, View
-from algorithms.core.sampling import spread_sample
 from algorithms.core.table import Table
 from algorithms.core.text import Problem, Text
 from algorithms.evaluation.protocols import Protocol
 from algorithms.evaluation.validate import evaluate
-from algorithms.preprocess.fitted import fit_behind
-from algorithms.preprocess.pipeline import Pipeline
+from algorithms.pipeline.chain import Pipeline
+from algorithms.pipeline.fitted import fit_behind
+from algorithms.report.blocks import Notice, Offer, Reply, Report
+from algorithms.report.chart import Axis, Chart, Guide, Line
 
 SWEPT_ROWS = 20_000
 MAX_VALUES = 50

@@ -9,20 +9,22 @@ from functools import partial
 
 import numpy as np
 
-from algorithms.core import pool
-from algorithms.core.contract import Learner, Predictor, Step, Steps, within
+from algorithms.compute import pool
+from algorithms.contract.methods import Learner
+from algorithms.contract.models import Predictor
+from algorithms.contract.steps import Step, Steps, within
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem, Text
 from algorithms.evaluation.baseline import constant_guess
 from algorithms.evaluation.continuing import continued
-from algorithms.evaluation.fold_replay import Round, explain_fold, explain_pooling
 from algorithms.evaluation.measures import Scores, main_score, pooled, scorable, score
-from algorithms.evaluation.prediction import prepared_rows, rows_by_id
 from algorithms.evaluation.protocols import Fold, Protocol, make_folds
 from algorithms.evaluation.result import Evaluation
-from algorithms.preprocess.fitted import Fitted, fit_behind
-from algorithms.preprocess.pipeline import Pipeline
+from algorithms.evaluation.views.fold_replay import Round, explain_fold, explain_pooling
+from algorithms.evaluation.views.prediction import prepared_rows, rows_by_id
+from algorithms.pipeline.chain import Pipeline
+from algorithms.pipeline.fitted import Fitted, fit_behind
 
 MAX_CLASSES = 5_000
 MAX_PROBABILITIES = 400_000_000

@@ -13,11 +13,11 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from algorithms.core.contract import Step, Steps
-from algorithms.core.pool import chunks
+from algorithms.compute.moments import known, magnitude, mean_and_deviation
+from algorithms.compute.pool import chunks
+from algorithms.contract.steps import Step, Steps
 from algorithms.core.record import Bools, Floats, Ints
 from algorithms.core.table import Column
-from algorithms.preprocess.moments import known, magnitude, mean_and_deviation
 
 Measure: TypeAlias = Literal["pearson", "cosine", "spearman"]
 

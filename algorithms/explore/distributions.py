@@ -5,13 +5,14 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
-from algorithms.core import pool
-from algorithms.core.chart import Axis, Chart
-from algorithms.core.contract import Steps
-from algorithms.core.report import Beside, Pick, Reply, Report, View
+from algorithms.compute import pool
+from algorithms.contract.steps import Steps
+from algorithms.contract.views import Pick, View
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Text
-from algorithms.preprocess.histogram import histogram, histogram_chart
+from algorithms.plots.histogram import histogram, histogram_chart
+from algorithms.report.blocks import Beside, Reply, Report
+from algorithms.report.chart import Axis, Chart
 
 PAGE = 24
 _NAMED_CLASSES = 6  # more would crowd a small chart; the target's own chart then serves as the key

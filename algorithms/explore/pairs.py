@@ -8,11 +8,13 @@ from functools import partial
 
 import numpy as np
 
-from algorithms.core.chart import Axis, Chart, Labels, Line
+from algorithms.compute.moments import magnitude
+from algorithms.compute.random_numbers import spread_sample
+from algorithms.contract.views import Pick, Toggle, View
 from algorithms.core.record import Floats
-from algorithms.core.report import Notice, Pick, Reply, Report, Toggle, View
-from algorithms.core.sampling import spread_sample
-from algorithms.core.scatter import (
+from algorithms.core.table import Column, Table
+from algorithms.core.text import Text
+from algorithms.plots.scatter import (
     column_points,
     plottable,
     positions,
@@ -20,9 +22,8 @@ from algorithms.core.scatter import (
     scatter,
     telling_pair,
 )
-from algorithms.core.table import Column, Table
-from algorithms.core.text import Text
-from algorithms.preprocess.moments import magnitude
+from algorithms.report.blocks import Notice, Reply, Report
+from algorithms.report.chart import Axis, Chart, Labels, Line
 
 MATRIX_COLUMNS = 6
 MATRIX_ROWS = 2000

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from algorithms.core.contract import Steps
-from algorithms.core.pool import chunks
-from algorithms.core.report import Notice, Offer, Option, Pick, Reply, Report, Slider, View
+from algorithms.compute.pool import chunks
+from algorithms.contract.steps import Steps
+from algorithms.contract.views import Option, Pick, Slider, View
 from algorithms.core.table import Table
 from algorithms.core.text import Text
-from algorithms.preprocess.ranking import (
+from algorithms.filters.selection.ranking import (
     MEASURES,
     SHOWN_BARS,
     Measure,
@@ -19,7 +19,8 @@ from algorithms.preprocess.ranking import (
     target_note,
     working,
 )
-from algorithms.preprocess.select_best import SelectBest
+from algorithms.filters.selection.select_best import SelectBest
+from algorithms.report.blocks import Notice, Offer, Reply, Report
 
 _MOST_KEPT = 100
 

@@ -8,27 +8,16 @@ from functools import partial
 
 import numpy as np
 
-from algorithms.core.chart import Handle, Layer, Points
-from algorithms.core.contract import Step, Steps
+from algorithms.compute.moments import magnitude
+from algorithms.contract.steps import Step, Steps
+from algorithms.contract.views import Entry, Kept, Pick, Slider, Toggle, View
 from algorithms.core.record import Floats, Ints
-from algorithms.core.report import (
-    Beside,
-    Entry,
-    Kept,
-    Notice,
-    Offer,
-    Pick,
-    Reply,
-    Report,
-    Slider,
-    Toggle,
-    View,
-)
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Label, Problem, Text
-from algorithms.preprocess.convolve import Convolve
-from algorithms.preprocess.moments import magnitude
-from algorithms.preprocess.sliding import EDGES, SHAPES, Slide, dot_products
+from algorithms.filters.series.convolve import Convolve
+from algorithms.filters.series.sliding import EDGES, SHAPES, Slide, dot_products
+from algorithms.report.blocks import Beside, Notice, Offer, Reply, Report
+from algorithms.report.chart import Handle, Layer, Points
 
 MATCHES = 3
 _PRESETS = [shape for shape in SHAPES if shape != "typed"]

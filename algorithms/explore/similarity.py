@@ -7,17 +7,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from algorithms.core.chart import Guide, Layer
-from algorithms.core.contract import Step, Steps
-from algorithms.core.formula import Formula, Fraction, Part, Root, Sup, joined
+from algorithms.compute.random_numbers import spread_sample
+from algorithms.contract.steps import Step, Steps
+from algorithms.contract.views import Pick, Slider, View
 from algorithms.core.record import Floats
-from algorithms.core.report import Beside, Grid, Notice, Offer, Pick, Reply, Report, Slider, View
-from algorithms.core.sampling import spread_sample
-from algorithms.core.scatter import column_points, scatter
 from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Text, without_residue
 from algorithms.explore.correlation import Measure, Working, similarities, worked
-from algorithms.preprocess.one_hot import OneHot
+from algorithms.filters.columns.one_hot import OneHot
+from algorithms.plots.scatter import column_points, scatter
+from algorithms.report.blocks import Beside, Grid, Notice, Offer, Reply, Report
+from algorithms.report.chart import Guide, Layer
+from algorithms.report.formula import Formula, Fraction, Part, Root, Sup, joined
 
 BLOCK = 100
 RANKED_ROWS = 200_000

@@ -6,12 +6,12 @@ import math
 
 import numpy as np
 
+from algorithms.compute.moments import known, label_weights, mean_and_deviation, quantiles
 from algorithms.core.record import Floats
-from algorithms.core.report import Cell, Grid
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Text, without_residue
-from algorithms.preprocess.histogram import MOST_STACKED, histogram
-from algorithms.preprocess.moments import known, label_weights, mean_and_deviation, quantiles
+from algorithms.plots.histogram import MOST_STACKED, histogram
+from algorithms.report.blocks import Cell, Grid
 
 _THUMBNAIL_ROWS = 5000
 _LISTED_LABELS = 200

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from algorithms.core.report import View
+from algorithms.contract.views import View
 from algorithms.core.table import Table
 from algorithms.explore.distributions import distributions_view
 from algorithms.explore.pairs import scatter_view

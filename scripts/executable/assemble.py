@@ -10,7 +10,7 @@ import sys
 import tarfile
 from pathlib import Path
 
-from algorithms.core.kernel_home import portable_cpu, target
+from algorithms.compute.kernel_home import portable_cpu, target
 from scripts.environment import ROOT
 from scripts.executable.places import BUILT, KERNELS, MOST_MEGABYTES, NOTICES, megabytes
 from workbench import VERSION
@@ -23,7 +23,7 @@ def compile_kernels() -> None:
         sys.exit("Building needs a processor with AVX2, to run the kernels that it ships.")
     target(cpu)
     os.environ["NAMU_KERNEL_CACHE"] = str(KERNELS)
-    from algorithms.core.kernel_cache import stamps
+    from algorithms.compute.kernel_cache import stamps
     from workbench.rehearsal import rehearse
 
     print(f"Compiling the kernels for {cpu}…", flush=True)

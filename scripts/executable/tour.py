@@ -11,9 +11,9 @@ from PySide6.QtGui import QFontDatabase, QGuiApplication
 from PySide6.QtWidgets import QApplication
 
 from algorithms.core.text import Text
-from workbench.gui.app import launch
-from workbench.gui.jobs import hub
-from workbench.gui.window import MainWindow
+from workbench.gui.base.jobs import hub
+from workbench.gui.shell.app import launch
+from workbench.gui.shell.window import MainWindow
 from workbench.render.language import say
 
 _PATIENCE = 300

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from algorithms.core.chart import Chart
-from algorithms.core.contract import finish
-from algorithms.core.formula import Formula
-from algorithms.core.report import Grid, flattened
+from algorithms.contract.steps import finish
 from algorithms.core.text import Text
+from algorithms.report.blocks import Grid, flattened
+from algorithms.report.chart import Chart
+from algorithms.report.formula import Formula
 from tests.support import make_table, matrix_table
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 
-from algorithms.core.contract import finish
-from algorithms.linear.neurons import Perceptron
+from algorithms.contract.steps import finish
+from algorithms.methods.linear.neurons.method import Perceptron
 from tests.benchmarks.workload import Workload, classification_table
 from tests.support import matrix_table
 

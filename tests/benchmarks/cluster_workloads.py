@@ -8,8 +8,8 @@ from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
 
 from algorithms import catalog
-from algorithms.core.contract import finish
-from algorithms.core.pool import workers
+from algorithms.compute.pool import workers
+from algorithms.contract.steps import finish
 from tests.benchmarks.workload import PeerAbsent, Workload, classification_table
 from tests.support import matrix_table
 

@@ -3,12 +3,17 @@
 import numpy as np
 from hmmlearn.hmm import CategoricalHMM, GaussianHMM
 
-from algorithms.core.contract import finish
+from algorithms.contract.steps import finish
 from algorithms.core.table import Column, Table
 from algorithms.evaluation.protocols import Protocol, make_folds
-from algorithms.recommend.neighbors import ItemCf
-from algorithms.sequence.hmm import Hmm
-from tests.algorithms.recommend.peers import default_peer, movielens, rmse, surprise_predictions
+from algorithms.methods.recommend.neighbors.method import ItemCf
+from algorithms.methods.sequence.method import Hmm
+from tests.algorithms.methods.recommend.peers import (
+    default_peer,
+    movielens,
+    rmse,
+    surprise_predictions,
+)
 from tests.benchmarks.workload import PeerAbsent, Workload
 from tests.learning import assess
 

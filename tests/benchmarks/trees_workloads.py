@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from algorithms.core.contract import finish
-from algorithms.trees.c45 import C45
-from algorithms.trees.cart import CART
+from algorithms.contract.steps import finish
+from algorithms.methods.trees.c45 import C45
+from algorithms.methods.trees.cart import CART
 from tests.benchmarks.workload import PeerAbsent, Timed, Workload, classification_table
 from tests.support import matrix_table
 

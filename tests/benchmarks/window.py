@@ -22,14 +22,14 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from algorithms import catalog
-from algorithms.core.contract import finish
-from algorithms.preprocess.scale import Standardize
+from algorithms.contract.steps import finish
+from algorithms.filters.columns.scale import Standardize
 from tests.benchmarks.workload import classification_table
 from tests.driver import Driver
 from tests.support import matrix_table
-from workbench.files.writing import writing
-from workbench.gui.jobs import hub
-from workbench.gui.rows import RowsView
+from workbench.files.export.writing import writing
+from workbench.gui.base.jobs import hub
+from workbench.gui.panes.rows import RowsView
 
 
 def wait(until=lambda: not hub().jobs, seconds=600):

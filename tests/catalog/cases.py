@@ -6,14 +6,14 @@ from functools import cache
 import numpy as np
 
 from algorithms import catalog
-from algorithms.core.chart import Chart, Handle
-from algorithms.core.contract import finish
-from algorithms.core.hierarchy import Hierarchy
+from algorithms.contract.steps import finish
 from algorithms.core.record import Record
-from algorithms.core.report import Grid, Offer, Reply, flattened
 from algorithms.core.table import Table
 from algorithms.core.text import Problem
 from algorithms.evaluation.protocols import Protocol
+from algorithms.report.blocks import Grid, Offer, Reply, flattened
+from algorithms.report.chart import Chart, Handle
+from algorithms.report.hierarchy import Hierarchy
 from tests.support import column, sample_table
 from workbench.render.text import as_text
 from workbench.session.dataset import Dataset, preparing

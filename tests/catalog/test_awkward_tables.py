@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from algorithms.core.contract import finish
+from algorithms.contract.steps import finish
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem
 from tests.catalog.cases import METHODS, ids, look_at_everything, request_for

@@ -8,14 +8,16 @@ import numpy as np
 import pytest
 
 from algorithms import catalog
-from algorithms.core import pool
-from algorithms.core.chart import Chart
-from algorithms.core.contract import Learner, Predictor, finish
-from algorithms.core.formula import Formula
-from algorithms.core.hierarchy import Hierarchy
+from algorithms.compute import pool
+from algorithms.contract.methods import Learner
+from algorithms.contract.models import Predictor
+from algorithms.contract.steps import finish
 from algorithms.core.record import Record
-from algorithms.core.report import Grid, flattened
 from algorithms.core.text import Problem, Text
+from algorithms.report.blocks import Grid, flattened
+from algorithms.report.chart import Chart
+from algorithms.report.formula import Formula
+from algorithms.report.hierarchy import Hierarchy
 from tests.catalog.cases import (
     METHODS,
     MODELLERS,
@@ -26,7 +28,7 @@ from tests.catalog.cases import (
     run_for,
     same,
 )
-from workbench.files.project import open_project, save_project
+from workbench.files.project.archive import open_project, save_project
 from workbench.render.text import as_text
 from workbench.session.facts import run_facts, strict
 from workbench.session.outputs import run_output

@@ -3,7 +3,7 @@ import pytest
 
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem
-from algorithms.linear.logistic import Logistic
+from algorithms.methods.linear.logistic.method import Logistic
 from tests.catalog.cases import request_for
 from workbench.session.runs import running
 

@@ -1,6 +1,6 @@
 from algorithms import catalog
-from algorithms.cluster import expansion
-from algorithms.cluster.dbscan import Dbscan
+from algorithms.methods.cluster.dbscan import kernels as expansion
+from algorithms.methods.cluster.dbscan.method import Dbscan
 from workbench import rehearsal
 
 

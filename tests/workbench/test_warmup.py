@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from algorithms.core import kernel_cache, kernel_home
+from algorithms.compute import kernel_cache, kernel_home
 from workbench import warmup
 
 SOURCE = """

@@ -23,7 +23,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         given = parse(sys.argv[1:] if argv is None else list(argv))
         if given.command is None:
-            from workbench.gui.app import launch
+            from workbench.gui.shell.app import launch
 
             return launch(given.file, given.language)
         from workbench.cli.commands import COMMANDS

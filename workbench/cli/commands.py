@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from algorithms import catalog
-from algorithms.core.contract import Algorithm, Learner
-from algorithms.core.report import Heading, Notice
+from algorithms.contract.methods import Algorithm, Learner
 from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Problem, Text
 from algorithms.evaluation.protocols import Protocol
+from algorithms.report.blocks import Heading, Notice
 from workbench.cli.loading import (
     chosen_run,
     load_companion,
@@ -30,9 +30,9 @@ from workbench.cli.loading import (
     watched,
     with_options,
 )
+from workbench.files.export.writing import writing
 from workbench.files.opening import is_project
 from workbench.files.options import WRITE_SUFFIXES
-from workbench.files.writing import writing
 from workbench.render.documents import dataset_summary, explanations, printed_document
 from workbench.render.language import say
 from workbench.render.text import as_text
@@ -211,17 +211,17 @@ def _write_outputs(result: Run, given: Namespace) -> None:
         dataset=result.dataset, runs=(result,), settings=(result.algorithm,), seed=result.seed
     )
     if given.save:
-        from workbench.files.project import save_project
+        from workbench.files.project.archive import save_project
 
         watched(save_project(project, Path(given.save)))
     if given.out:
         watched(writing(watched(run_output(result)), Path(given.out)))
     if given.plot:
-        from workbench.gui.headless import write_plot
+        from workbench.gui.export.headless import write_plot
 
         write_plot(result, Path(given.plot))
     if given.report:
-        from workbench.gui.headless import write_report
+        from workbench.gui.export.headless import write_report
 
         write_report(project, Path(given.report))
 

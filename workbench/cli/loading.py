@@ -8,15 +8,16 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from algorithms.core.contract import Algorithm, Filter, Steps, T, finish
+from algorithms.contract.methods import Algorithm, Filter
+from algorithms.contract.steps import Steps, T, finish
 from algorithms.core.table import Table
 from algorithms.core.text import Problem, Text
-from algorithms.preprocess.edits import SetAside
-from algorithms.preprocess.fitted import NumbersAsClasses
+from algorithms.filters.edits.steps import SetAside
+from algorithms.pipeline.fitted import NumbersAsClasses
+from workbench.files.layout.identifiers import SET_ASIDE
 from workbench.files.opening import dataset_of, is_project, reading_like
 from workbench.files.options import AUTOMATIC, ImportOptions
 from workbench.files.reading import Reading, reading
-from workbench.files.roles import SET_ASIDE
 from workbench.session.dataset import Dataset, default_target, preparing
 from workbench.session.project import Project
 from workbench.session.runs import Run, seeded
@@ -46,7 +47,7 @@ def watched(steps: Steps[T]) -> T:
 
 
 def load_project(path: str) -> Project:
-    from workbench.files.project import open_project
+    from workbench.files.project.archive import open_project
 
     project: Project = watched(open_project(Path(path)))
     return project

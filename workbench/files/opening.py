@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
-from algorithms.core.contract import Steps
+from algorithms.contract.steps import Steps
 from workbench.files.options import AUTOMATIC, ImportOptions
 from workbench.files.reading import Reading, reading
 from workbench.files.samples import PREFIX

@@ -6,15 +6,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from algorithms.core.contract import Steps
+from algorithms.contract.steps import Steps
 from algorithms.core.table import Table
 from algorithms.core.text import Problem, Text
-from workbench.files.arff import is_arff
-from workbench.files.decoding import read_blocks
 from workbench.files.found import Found
 from workbench.files.options import STATISTICS_SUFFIXES, ImportOptions
 from workbench.files.reading import CUT_SHORT, reading
-from workbench.files.workbooks import sheet_names
+from workbench.files.sheets.workbooks import sheet_names
+from workbench.files.text.arff import is_arff
+from workbench.files.text.decoding import read_blocks
 
 PREVIEW_ROWS = 200
 _LINES, _LETTERS = 100, 400

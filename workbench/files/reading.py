@@ -10,15 +10,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from algorithms.core.contract import Step, Steps, finish, within
+from algorithms.contract.steps import Step, Steps, finish, within
 from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Problem, Text
 from workbench.files import limits
-from workbench.files.arff import is_arff, read_arff
-from workbench.files.decoding import blocks_of, read_blocks
-from workbench.files.delimited import read_text
 from workbench.files.found import Found
-from workbench.files.names import read_pair, sibling
+from workbench.files.layout.identifiers import set_text_aside
 from workbench.files.options import (
     AUTOMATIC,
     DATE_ORDERS,
@@ -27,10 +24,13 @@ from workbench.files.options import (
     Habits,
     ImportOptions,
 )
-from workbench.files.roles import set_text_aside
 from workbench.files.samples import PREFIX, find_sample, samples
-from workbench.files.surveys import read_survey
-from workbench.files.workbooks import WORKBOOK_STARTS, read_workbook
+from workbench.files.sheets.workbooks import WORKBOOK_STARTS, read_workbook
+from workbench.files.statistical.surveys import read_survey
+from workbench.files.text.arff import is_arff, read_arff
+from workbench.files.text.c45_names import read_pair, sibling
+from workbench.files.text.decoding import blocks_of, read_blocks
+from workbench.files.text.delimited import read_text
 
 __all__ = ["READ_SUFFIXES", "ImportOptions", "Reading", "read_table", "reading", "reading_pasted"]
 

@@ -7,13 +7,13 @@ from itertools import chain
 
 import numpy as np
 
-from algorithms.core.chart import Chart
-from algorithms.core.contract import Step, Steps, within
-from algorithms.core.hierarchy import Hierarchy
-from algorithms.core.report import Block, Cell, Grid, Heading, Notice, Report, flattened
+from algorithms.contract.steps import Step, Steps, within
 from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Label, Problem, Text, format_number
-from algorithms.evaluation.views import prediction_picture
+from algorithms.evaluation.views.learner import prediction_picture
+from algorithms.report.blocks import Block, Cell, Grid, Heading, Notice, Report, flattened
+from algorithms.report.chart import Chart
+from algorithms.report.hierarchy import Hierarchy
 from workbench.render.language import say, tr
 from workbench.session.dataset import Dataset
 from workbench.session.project import Project

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from algorithms.core.hierarchy import Hierarchy
 from algorithms.core.text import format_number
+from algorithms.report.hierarchy import Hierarchy
 from workbench.render.language import say
 
 _INDENTED_AT_MOST = 60

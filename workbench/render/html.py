@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 from html import escape
 from typing import assert_never
 
-from algorithms.core.chart import Chart
-from algorithms.core.formula import Formula
-from algorithms.core.hierarchy import Hierarchy
-from algorithms.core.report import Beside, Block, Grid, Heading, Notice, Offer, Verbatim
 from algorithms.core.text import Text
+from algorithms.report.blocks import Beside, Block, Grid, Heading, Notice, Offer, Verbatim
+from algorithms.report.chart import Chart
+from algorithms.report.formula import Formula
+from algorithms.report.hierarchy import Hierarchy
 from workbench.render.language import language, say
 from workbench.render.text import SHOWN_COLUMNS, SHOWN_ROWS, formula_text, grid_cut, grid_rows
 

@@ -11,11 +11,11 @@ import unicodedata
 from collections.abc import Sequence
 from typing import assert_never
 
-from algorithms.core.chart import Chart
-from algorithms.core.formula import Formula, Fraction, Part, Root, Sub, Sup
-from algorithms.core.hierarchy import Hierarchy
-from algorithms.core.report import Beside, Block, Cell, Grid, Heading, Notice, Offer, Verbatim
 from algorithms.core.text import Text, format_number
+from algorithms.report.blocks import Beside, Block, Cell, Grid, Heading, Notice, Offer, Verbatim
+from algorithms.report.chart import Chart
+from algorithms.report.formula import Formula, Fraction, Part, Root, Sub, Sup
+from algorithms.report.hierarchy import Hierarchy
 from workbench.render.hierarchy_text import as_outline
 from workbench.render.language import say, tr
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import ClassVar
 
-from algorithms.core.contract import Algorithm, Filter, Step, Steps
+from algorithms.contract.methods import Algorithm, Filter
+from algorithms.contract.steps import Step, Steps
 from algorithms.core.record import Record
 from algorithms.core.table import Table
 from algorithms.core.text import Text
-from algorithms.preprocess.fitted import class_step
-from algorithms.preprocess.pipeline import Pipeline
+from algorithms.pipeline.chain import Pipeline
+from algorithms.pipeline.fitted import class_step
 
 
 class Dataset(Record):

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from algorithms.core.contract import Algorithm
+from algorithms.contract.methods import Algorithm
 from algorithms.core.table import Column
 from algorithms.core.text import Text
 from workbench.session.runs import Run

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from algorithms.core.contract import Filter, Predictor, Steps, Transform
+from algorithms.contract.methods import Filter
+from algorithms.contract.models import Predictor, Transform
+from algorithms.contract.steps import Steps
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Text
 from algorithms.evaluation.answers import answers
-from algorithms.evaluation.prediction import predicted_columns
-from algorithms.preprocess.edits import AddColumns, SetAside
-from algorithms.preprocess.matching import Match
+from algorithms.evaluation.views.prediction import predicted_columns
+from algorithms.filters.edits.steps import AddColumns, SetAside
+from algorithms.pipeline.matching import Match
 from workbench.session.dataset import Prepared, preparing
 from workbench.session.runs import Run
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import ClassVar
 
-from algorithms.core.contract import Algorithm
+from algorithms.contract.methods import Algorithm
 from algorithms.core.record import Record
 from workbench.session.dataset import Dataset
 from workbench.session.runs import Run

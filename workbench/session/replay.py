@@ -7,7 +7,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 
-from algorithms.core.contract import Step, Steps
+from algorithms.contract.steps import Step, Steps
 
 _KEPT_CELLS = 20_000_000
 

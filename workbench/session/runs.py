@@ -8,18 +8,20 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import ClassVar, TypeVar
 
-from algorithms.core.contract import Algorithm, Learner, Step, Steps, finish, within
+from algorithms.contract.methods import Algorithm, Learner
+from algorithms.contract.models import Model
+from algorithms.contract.steps import Step, Steps, finish, within
+from algorithms.contract.views import View
 from algorithms.core.record import Record
-from algorithms.core.report import View
 from algorithms.core.table import Table
 from algorithms.core.text import Text
 from algorithms.evaluation.continuing import continued
 from algorithms.evaluation.protocols import Protocol
 from algorithms.evaluation.result import Evaluation
 from algorithms.evaluation.validate import check_size, evaluate
-from algorithms.evaluation.views import learner_views
-from algorithms.preprocess.fitted import Fitted, fit_behind
-from algorithms.preprocess.pipeline import Pipeline
+from algorithms.evaluation.views.learner import learner_views
+from algorithms.pipeline.chain import Pipeline
+from algorithms.pipeline.fitted import Fitted, fit_behind
 from workbench.session.dataset import Dataset, Prepared
 
 A = TypeVar("A", bound=Algorithm)
@@ -164,7 +166,9 @@ def kept_on_stop(request: Request, step: Step) -> Run | None:
     dataset, algorithm = request.prepared.dataset, seeded(request.algorithm, request.seed)
     pipeline = request.prepared.pipeline_for(algorithm)
     chain, table = finish(pipeline.fit(dataset.source))
-    fitted = Fitted(algorithm=algorithm, chain=chain, table=table, model=step.so_far())
+    model = step.so_far()
+    assert isinstance(model, Model)
+    fitted = Fitted(algorithm=algorithm, chain=chain, table=table, model=model)
     return Run(
         dataset=dataset, pipeline=pipeline, seed=request.seed, fitted=fitted, stopped_early=True
     )

@@ -13,7 +13,7 @@ from functools import cache
 from typing import Annotated, Any, Literal, TypeAlias, Union, cast, get_args, get_origin
 
 from algorithms import catalog
-from algorithms.core.contract import Filter, Reducer
+from algorithms.contract.methods import Filter, Reducer
 from algorithms.core.record import Record
 from algorithms.core.text import Problem
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from algorithms.core.contract import Algorithm
+from algorithms.contract.methods import Algorithm
 from workbench.session.dataset import Dataset, Prepared
 from workbench.session.project import Project
 from workbench.session.runs import Run

@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.metrics import mutual_info_score
 
-from algorithms.core.calculator import calculate, calculator_view, entropy, parse_counts
-from algorithms.core.contract import finish
-from algorithms.core.formula import Formula
+from algorithms.contract.steps import finish
 from algorithms.core.text import Problem
+from algorithms.explore.impurity_calculator import calculate, calculator_view, entropy, parse_counts
+from algorithms.report.formula import Formula
 
 
 def results(report):

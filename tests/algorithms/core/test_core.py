@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from sklearn.preprocessing import StandardScaler
 
-from algorithms.core import pool
-from algorithms.core.contract import Step, finish
-from algorithms.core.encoding import Encoder
-from algorithms.core.sampling import Shuffler
+from algorithms.compute import pool
+from algorithms.compute.encoding import Encoder
+from algorithms.compute.random_numbers import Shuffler
+from algorithms.contract.steps import Step, finish
 from algorithms.core.text import Problem, Text, format_number
 from tests.support import make_table, matrix_table
 

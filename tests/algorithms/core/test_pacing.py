@@ -2,8 +2,8 @@ import threading
 
 import pytest
 
-from algorithms.core.contract import finish
-from algorithms.core.pacing import detached
+from algorithms.compute.pacing import detached
+from algorithms.contract.steps import finish
 
 
 def test_a_detached_call_gives_its_result_or_its_error():

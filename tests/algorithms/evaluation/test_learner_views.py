@@ -3,18 +3,18 @@ import pytest
 from scipy import stats
 from sklearn import metrics
 
-from algorithms.bayes.naive_bayes import NaiveBayes
 from algorithms.catalog import method
-from algorithms.core.chart import Chart, Field, Line, Points
-from algorithms.core.contract import finish
-from algorithms.core.report import Offer
+from algorithms.contract.steps import finish
 from algorithms.core.text import Problem
-from algorithms.evaluation.comparison import Entrant, comparison, corrected_t_test
-from algorithms.evaluation.curves import Curve
-from algorithms.evaluation.views import learner_views
-from algorithms.linear.regression import LinearRegression
-from algorithms.neighbors.knn import NearestNeighbours
-from algorithms.preprocess.pipeline import Pipeline
+from algorithms.evaluation.views.comparison import Entrant, comparison, corrected_t_test
+from algorithms.evaluation.views.curves import Curve
+from algorithms.evaluation.views.learner import learner_views
+from algorithms.methods.bayes.method import NaiveBayes
+from algorithms.methods.linear.regression.method import LinearRegression
+from algorithms.methods.neighbors.method import NearestNeighbours
+from algorithms.pipeline.chain import Pipeline
+from algorithms.report.blocks import Offer
+from algorithms.report.chart import Chart, Field, Line, Points
 from tests.learning import assess, blobs, blocks
 from tests.support import sample_table
 

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from algorithms.core.contract import finish
-from algorithms.core.sampling import Shuffler
+from algorithms.compute.random_numbers import Shuffler
+from algorithms.contract.steps import finish
 from algorithms.core.text import Problem
 from algorithms.evaluation.protocols import Protocol, make_folds
 from tests.support import make_table, reference, reference_table

@@ -2,17 +2,17 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from algorithms.bayes.naive_bayes import NaiveBayes
 from algorithms.catalog import method
-from algorithms.core import pool
+from algorithms.compute import pool
 from algorithms.core.table import Table
 from algorithms.core.text import Problem
 from algorithms.evaluation.baseline import ZeroR
 from algorithms.evaluation.protocols import Protocol
 from algorithms.evaluation.validate import evaluate
-from algorithms.linear.regression import LinearRegression
-from algorithms.neighbors.knn import NearestNeighbours
-from algorithms.preprocess.pipeline import Pipeline
+from algorithms.methods.bayes.method import NaiveBayes
+from algorithms.methods.linear.regression.method import LinearRegression
+from algorithms.methods.neighbors.method import NearestNeighbours
+from algorithms.pipeline.chain import Pipeline
 from tests.learning import assert_matches_weka, assess, blobs, replay, said, weka_cases
 from tests.support import make_table, matrix_table
 

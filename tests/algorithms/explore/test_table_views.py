@@ -4,16 +4,17 @@ import pytest
 from sklearn.metrics.pairwise import cosine_similarity
 
 from algorithms import catalog
-from algorithms.core.chart import Bars, Chart, Handle, Points
-from algorithms.core.contract import finish
-from algorithms.core.formula import Formula
-from algorithms.core.report import Grid, Offer, Pick, Toggle, flattened
+from algorithms.contract.steps import finish
+from algorithms.contract.views import Pick, Toggle
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem
 from algorithms.explore.correlation import similarities, worked
 from algorithms.explore.summary import statistics, thumbnail, warnings
 from algorithms.explore.views import table_views
-from tests.algorithms.preprocess.filtering import filtered
+from algorithms.report.blocks import Grid, Offer, flattened
+from algorithms.report.chart import Bars, Chart, Handle, Points
+from algorithms.report.formula import Formula
+from tests.algorithms.filters.filtering import filtered
 from tests.support import make_table, matrix_table, sample_table
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -154,7 +155,9 @@ def test_every_view_of_an_awkward_table_builds(name):
 def test_every_filter_previews_an_awkward_table(name):
     table = AWKWARD[name]
     for method in catalog.methods("filter"):
-        if not method.listed or not method.__module__.startswith("algorithms.preprocess"):
+        if not method.listed or not method.__module__.startswith(
+            ("algorithms.filters", "algorithms.pipeline")
+        ):
             continue
         picks = method.model_fields.get("method")
         for choice in picks.json_schema_extra["choices"] if picks else [None]:

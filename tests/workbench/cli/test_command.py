@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from algorithms.core.contract import finish
+from algorithms.contract.steps import finish
 from workbench.cli import main
-from workbench.files.project import open_project
+from workbench.files.project.archive import open_project
 from workbench.session.command import arguments_for, command_for
 
 ROOT = Path(__file__).parents[3]

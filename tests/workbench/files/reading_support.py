@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from algorithms.core.contract import finish
+from algorithms.contract.steps import finish
 from algorithms.core.text import Problem
 from workbench.files.reading import ImportOptions, reading
 

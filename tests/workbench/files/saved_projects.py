@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from algorithms.core.contract import finish
+from algorithms.contract.steps import finish
 from algorithms.core.text import Problem
 from tests.workbench.files.reading_support import cells
 from workbench.session.outputs import applying, run_output

@@ -8,7 +8,7 @@ import pyreadstat
 import pytest
 import xlsxwriter
 
-from algorithms.core.contract import finish
+from algorithms.contract.steps import finish
 from algorithms.core.text import Problem
 from tests.workbench.files.reading_support import FILES, cells, read, refusal, said
 from workbench.files.reading import ImportOptions, read_table, reading
@@ -124,7 +124,7 @@ def test_value_labels_apply_where_they_cover_every_value(tmp_path, suffix):
 @pytest.mark.parametrize("size", [3, 5])
 def test_a_survey_read_in_parts_is_whole(monkeypatch, size):
     whole = cells(read_table(FILES / "survey.sav"))
-    monkeypatch.setattr("workbench.files.surveys._CELLS_A_STEP", 3 * size)
+    monkeypatch.setattr("workbench.files.statistical.surveys._CELLS_A_STEP", 3 * size)
     assert cells(read_table(FILES / "survey.sav")) == whole
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from algorithms.core.contract import finish
+from algorithms.contract.steps import finish
 from algorithms.core.text import Problem
 from tests.workbench.files.reading_support import FILES, cells, read, refusal, said
 from workbench.files.reading import read_table, reading

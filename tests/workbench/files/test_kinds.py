@@ -4,7 +4,7 @@ import unicodedata
 
 import pytest
 
-from algorithms.core.contract import finish
+from algorithms.contract.steps import finish
 from tests.workbench.files.reading_support import cells, read, said
 from workbench.files.reading import reading_pasted
 

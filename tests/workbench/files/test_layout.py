@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.workbench.files.reading_support import cells, read, refusal, said
-from workbench.files import decoding
+from workbench.files.text import decoding
 
 CLEAN = "town,price,sold\nOslo,2.5,10\nLima,4,30\nOslo,1.25,25\nLima,8,20\n"
 CELLS = {

@@ -10,7 +10,7 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
-from algorithms.core.contract import finish
+from algorithms.contract.steps import finish
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem, Text
 from algorithms.notebook import method
@@ -18,7 +18,7 @@ from tests.catalog.cases import look_at_everything, same
 from tests.support import sample_table
 from tests.workbench.files.saved_projects import SAVED, answers_of
 from workbench.files import limits
-from workbench.files.project import HEADER, OBJECTS, checksum, open_project, save_project
+from workbench.files.project.archive import HEADER, OBJECTS, checksum, open_project, save_project
 from workbench.session.dataset import Dataset, preparing
 from workbench.session.project import Project
 from workbench.session.runs import Request, running

@@ -11,11 +11,12 @@ import numpy as np
 import pytest
 
 from algorithms.core.text import Problem
-from algorithms.preprocess.shapes import SHAPES
+from algorithms.explore.point_patterns import SHAPES
 from tests.workbench.files.reading_support import FILES, read, refusal
-from workbench.files import decoding, limits
+from workbench.files import limits
 from workbench.files.reading import read_table, reading
 from workbench.files.samples import samples
+from workbench.files.text import decoding
 
 ROUNDS = int(os.environ.get("NAMU_FUZZ_ROUNDS", "12"))
 PIECES = [

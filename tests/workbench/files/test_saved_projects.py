@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from algorithms.core.contract import finish
+from algorithms.contract.steps import finish
 from tests.catalog.cases import METHODS, look_at_everything
 from tests.workbench.files.saved_projects import SAVED, answers_of
-from workbench.files.project import VERSION, open_project
+from workbench.files.project.archive import VERSION, open_project
 
 
 def test_every_method_has_a_saved_project():

@@ -17,8 +17,8 @@ from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem
 from tests.support import make_table, sample_table
 from tests.workbench.files.reading_support import cells
+from workbench.files.export.writing import write_table, writing
 from workbench.files.reading import read_table
-from workbench.files.writing import write_table, writing
 
 WEKA = Path("/usr/share/java/weka.jar")
 PIECES = [*"가똠é😀ab ,;|\t\n\"'\\%{}=+-@?#<>&", "=SUM(A1)", "_x000D_", "<r>", "</r>", "''"]

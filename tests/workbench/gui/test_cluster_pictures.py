@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from algorithms.core.chart import Handle
+from algorithms.report.chart import Handle
 
 
 def run(namu, sample, tab, kind, **settings):

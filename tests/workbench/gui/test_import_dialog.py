@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication, QDialog
 from tests.driver import settle
 from tests.workbench.files.reading_support import FILES
 from workbench.files.options import ImportOptions
-from workbench.gui.import_dialog import ImportDialog
+from workbench.gui.shell.import_dialog import ImportDialog
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 import pytest
 from PySide6.QtWidgets import QComboBox
 
-from algorithms.core.report import Notice
 from algorithms.core.text import Problem
+from algorithms.report.blocks import Notice
 from workbench.lessons import lessons, read_lesson
 
 

@@ -8,13 +8,13 @@ from PIL import Image
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QGuiApplication, QPolygonF
 
-from algorithms.core.chart import Axis, Chart, Guide, Labels, Line, Points
-from algorithms.core.formula import Formula, Fraction
-from algorithms.core.report import Grid, Reply, Verbatim
 from algorithms.core.text import Text
+from algorithms.report.blocks import Grid, Reply, Verbatim
+from algorithms.report.chart import Axis, Chart, Guide, Labels, Line, Points
+from algorithms.report.formula import Formula, Fraction
 from tests.driver import settle
-from workbench.gui import export
 from workbench.gui.blocks.formula import FormulaWidget
+from workbench.gui.export import pictures as export
 from workbench.gui.plots.points import inside_polygon
 from workbench.render.text import tab_separated
 

@@ -3,7 +3,7 @@ from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from algorithms.core.formula import Formula
+from algorithms.report.formula import Formula
 from tests.catalog.cases import MODELLERS, ids, run_for
 from tests.driver import settle
 from workbench.render.text import as_text

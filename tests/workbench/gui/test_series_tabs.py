@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from algorithms.core.chart import Chart
+from algorithms.report.chart import Chart
 
 
 def chart_of(report):

@@ -18,13 +18,13 @@ from PySide6.QtWidgets import (
     QSpinBox,
 )
 
-from algorithms.cluster.kmeans import KMeans
-from algorithms.core.contract import Step
-from algorithms.preprocess.scale import Standardize
+from algorithms.contract.steps import Step
+from algorithms.filters.columns.scale import Standardize
+from algorithms.methods.cluster.kmeans.method import KMeans
 from tests.driver import LEFT, Driver, settle
 from workbench.files.samples import samples
 from workbench.folders import home
-from workbench.gui.jobs import hub
+from workbench.gui.base.jobs import hub
 from workbench.lessons import TABS
 
 

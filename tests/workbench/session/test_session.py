@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from algorithms import catalog
-from algorithms.core.contract import Step, finish
+from algorithms.contract.steps import Step, finish
 from algorithms.core.text import Problem
-from algorithms.preprocess.edits import ChangeKind, DropColumns, Rename
-from algorithms.preprocess.pipeline import Pipeline
-from algorithms.preprocess.scale import Standardize
+from algorithms.filters.columns.scale import Standardize
+from algorithms.filters.edits.steps import ChangeKind, DropColumns, Rename
+from algorithms.pipeline.chain import Pipeline
 from tests.support import make_table
 from workbench.session.dataset import Dataset, preparing
 from workbench.session.replay import Replay

@@ -10,10 +10,10 @@ from PySide6.QtCore import QPointF, QSize
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from algorithms.core.formula import Formula, Fraction, Part, Root, Sub, Sup
 from algorithms.core.text import Text
-from workbench.gui import theme
-from workbench.gui.style import sized_font
+from algorithms.report.formula import Formula, Fraction, Part, Root, Sub, Sup
+from workbench.gui.base import theme
+from workbench.gui.base.style import sized_font
 from workbench.render.language import say
 from workbench.render.text import formula_text, number_in_formula
 

@@ -20,10 +20,10 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QSizePolicy, QTableView, QWidget
 
-from algorithms.core.report import Grid
-from workbench.gui import theme
-from workbench.gui.style import sized_font
-from workbench.gui.widgets import in_view, label, stack, tip
+from algorithms.report.blocks import Grid
+from workbench.gui.base import theme
+from workbench.gui.base.style import sized_font
+from workbench.gui.base.widgets import in_view, label, stack, tip
 from workbench.render.language import say, tr
 from workbench.render.text import cell_text
 

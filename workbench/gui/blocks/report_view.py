@@ -18,10 +18,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from algorithms.core.chart import Chart
-from algorithms.core.formula import Formula
-from algorithms.core.hierarchy import Hierarchy
-from algorithms.core.report import (
+from algorithms.core.text import Text
+from algorithms.report.blocks import (
     Beside,
     Block,
     Grid,
@@ -33,15 +31,17 @@ from algorithms.core.report import (
     Verbatim,
     flattened,
 )
-from algorithms.core.text import Text
-from workbench.gui import theme
+from algorithms.report.chart import Chart
+from algorithms.report.formula import Formula
+from algorithms.report.hierarchy import Hierarchy
+from workbench.gui.base import theme
+from workbench.gui.base.jobs import Lane
+from workbench.gui.base.style import fixed_font
+from workbench.gui.base.widgets import Banner, button, empty, label, row, stack
 from workbench.gui.blocks.formula import FormulaWidget
 from workbench.gui.blocks.grid import GridWidget
 from workbench.gui.blocks.tree import TreeBlock
-from workbench.gui.jobs import Lane
 from workbench.gui.plots.chart import ChartWidget
-from workbench.gui.style import fixed_font
-from workbench.gui.widgets import Banner, button, empty, label, row, stack
 from workbench.render.language import say, tr
 from workbench.session.selection import Selection
 

@@ -6,8 +6,8 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 
-from algorithms.core.hierarchy import Hierarchy
-from workbench.gui.jobs import Lane
+from algorithms.report.hierarchy import Hierarchy
+from workbench.gui.base.jobs import Lane
 from workbench.gui.tree.widget import HierarchyWidget
 from workbench.session.selection import Selection
 

@@ -13,10 +13,10 @@ from numpy.typing import ArrayLike
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
 
-from algorithms.core.chart import Axis
 from algorithms.core.record import Floats
-from workbench.gui import theme
-from workbench.gui.style import sized_font
+from algorithms.report.chart import Axis
+from workbench.gui.base import theme
+from workbench.gui.base.style import sized_font
 from workbench.render.language import say
 
 _LARGEST = 1e150  # Qt's transforms overflow beyond this

@@ -19,16 +19,16 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from algorithms.core.chart import Bars, Chart
 from algorithms.core.record import Floats
-from algorithms.core.report import Reply
-from workbench.gui import theme
+from algorithms.report.blocks import Reply
+from algorithms.report.chart import Bars, Chart
+from workbench.gui.base import theme
+from workbench.gui.base.style import sized_font
+from workbench.gui.base.widgets import label, stack, tip
 from workbench.gui.plots.axes import ChartAxis, value_at
 from workbench.gui.plots.layers import Drawing
 from workbench.gui.plots.legend import Legend
 from workbench.gui.plots.points import PointCloud, inside_polygon
-from workbench.gui.style import sized_font
-from workbench.gui.widgets import label, stack, tip
 from workbench.render.language import say, tr
 from workbench.session.selection import Selection
 

@@ -11,7 +11,10 @@ import pyqtgraph as pg
 from PySide6.QtCore import QObject, QRectF, Qt
 from PySide6.QtGui import QColor
 
-from algorithms.core.chart import (
+from algorithms.core.record import Floats
+from algorithms.core.text import Label
+from algorithms.report.blocks import Reply
+from algorithms.report.chart import (
     Arrows,
     Bars,
     Chart,
@@ -23,16 +26,13 @@ from algorithms.core.chart import (
     Line,
     Points,
 )
-from algorithms.core.record import Floats
-from algorithms.core.report import Reply
-from algorithms.core.text import Label
-from workbench.gui import theme
+from workbench.gui.base import theme
+from workbench.gui.base.style import sized_font
 from workbench.gui.plots import palette
 from workbench.gui.plots.axes import placed, value_at
 from workbench.gui.plots.legend import MOST_KEYS, Key
 from workbench.gui.plots.marks import ArrowsItem, LabelsItem
 from workbench.gui.plots.points import PointCloud, Symbols
-from workbench.gui.style import sized_font
 from workbench.render.language import say
 
 _SMOOTH_POINTS = 3000

@@ -11,9 +11,9 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QLinearGradient, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from workbench.gui import theme
+from workbench.gui.base import theme
+from workbench.gui.base.style import sized_font
 from workbench.gui.plots.palette import ramp
-from workbench.gui.style import sized_font
 
 MOST_KEYS = 60
 _MOST_LINES = 3

@@ -10,10 +10,10 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QPolygonF
 
-from algorithms.core.chart import Arrows, Labels
 from algorithms.core.record import Floats
-from workbench.gui import theme
-from workbench.gui.style import sized_font
+from algorithms.report.chart import Arrows, Labels
+from workbench.gui.base import theme
+from workbench.gui.base.style import sized_font
 from workbench.render.language import say
 
 _MOST_MARKS = 400

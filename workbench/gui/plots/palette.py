@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PySide6.QtGui import QColor
 
 from algorithms.core.record import Floats, Ints
-from workbench.gui.theme import Theme
+from workbench.gui.base.theme import Theme
 
 Pixels = NDArray[np.uint32]
 Span = tuple[float, float]

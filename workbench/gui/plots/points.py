@@ -10,11 +10,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QObject, QRectF
 from PySide6.QtGui import QColor
 
-from algorithms.core.chart import Points
 from algorithms.core.record import Bools, Floats, Ints
 from algorithms.core.text import format_number
-from workbench.gui import theme
-from workbench.gui.jobs import Lane
+from algorithms.report.chart import Points
+from workbench.gui.base import theme
+from workbench.gui.base.jobs import Lane
 from workbench.gui.plots import palette
 from workbench.gui.plots.legend import MOST_KEYS, Key
 from workbench.render.language import say, tr

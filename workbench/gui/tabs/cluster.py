@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from algorithms import catalog
-from algorithms.core.contract import Algorithm
+from algorithms.contract.methods import Algorithm
 from workbench.gui.tabs.method_tab import MethodTab, RunAction
 from workbench.render.language import tr
 from workbench.session.runs import Run

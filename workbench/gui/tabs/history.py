@@ -8,8 +8,8 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractItemView, QListWidget, QListWidgetItem
 
-from workbench.gui import theme
-from workbench.gui.widgets import tip
+from workbench.gui.base import theme
+from workbench.gui.base.widgets import tip
 from workbench.render.language import say, tr
 from workbench.session.runs import Run
 from workbench.session.settings import changed_settings

@@ -8,12 +8,12 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QWidget
 
-from algorithms.core.contract import Algorithm
-from algorithms.core.report import Heading, Report
+from algorithms.contract.methods import Algorithm
 from algorithms.core.text import Problem, Text
-from workbench.gui.context import Context, TabMemory
-from workbench.gui.form import SettingsForm
-from workbench.gui.widgets import Banner, combo, row, stack, tip, tool
+from algorithms.report.blocks import Heading, Report
+from workbench.gui.base.context import Context, TabMemory
+from workbench.gui.base.widgets import Banner, combo, row, stack, tip, tool
+from workbench.gui.forms.form import SettingsForm
 from workbench.render.language import say, tr
 from workbench.session.settings import settings_of
 

@@ -11,21 +11,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QSplitter, QToolButton, QWidget
 
-from algorithms.core.contract import Algorithm, Step
-from algorithms.core.report import Heading, Report, View, words_and_picture
+from algorithms.contract.methods import Algorithm
+from algorithms.contract.steps import Step
+from algorithms.contract.views import View
 from algorithms.core.text import Problem, Text
-from workbench.gui import dialogs, preferences, theme
-from workbench.gui.animation import Animation
-from workbench.gui.context import Context
-from workbench.gui.explain_pane import ExplainPane
-from workbench.gui.jobs import Lane
-from workbench.gui.player import Player
-from workbench.gui.progress import Progress
-from workbench.gui.tabs.history import History
-from workbench.gui.tabs.method_panel import MethodPanel
-from workbench.gui.tabs.run_actions import RunActions
-from workbench.gui.view_pane import ViewPane
-from workbench.gui.widgets import (
+from algorithms.report.blocks import Heading, Report, words_and_picture
+from workbench.gui.base import dialogs, preferences, theme
+from workbench.gui.base.context import Context
+from workbench.gui.base.jobs import Lane
+from workbench.gui.base.progress import Progress
+from workbench.gui.base.widgets import (
     Banner,
     FlowBar,
     button,
@@ -37,6 +32,13 @@ from workbench.gui.widgets import (
     tip,
     tool,
 )
+from workbench.gui.export.animation import Animation
+from workbench.gui.panes.explain_pane import ExplainPane
+from workbench.gui.panes.player import Player
+from workbench.gui.panes.view_pane import ViewPane
+from workbench.gui.tabs.history import History
+from workbench.gui.tabs.method_panel import MethodPanel
+from workbench.gui.tabs.run_actions import RunActions
 from workbench.render.language import say, tr
 from workbench.session.runs import Request, Run
 

@@ -10,17 +10,17 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from algorithms.core.contract import Steps
+from algorithms.contract.steps import Steps
 from algorithms.core.record import Ints
 from algorithms.core.table import Column
 from algorithms.core.text import Problem, Text
-from algorithms.preprocess.edits import AddColumns
+from algorithms.filters.edits.steps import AddColumns
+from workbench.files.export.writing import writing
 from workbench.files.opening import reading_like
 from workbench.files.options import WRITE_SUFFIXES
-from workbench.files.writing import writing
-from workbench.gui import dialogs
-from workbench.gui.context import Context
-from workbench.gui.jobs import Lane
+from workbench.gui.base import dialogs
+from workbench.gui.base.context import Context
+from workbench.gui.base.jobs import Lane
 from workbench.render.language import say, tr
 from workbench.session.command import command_for
 from workbench.session.dataset import Prepared

@@ -9,14 +9,15 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMenu
 
 from algorithms import catalog
-from algorithms.core.calculator import calculator_view
-from algorithms.core.contract import Algorithm
-from algorithms.core.report import Heading, Report, View
+from algorithms.contract.methods import Algorithm
+from algorithms.contract.views import View
 from algorithms.core.text import Text
 from algorithms.evaluation.protocols import Protocol
-from workbench.gui.context import Context
+from algorithms.explore.impurity_calculator import calculator_view
+from algorithms.report.blocks import Heading, Report
+from workbench.gui.base.context import Context
+from workbench.gui.base.widgets import caption
 from workbench.gui.tabs.method_tab import MethodTab, RunAction
-from workbench.gui.widgets import caption
 from workbench.render.language import say, tr
 from workbench.session.dataset import Prepared
 from workbench.session.runs import Request, Run

@@ -21,9 +21,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from algorithms.core.hierarchy import Hierarchy
 from algorithms.core.text import format_number
-from workbench.gui import theme
+from algorithms.report.hierarchy import Hierarchy
+from workbench.gui.base import theme
 from workbench.gui.tree.drawing import Drawing
 from workbench.gui.tree.painting import WORDS_FROM, Marks, paint_tree
 from workbench.render.language import say, tr

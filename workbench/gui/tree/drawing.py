@@ -9,9 +9,9 @@ from functools import cached_property
 import numpy as np
 from PySide6.QtGui import QFont, QFontMetricsF, QGuiApplication
 
-from algorithms.core.hierarchy import Hierarchy
 from algorithms.core.record import Floats, Ints
 from algorithms.core.text import format_number
+from algorithms.report.hierarchy import Hierarchy
 from workbench.gui.tree.layout import Layout, lay_out, shown_nodes
 from workbench.render.language import say, tr
 

@@ -22,9 +22,9 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QTransform
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from algorithms.core.hierarchy import Hierarchy
 from algorithms.core.text import format_number
-from workbench.gui import theme
+from algorithms.report.hierarchy import Hierarchy
+from workbench.gui.base import theme
 from workbench.gui.tree.canvas import Canvas, node_tip, swatch
 from workbench.gui.tree.drawing import Drawing
 from workbench.gui.tree.painting import Marks, legend_entries, nodes_in, paint_legend, paint_sketch

@@ -14,8 +14,8 @@ from functools import cached_property
 
 import numpy as np
 
-from algorithms.core.hierarchy import Hierarchy
 from algorithms.core.record import Bools, Floats, Ints
+from algorithms.report.hierarchy import Hierarchy
 
 PACKED_AT_MOST = 2_500
 _WALKED_AT_MOST = 300

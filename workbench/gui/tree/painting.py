@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QTransfo
 
 from algorithms.core.record import Floats, Ints
 from algorithms.core.text import format_number
-from workbench.gui import theme
+from workbench.gui.base import theme
 from workbench.gui.tree.drawing import BAR_ROW, KNOB, LINE, PAD, Drawing, Face
 from workbench.render.language import say, tr
 

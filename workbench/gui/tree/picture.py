@@ -7,7 +7,7 @@ import math
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QTransform
 
-from workbench.gui import theme
+from workbench.gui.base import theme
 from workbench.gui.tree.drawing import Drawing, Face
 from workbench.gui.tree.painting import (
     Marks,

@@ -10,8 +10,8 @@ from PySide6.QtCore import QModelIndex, QPointF, QRectF, QSignalBlocker, QSize, 
 from PySide6.QtGui import QKeySequence, QPainter, QShortcut
 from PySide6.QtWidgets import QSplitter, QTreeView, QVBoxLayout, QWidget
 
-from algorithms.core.hierarchy import Hierarchy
-from workbench.gui import theme
+from algorithms.report.hierarchy import Hierarchy
+from workbench.gui.base import theme
 from workbench.gui.tree import picture
 from workbench.gui.tree.canvas import ZOOM_STEP, Canvas
 from workbench.gui.tree.drawing import Drawing

@@ -3,9 +3,9 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from algorithms.core.chart import Chart, Line
-from algorithms.core.formula import Formula
-from algorithms.preprocess.edits import AddColumns
+from algorithms.filters.edits.steps import AddColumns
+from algorithms.report.chart import Chart, Line
+from algorithms.report.formula import Formula
 from tests.driver import LEFT, settle
 from tests.learning import blocks
 

@@ -7,7 +7,7 @@ from PySide6.QtGui import QImage, QPainter, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from tests.hierarchies import chain_counts, full_counts, hierarchy_of
-from workbench.gui import theme
+from workbench.gui.base import theme
 from workbench.gui.tree.canvas import node_tip
 from workbench.gui.tree.widget import READABLE, HierarchyWidget
 

@@ -7,16 +7,18 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from algorithms.core.contract import Predictor, Steps
-from algorithms.core.report import Report, Toggle, View
+from algorithms.contract.models import Predictor
+from algorithms.contract.steps import Steps
+from algorithms.contract.views import Toggle, View
 from algorithms.core.text import Label, Text
-from algorithms.evaluation.comparison import (
+from algorithms.evaluation.views.comparison import (
     Entrant,
     comparable,
     comparison,
     explain_comparison,
     overlaid,
 )
+from algorithms.report.blocks import Report
 from workbench.session.runs import Run
 from workbench.session.settings import settings_of
 from workbench.session.state import Session

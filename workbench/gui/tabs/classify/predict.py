@@ -9,23 +9,24 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
-from algorithms.core.contract import Predictor, Steps
+from algorithms.contract.models import Predictor
+from algorithms.contract.steps import Steps
 from algorithms.core.record import Ints
-from algorithms.core.report import Cell, Grid, Report
 from algorithms.core.table import Table
 from algorithms.core.text import Problem, Text
-from algorithms.evaluation.prediction import explain_prediction, prediction_chart
+from algorithms.evaluation.views.prediction import explain_prediction, prediction_chart
+from algorithms.report.blocks import Cell, Grid, Report
+from workbench.files.export.writing import writing
 from workbench.files.opening import reading_like
 from workbench.files.options import WRITE_SUFFIXES
-from workbench.files.writing import writing
-from workbench.gui import dialogs
+from workbench.gui.base import dialogs
+from workbench.gui.base.context import Context
+from workbench.gui.base.jobs import Lane
+from workbench.gui.base.progress import Progress
+from workbench.gui.base.widgets import Banner, button, label, row, stack, tool
 from workbench.gui.blocks.report_view import ReportView
-from workbench.gui.context import Context
-from workbench.gui.jobs import Lane
-from workbench.gui.progress import Progress
-from workbench.gui.rows import RowsView
+from workbench.gui.panes.rows import RowsView
 from workbench.gui.tabs.classify.typed_row import MAX_COLUMNS, TypedRow
-from workbench.gui.widgets import Banner, button, label, row, stack, tool
 from workbench.render.language import say, tr
 from workbench.session.outputs import Applied, applying
 from workbench.session.runs import Run

@@ -5,10 +5,10 @@ from __future__ import annotations
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QPushButton, QWidgetAction
 
-from algorithms.core.contract import Algorithm
-from workbench.gui.context import Context, TabMemory
+from algorithms.contract.methods import Algorithm
+from workbench.gui.base.context import Context, TabMemory
+from workbench.gui.base.widgets import caption, tip
 from workbench.gui.tabs.method_panel import MethodPanel
-from workbench.gui.widgets import caption, tip
 from workbench.render.language import say, tr
 
 _TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked

@@ -11,16 +11,18 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from algorithms import catalog
-from algorithms.core.contract import Algorithm, Learner, Steps
-from algorithms.core.incremental import Incremental
-from algorithms.core.report import Report, View
+from algorithms.contract.incremental import Incremental
+from algorithms.contract.methods import Algorithm, Learner
+from algorithms.contract.steps import Steps
+from algorithms.contract.views import View
 from algorithms.core.text import Text
-from algorithms.evaluation.prediction import explain_prediction, prepared_rows
 from algorithms.evaluation.protocols import Protocol
+from algorithms.evaluation.views.prediction import explain_prediction, prepared_rows
+from algorithms.report.blocks import Report
 from workbench.files.opening import reading_like
-from workbench.gui import dialogs
-from workbench.gui.context import Context
-from workbench.gui.jobs import Lane
+from workbench.gui.base import dialogs
+from workbench.gui.base.context import Context
+from workbench.gui.base.jobs import Lane
 from workbench.gui.tabs.classify.across_runs import COMPARE, LEARNING, views_across_runs
 from workbench.gui.tabs.classify.predict import PredictPanel
 from workbench.gui.tabs.classify.rivals import Rivals

@@ -8,16 +8,16 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from algorithms.core.contract import Algorithm
+from algorithms.contract.methods import Algorithm
 from algorithms.core.text import Problem, Text
 from algorithms.evaluation.protocols import Protocol
 from workbench.files.opening import reading_like
 from workbench.files.reading import Reading
-from workbench.gui import dialogs
-from workbench.gui.context import Context, TabMemory
-from workbench.gui.form import SettingsForm
-from workbench.gui.jobs import Lane
-from workbench.gui.widgets import Banner, button, label, stack
+from workbench.gui.base import dialogs
+from workbench.gui.base.context import Context, TabMemory
+from workbench.gui.base.jobs import Lane
+from workbench.gui.base.widgets import Banner, button, label, stack
+from workbench.gui.forms.form import SettingsForm
 from workbench.render.language import say, tr
 from workbench.session.runs import Request
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QFrame, QLineEdit, QScrollArea, QWidget
 
 from algorithms.core.table import Column, Table
-from workbench.gui.widgets import combo, label, tip
+from workbench.gui.base.widgets import combo, label, tip
 from workbench.render.language import tr
 
 MAX_COLUMNS = 300

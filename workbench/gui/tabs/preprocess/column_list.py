@@ -33,10 +33,10 @@ from algorithms.core.record import Floats
 from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Text
 from algorithms.explore.summary import thumbnail
-from algorithms.preprocess.edited import KINDS, kind_of
-from workbench.gui import theme
-from workbench.gui.style import sized_font
-from workbench.gui.widgets import tip
+from algorithms.filters.edits.transforms import KINDS, kind_of
+from workbench.gui.base import theme
+from workbench.gui.base.style import sized_font
+from workbench.gui.base.widgets import tip
 from workbench.render.language import say, tr
 
 Index = QModelIndex | QPersistentModelIndex

@@ -8,20 +8,21 @@ from functools import partial
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QMenu, QSplitter
 
-from algorithms.core.contract import Filter, Step, Steps
-from algorithms.core.report import Heading, Notice, Report
+from algorithms.contract.methods import Filter
+from algorithms.contract.steps import Step, Steps
 from algorithms.core.table import Column, Table
 from algorithms.explore.summary import statistics, warnings
-from algorithms.preprocess.edited import KINDS, kind_of
-from algorithms.preprocess.edits import ChangeKind, DropColumns, Rename, SetAside
-from workbench.gui import theme
+from algorithms.filters.edits.steps import ChangeKind, DropColumns, Rename, SetAside
+from algorithms.filters.edits.transforms import KINDS, kind_of
+from algorithms.report.blocks import Heading, Notice, Report
+from workbench.gui.base import theme
+from workbench.gui.base.context import Context
+from workbench.gui.base.jobs import Lane
+from workbench.gui.base.widgets import caption, framed, stack
 from workbench.gui.blocks.report_view import ReportView
-from workbench.gui.context import Context
-from workbench.gui.jobs import Lane
 from workbench.gui.tabs.preprocess.column_list import ROLES, ColumnList, Listed, role_of
 from workbench.gui.tabs.preprocess.label_order import MOST_LABELS, LabelOrderDialog
 from workbench.gui.tabs.preprocess.steps import listed_filters
-from workbench.gui.widgets import caption, framed, stack
 from workbench.render.language import tr
 from workbench.session.dataset import Prepared
 from workbench.session.settings import settings_of

@@ -8,9 +8,9 @@ from PySide6.QtCore import QCollator, QLocale, Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QListWidget, QWidget
 
 from algorithms.core.table import Column
-from algorithms.preprocess.edits import OrderLabels
-from workbench.gui.context import Context
-from workbench.gui.widgets import button, label, row, stack
+from algorithms.filters.edits.steps import OrderLabels
+from workbench.gui.base.context import Context
+from workbench.gui.base.widgets import button, label, row, stack
 from workbench.render.language import tr
 
 MOST_LABELS = 5000

@@ -9,19 +9,22 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from algorithms.core.contract import Filter, Steps, Transform
-from algorithms.core.report import Notice, Report, View
+from algorithms.contract.methods import Filter
+from algorithms.contract.models import Transform
+from algorithms.contract.steps import Steps
+from algorithms.contract.views import View
 from algorithms.core.table import Table
 from algorithms.core.text import Text
-from algorithms.preprocess.preview import first_rows, preview_view
-from workbench.gui import dialogs
-from workbench.gui.animation import Animation
-from workbench.gui.context import Context
-from workbench.gui.jobs import Lane
-from workbench.gui.player import Player
-from workbench.gui.progress import Progress
-from workbench.gui.view_pane import ViewPane
-from workbench.gui.widgets import stack
+from algorithms.plots.before_after import first_rows, preview_view
+from algorithms.report.blocks import Notice, Report
+from workbench.gui.base import dialogs
+from workbench.gui.base.context import Context
+from workbench.gui.base.jobs import Lane
+from workbench.gui.base.progress import Progress
+from workbench.gui.base.widgets import stack
+from workbench.gui.export.animation import Animation
+from workbench.gui.panes.player import Player
+from workbench.gui.panes.view_pane import ViewPane
 from workbench.render.language import say, tr
 
 

@@ -8,15 +8,15 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
-from algorithms.core.contract import Filter, Scope
+from algorithms.contract.methods import Filter, Scope
 from algorithms.core.table import Table
 from algorithms.core.text import N_, Problem
-from workbench.gui.context import Context
-from workbench.gui.form import SettingsForm
-from workbench.gui.jobs import Lane
-from workbench.gui.progress import Progress
+from workbench.gui.base.context import Context
+from workbench.gui.base.jobs import Lane
+from workbench.gui.base.progress import Progress
+from workbench.gui.base.widgets import button, framed, label, row, stack
+from workbench.gui.forms.form import SettingsForm
 from workbench.gui.tabs.preprocess.preview import StepPreview
-from workbench.gui.widgets import button, framed, label, row, stack
 from workbench.render.language import tr
 from workbench.session.dataset import Dataset, Prepared, preparing
 from workbench.session.settings import settings_of

@@ -9,10 +9,10 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QListWidget, QMenu, QPushButton, QWidget
 
 from algorithms import catalog
-from algorithms.core.contract import Filter
-from workbench.gui.context import Context
-from workbench.gui.progress import Progress
-from workbench.gui.widgets import caption, label, row, stack, tip, tool
+from algorithms.contract.methods import Filter
+from workbench.gui.base.context import Context
+from workbench.gui.base.progress import Progress
+from workbench.gui.base.widgets import caption, label, row, stack, tip, tool
 from workbench.render.language import say, tr
 
 

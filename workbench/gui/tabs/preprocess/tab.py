@@ -5,17 +5,17 @@ from __future__ import annotations
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter
 
-from algorithms.core.contract import Filter
+from algorithms.contract.methods import Filter
 from algorithms.core.text import Text
-from workbench.gui import theme
-from workbench.gui.context import Context
-from workbench.gui.explain_pane import ExplainPane
+from workbench.gui.base import theme
+from workbench.gui.base.context import Context
+from workbench.gui.base.widgets import Banner, framed, stack
+from workbench.gui.panes.explain_pane import ExplainPane
 from workbench.gui.tabs.preprocess.columns import ColumnPanel
 from workbench.gui.tabs.preprocess.preview import StepPreview
 from workbench.gui.tabs.preprocess.step_editor import StepEditor
 from workbench.gui.tabs.preprocess.steps import StepList
 from workbench.gui.tabs.preprocess.table_pane import TablePane
-from workbench.gui.widgets import Banner, framed, stack
 from workbench.render.language import say
 
 _LARGEST = 16_777_215

@@ -8,19 +8,20 @@ import numpy as np
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QVBoxLayout
 
+from algorithms.contract.views import View
 from algorithms.core.record import Ints
-from algorithms.core.report import Report, View
 from algorithms.core.table import Table
 from algorithms.core.text import Text
 from algorithms.explore.views import table_views
-from algorithms.preprocess.edits import EditCell
+from algorithms.filters.edits.steps import EditCell
+from algorithms.report.blocks import Report
+from workbench.files.export.writing import writing
 from workbench.files.options import WRITE_SUFFIXES
-from workbench.files.writing import writing
-from workbench.gui import dialogs
-from workbench.gui.context import Context
-from workbench.gui.jobs import Lane
-from workbench.gui.rows import RowsView
-from workbench.gui.view_pane import ViewPane
+from workbench.gui.base import dialogs
+from workbench.gui.base.context import Context
+from workbench.gui.base.jobs import Lane
+from workbench.gui.panes.rows import RowsView
+from workbench.gui.panes.view_pane import ViewPane
 from workbench.render.language import tr
 from workbench.render.text import tab_separated
 

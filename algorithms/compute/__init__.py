@@ -1,0 +1,1 @@
+"""Numerical machinery that several families share: kernels, threads, encoding, distances."""

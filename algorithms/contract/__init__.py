@@ -1,0 +1,1 @@
+"""What every method is: settings, a loop that yields, and a frozen model."""

@@ -1,0 +1,99 @@
+"""What a method leaves behind: a frozen model, one kind for each role."""
+
+from __future__ import annotations
+
+import time
+from typing import Any, ClassVar
+
+import numpy as np
+
+from algorithms.contract.steps import Step, Steps
+from algorithms.contract.views import View
+from algorithms.core.record import Floats, Ints, Record
+from algorithms.core.table import Table
+from algorithms.core.text import Text
+from algorithms.report.blocks import Report
+
+
+class Model(Record):
+    """A frozen result. `table` below is always the table that it was fitted on."""
+
+    notices: tuple[Text, ...] = ()
+
+    def views(self, table: Table) -> tuple[View, ...]:
+        """Its pictures, the main one first."""
+        return ()
+
+    def facts(self) -> dict[str, Any]:
+        """The `model` object of the command's JSON. Arrays and NaN are allowed."""
+        return {}
+
+    def headline(self) -> Text | None:
+        """A few words for the run history."""
+        return None
+
+    def notices_for(self, rows: Table) -> tuple[Text, ...]:
+        """What to say about other rows that it is applied to, such as users it has not met."""
+        return ()
+
+    def used(self, table: Table) -> tuple[str, ...]:
+        """The names of the columns that it reads."""
+        return tuple(column.name for column in table.inputs)
+
+
+class Transform(Model):
+    def apply(self, table: Table) -> Table:
+        raise NotImplementedError
+
+    def sources(self, name: str) -> tuple[str, ...]:
+        """The incoming columns that an outgoing column is made from."""
+        return (name,)
+
+
+class Predictor(Model):
+    def predict(self, table: Table) -> Floats:
+        """A row of class probabilities for each row, or one column for a numeric target.
+
+        `table` has the training table's columns and labels. Its target must not be read.
+        """
+        raise NotImplementedError
+
+    def predicting(self, table: Table) -> Steps[Floats]:
+        """`predict` in slices of about 50 ms. A model of whole sequences overrides this."""
+        parts: list[Floats] = []
+        done, size = 0, 256
+        while done < table.rows or not parts:
+            began = time.perf_counter()
+            parts.append(self.predict(table.take(slice(done, done + size))))
+            done += size
+            growth = 0.05 / max(time.perf_counter() - began, 1e-6)
+            size = max(8, int(size * min(growth, 8.0)))
+            yield Step(min(done / max(table.rows, 1), 1.0))
+        return np.concatenate(parts)
+
+    def explain_row(self, row: Table, table: Table) -> Report:
+        """Why the one row in `row` gets its prediction."""
+        raise NotImplementedError
+
+    def size(self) -> int | None:
+        """Nodes, rules or weights, for the comparison table."""
+        return None
+
+
+class Clustering(Model):
+    """`assignments` holds each training row's cluster, from 0 to `count` - 1, or -1 for noise."""
+
+    assignments: Ints
+    count: int
+
+    def assign(self, table: Table) -> Ints:
+        """The clusters of new rows."""
+        raise NotImplementedError
+
+
+class Embedding(Model):
+    places_new_rows: ClassVar[bool] = True
+
+    def coordinates(self, table: Table) -> Floats:
+        """One row of coordinates for each row. It may have no columns, as for `vif`."""
+        raise NotImplementedError

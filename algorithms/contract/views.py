@@ -1,0 +1,80 @@
+"""Named views of a model or a table, and the options that they offer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from algorithms.contract.steps import Step
+from algorithms.core.text import Label, Text
+from algorithms.report.blocks import Report
+
+
+@dataclass(frozen=True)
+class Pick:
+    """A drop-down list. The view gets the chosen index."""
+
+    key: str
+    title: Text
+    choices: Sequence[Label]
+    default: int = 0
+
+
+@dataclass(frozen=True)
+class Slider:
+    key: str
+    title: Text
+    low: float
+    high: float
+    default: float
+    whole: bool = False
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A line to type in. The view gets the text, and raises `Problem` if it is no good."""
+
+    key: str
+    title: Text
+    default: str = ""
+
+
+@dataclass(frozen=True)
+class Toggle:
+    key: str
+    title: Text
+    default: bool = False
+
+
+@dataclass(frozen=True)
+class Kept:
+    """An option with no control of its own, set by replies."""
+
+    key: str
+    default: Any = None
+
+
+Option: TypeAlias = Pick | Slider | Entry | Toggle | Kept
+
+
+@dataclass(frozen=True)
+class View:
+    """A named picture. `build` runs in a worker thread with the options as keyword arguments,
+    and may be a generator of steps. Making a view must cost nothing: the work is in `build`.
+
+    A view that is `on_demand` takes long or needs a person, so reports leave it out. `explain`
+    fills the Explain pane until the user clicks something.
+    """
+
+    key: str
+    title: Text
+    build: Callable[..., Report | Generator[Step, None, Report]]
+    options: Sequence[Option] = field(default=())
+    on_demand: bool = False
+    explain: Callable[[], Report] | None = None
+
+    def building(self, chosen: Mapping[str, Any] | None = None) -> Generator[Step, None, Report]:
+        values = {option.key: option.default for option in self.options}
+        built = self.build(**{**values, **(chosen or {})})
+        return (yield from built) if isinstance(built, Generator) else built

@@ -1,0 +1,118 @@
+"""Predictions as columns to show or export, and the reasons for one of them."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+import numpy as np
+
+from algorithms.contract.methods import Learner
+from algorithms.contract.models import Predictor
+from algorithms.core.record import Floats, Ints
+from algorithms.core.table import Column, Table
+from algorithms.core.text import Problem, Text
+from algorithms.evaluation.baseline import target_histogram
+from algorithms.evaluation.result import Evaluation
+from algorithms.pipeline.fitted import Fitted
+from algorithms.report.blocks import Grid, Heading, Report
+from algorithms.report.chart import Axis, Bars, Chart, Guide
+
+_CLASSES_LISTED = 6
+
+
+def predicted_columns(target: Column, predictions: Floats) -> tuple[Column, ...]:
+    """`prediction`, then the probability of each class. A row of NaN gives missing cells."""
+    if not target.labelled:
+        return (Column("prediction", predictions[:, 0], target.kind),)
+    codes = np.where(np.isnan(predictions[:, 0]), np.nan, predictions.argmax(axis=1))
+    return (
+        Column("prediction", codes, "nominal", target.labels, target.ordered),
+        *(
+            Column(f"probability_{label}", predictions[:, code])
+            for code, label in enumerate(target.labels)
+        ),
+    )
+
+
+def rows_by_id(table: Table, ids: Ints) -> Table:
+    """The rows with these ids, in this order. An id that the table lacks is passed over."""
+    if np.array_equal(table.ids, ids):
+        return table
+    places = np.full(max(table.ids.max(initial=0), ids.max(initial=0)) + 1, -1)
+    places[table.ids] = np.arange(table.rows)
+    return table.take(places[ids][places[ids] >= 0])
+
+
+def prepared_rows(fitted: Fitted, source: Table, ids: Ints) -> Table:
+    """Rows of the dataset as the model sees them, even those that a step left out of training."""
+    rows = rows_by_id(fitted.table, ids)
+    if rows.rows == len(ids) and all(link.scope != "sampling" for link in fitted.chain.links):
+        return rows
+    links = fitted.chain.links
+    start = max(
+        (place + 1 for place, link in enumerate(links) if link.scope == "reshape"), default=0
+    )
+    for link in links[:start]:  # ids number the rows that the last reshaping made
+        source = link.transform.apply(source.with_target(link.target))
+    return fitted.chain.changed(links=links[start:]).held_out(rows_by_id(source, ids))
+
+
+def explain_prediction(
+    fitted: Fitted, rows: Table, number: int, evaluation: Evaluation | None = None
+) -> Report:
+    """What the model says of the row with this id among prepared `rows`, and why. Give
+    `evaluation` for a row of the dataset, to add what was said of it when it was held out."""
+    assert isinstance(fitted.model, Predictor)
+    target, row = fitted.table.y, rows.take(rows.ids == number).take(slice(1))
+    group = _with_its_group(fitted, rows, row)
+    prediction = fitted.model.predict(group)[int((group.ids == number).argmax())]
+    report: Report = (
+        Heading(Text("Row {row}: {answer}", row=number, answer=_answer(target, prediction))),
+    )
+    if target.name in row and not row[target.name].missing:
+        actual = row[target.name].show(row[target.name].values[0])
+        report += (Text("Its actual {target} is {actual}.", target=target.name, actual=actual),)
+    if evaluation is not None and evaluation.protocol.method not in ("training", "file"):
+        report += tuple(
+            Text(
+                "Held out for testing, it was predicted as {answer}. What follows is the model "
+                "trained on all rows.",
+                answer=_answer(target, held_out),
+            )
+            for held_out in evaluation.predictions[evaluation.ids == number]
+        )
+    report += fitted.model.explain_row(group, fitted.table)
+    if not target.labelled:
+        return report
+    likeliest = np.argsort(-prediction, kind="stable")[:_CLASSES_LISTED]
+    labels = [target.labels[code] for code in likeliest]
+    return (*report, Grid("", (Text("Probability"),), prediction[likeliest, None], labels))
+
+
+def prediction_chart(fitted: Fitted, row: Table) -> Report:
+    """One row's prediction: its likeliest classes, or its place among the training targets."""
+    assert isinstance(fitted.model, Predictor)
+    target, prediction = fitted.table.y, fitted.model.predict(row)[0]
+    heading = Heading(Text("Prediction: {answer}", answer=_answer(target, prediction)))
+    if not target.labelled:
+        known = fitted.table.with_columns([target]).labelled_rows()
+        return heading, target_histogram(known, Guide("x", prediction[0], Text("prediction")))
+    codes = np.sort(np.argsort(-prediction, kind="stable")[: 2 * _CLASSES_LISTED])
+    bars = Bars(np.arange(float(len(codes))), prediction[codes], groups=codes, horizontal=True)
+    names = Axis("", [target.labels[code] for code in codes], reverse=True)
+    return heading, Chart("", Axis(Text("Probability"), limits=(0.0, 1.0)), names, (bars,))
+
+
+def _with_its_group(fitted: Fitted, rows: Table, row: Table) -> Table:
+    """Rows that stay together in the folds, such as a sequence, are judged together too."""
+    assert isinstance(fitted.algorithm, Learner)
+    with suppress(Problem):  # rows that could not be learned from, such as those with no target
+        if (groups := fitted.algorithm.fold_groups(rows)) is not None:
+            return rows.take(groups == groups[(rows.ids == row.ids[0]).argmax()])
+    return row
+
+
+def _answer(target: Column, prediction: Floats) -> str | float:
+    if target.kind == "date":
+        return target.show(round(prediction[0]))
+    return target.labels[int(prediction.argmax())] if target.labelled else float(prediction[0])

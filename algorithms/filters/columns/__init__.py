@@ -1,0 +1,1 @@
+"""Filters that learn a rule for each column."""

@@ -1,0 +1,1 @@
+"""Steps made by clicking on columns and cells."""

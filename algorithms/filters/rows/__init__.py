@@ -1,0 +1,1 @@
+"""Filters that keep, drop or repeat rows."""

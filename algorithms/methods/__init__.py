@@ -1,0 +1,1 @@
+"""The learners, clusterers and reducers, by family."""

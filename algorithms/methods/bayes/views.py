@@ -1,0 +1,230 @@
+"""Naive Bayes written out: the prior, each column's estimates, and one row's product."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from algorithms.contract.steps import Step
+from algorithms.core.record import Floats, Ints
+from algorithms.core.table import Table
+from algorithms.core.text import Label, Text, format_number
+from algorithms.evaluation.baseline import class_bars
+from algorithms.evaluation.views.listing import aligned
+from algorithms.plots.scatter import row_points
+from algorithms.report.blocks import Beside, Cell, Grid, Report
+from algorithms.report.chart import Axis, Bars, Chart, Layer, Line
+from algorithms.report.formula import Formula, Fraction, Part, Root, Sub, Sup, joined
+
+if TYPE_CHECKING:
+    from algorithms.methods.bayes.method import BayesModel
+
+_CLASSES_DRAWN = 12
+_LABELS_DRAWN = 30
+_ESTIMATES_PRINTED = 100_000
+
+
+def explain_model() -> Report:
+    product = ("P(y) × Π P(", Sub("x", "j"), " | y)")
+    return (
+        Text(
+            "Each column says how typical a value is for each class. A prediction multiplies "
+            "these factors with the class's share, and scales the products to add up to 1."
+        ),
+        Formula("P(y | x) ∝ ", *product),
+    )
+
+
+def explain_prior(model: BayesModel) -> Report:
+    target, best = model.schema_table.y, int(model.prior.argmax())
+    counts = model.class_counts
+    share = Fraction((counts[best], " + 1"), (float(counts.sum()), " + ", len(counts)))
+    return (
+        Text(
+            "First count the classes: their shares are the prior. One is added to each count, "
+            "so that no class is ruled out."
+        ),
+        Formula("P(", target.labels[best], ") = ", share, " = ", model.prior[best]),
+        class_bars(Text("Prior"), target, model.prior),
+    )
+
+
+def explain_column(model: BayesModel, table: Table, place: int) -> Report:
+    column, lines = model.schema_table.inputs[place], model.lines(place)
+    code = int(model.prior.argmax())
+    label = model.schema_table.y.labels[code]
+    if not column.labelled:
+        mean, deviation = lines[:, code]
+        sentence = Text(
+            "Within each class, {name} is taken to follow a bell curve. Values are first rounded "
+            "to multiples of {precision}, the mean gap between them.",
+            name=column.name,
+            precision=model.precisions[place],
+        )
+        power = ("−", Fraction(Sup(("(x − ", mean, ")"), 2), ("2 × ", Sup(deviation, 2))))
+        bell = (Fraction(1, (deviation, " ", Root("2π"))), " exp(", *power, ")")
+        formula = Formula("p(x | ", label, ") ≈ ", *bell)
+    elif len(lines):
+        sentence = Text(
+            "Count each label of {name} within each class. One is added to each count, so that "
+            "no factor is 0.",
+            name=column.name,
+        )
+        count, total = lines[0, code], float(lines[:, code].sum())
+        share = Fraction((count, " + 1"), (total, " + ", len(lines)))
+        value = (count + 1) / (total + len(lines))
+        formula = Formula("P(", column.labels[0], " | ", label, ") = ", share, " = ", value)
+    else:
+        sentence = Text("{name} has no labels, so it adds nothing.", name=column.name)
+        formula = Formula("n = ", 0)
+    return sentence, formula, *describe_column(model, table, place)
+
+
+def describe_column(model: BayesModel, table: Table, place: int) -> Report:
+    column, lines = model.schema_table.inputs[place], model.lines(place)
+    labels = model.schema_table.y.labels
+    if column.labelled:
+        return _label_chart(model, place), Grid("", labels, lines, column.labels)
+    grid = Grid("", labels, lines, (Text("Mean"), Text("Standard deviation")), 4)
+    return _bell_chart(model, table, place), grid
+
+
+def explain_product(model: BayesModel, row: Table) -> Report:
+    factors, posterior = model.factors(row), model.predict(row)[0]
+    best, known = int(posterior.argmax()), ~np.isnan(factors[:, 0])
+    label = model.schema_table.y.labels[best]
+    terms: list[Part] = [model.prior[best], *factors[known, best].tolist()]
+    logs = np.log(model.prior) + np.log(np.maximum(factors[known], 1e-300)).sum(axis=0)
+    report: Report = (
+        Text(
+            "For each class, the prior is multiplied by one factor for each known cell. "
+            "{label} has the largest product.",
+            label=label,
+        ),
+        Formula(*joined(" × ", terms), " = ", _from_log(logs[best])),
+    )
+    share = Fraction(_from_log(logs[best]), _from_log(np.logaddexp.reduce(logs)))
+    total = Formula("P(", label, " | x) = ", share, " = ", posterior[best])
+    return *report, total, _factor_grid(model, row, factors, np.argsort(-posterior, kind="stable"))
+
+
+def explain_example(model: BayesModel, row: Table) -> Report:
+    *words, grid = explain_product(model, row)
+    chart = class_bars(Text("Probability"), model.schema_table.y, model.predict(row)[0])
+    opening = Text("The model is complete. Try it on row {row}.", row=row.ids[0])
+    return opening, *words, Beside((chart, grid))
+
+
+def factor_by_factor(model: BayesModel, row: Table) -> Iterator[Step]:
+    factors, belief = model.factors(row), model.prior
+    for place in np.flatnonzero(~np.isnan(factors[:, 0])).tolist():
+        before, belief = belief, belief * factors[place] / factors[place].max()
+        belief = belief / belief.sum()
+        yield Step(
+            None, partial(_explain_factor, model, row, place, factors[place], before, belief)
+        )
+
+
+def listing(model: BayesModel) -> str:
+    """In WEKA's layout, whose counts include the one that is added."""
+    if model.estimates.size > _ESTIMATES_PRINTED:
+        return "[too many estimates to print]"
+    labels = model.schema_table.y.labels
+    lines = [["Attribute", *labels], ["", *(f"({share:.2f})" for share in model.prior)]]
+    for place, column in enumerate(model.schema_table.inputs):
+        values = model.lines(place)
+        if column.labelled:
+            names, digits = [*column.labels, "[total]"], 1
+            values = np.vstack([values + 1, (values + 1).sum(axis=0)])
+        else:
+            names, digits = ["mean", "std. dev.", "precision"], 4
+            values = np.vstack([values, np.full(len(labels), model.precisions[place])])
+        lines.append([column.name, *[""] * len(labels)])
+        for name, line in zip(names, values, strict=True):
+            lines.append([f"  {name}", *(f"{value:.{digits}f}" for value in line)])
+    return "\n".join(aligned(lines))
+
+
+def _explain_factor(
+    model: BayesModel, row: Table, place: int, factors: Floats, before: Floats, after: Floats
+) -> Report:
+    target, best = model.schema_table.y, int(after.argmax())
+    share = Fraction((before[best], " × ", factors[best]), float(before @ factors))
+    return (
+        Text(
+            "With {cell}, each class's probability is multiplied by its factor, and all are "
+            "scaled to add up to 1 again.",
+            cell=_cell(model, row, place),
+        ),
+        Formula("P(", target.labels[best], ") = ", share, " = ", after[best]),
+        class_bars(Text("Probability"), target, after),
+        Grid(
+            "",
+            target.labels,
+            np.array([before, factors, after]),
+            (Text("Before"), Text("Factor"), Text("After")),
+        ),
+    )
+
+
+def _cell(model: BayesModel, row: Table, place: int) -> str:
+    column = row[model.schema_table.inputs[place].name]
+    value = column.values[0]
+    shown = format_number(value, 4) if column.kind == "numeric" else column.show(value)
+    return f"{column.name} = {shown}"
+
+
+def _from_log(logarithm: float) -> Part:
+    """A product of thousands of factors is too small for a float, but can still be written."""
+    return float(np.exp(logarithm)) if abs(logarithm) < 700 else Sup("e", float(logarithm))
+
+
+def _factor_grid(model: BayesModel, row: Table, factors: Floats, likeliest: Ints) -> Grid:
+    shown = np.sort(likeliest[:_CLASSES_DRAWN])
+    names: list[Label] = [_cell(model, row, place) for place in range(len(factors))]
+    cells: list[list[Cell]] = np.vstack([model.prior, factors])[:, shown].tolist()
+    labels = [model.schema_table.y.labels[code] for code in shown]
+    return Grid("", labels, cells, [Text("Prior"), *names])
+
+
+def _commonest(model: BayesModel) -> tuple[Ints, Text | None]:
+    present = np.count_nonzero(model.class_counts)
+    codes = np.argsort(-model.class_counts, kind="stable")[: min(present, _CLASSES_DRAWN)]
+    caption = Text("The {shown} commonest of {count} classes.", shown=len(codes), count=present)
+    return np.sort(codes), caption if len(codes) < present else None
+
+
+def _label_chart(model: BayesModel, place: int) -> Chart:
+    column, counts = model.schema_table.inputs[place], model.lines(place)
+    shares = ((counts + 1) / (counts + 1).sum(axis=0))[:_LABELS_DRAWN]
+    codes, caption = _commonest(model)
+    width = 0.8 / len(codes)
+    offsets = width * (np.arange(len(codes)) + 0.5) - 0.4
+    bars = Bars(
+        (np.arange(len(shares))[:, None] + offsets).ravel(),
+        shares[:, codes].ravel(),
+        width,
+        np.tile(codes, len(shares)),
+        model.schema_table.y.labels,
+    )
+    across = Axis(column.name, column.labels[:_LABELS_DRAWN])
+    title = Text("{name} within each class", name=column.name)
+    return Chart(title, across, Axis(Text("Probability")), (bars,), caption)
+
+
+def _bell_chart(model: BayesModel, table: Table, place: int) -> Chart:
+    column = table[model.schema_table.inputs[place].name]
+    codes, caption = _commonest(model)
+    means, deviations = model.lines(place)[:, codes]
+    layers: list[Layer] = []
+    reach = np.linspace(-3.5, 3.5, 141)
+    peaks = 1 / (np.maximum(deviations, 1e-300) * np.sqrt(2 * np.pi))
+    for code, mean, deviation, peak in zip(codes, means, deviations, peaks, strict=True):
+        layers.append(Line(mean + deviation * reach, peak * np.exp(-(reach**2) / 2), int(code)))
+    under = -peaks.max() * (0.03 + 0.08 * (table.ids * 0.618034 % 1.0))
+    layers.append(row_points(table, column.values, under))
+    title = Text("{name} within each class", name=column.name)
+    return Chart(title, Axis.of(column), Axis(Text("Density")), layers, caption)

@@ -1,0 +1,219 @@
+"""The perceptron (Rosenblatt 1958) and Adaline (Widrow and Hoff 1960).
+
+With a typed rate they follow chapter 2 of Raschka and Mirjalili's *Python Machine Learning* to the
+digit. Departures: more than two classes get one neuron each, against the rest; and an automatic
+rate is derived from the table and, for the row-by-row rules, falls from epoch to epoch.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from typing import ClassVar
+
+import numpy as np
+
+from algorithms.compute.encoding import Encoder
+from algorithms.contract.incremental import Incremental
+from algorithms.contract.models import Predictor
+from algorithms.contract.steps import Step, Steps, within
+from algorithms.core.record import seed_setting, setting
+from algorithms.core.table import Table
+from algorithms.core.text import N_, Problem, Text
+from algorithms.evaluation.baseline import learnable_rows
+from algorithms.methods.linear.neurons import replay
+from algorithms.methods.linear.neurons.kernels import Epoch, Practice, Rule
+from algorithms.methods.linear.neurons.model import Neurons
+from algorithms.methods.linear.terms import encoding, shown_weights
+
+_BOOK = "Raschka and Mirjalili, Python Machine Learning, 3rd edition, chapter 2"
+
+
+def _epochs_setting(default: int) -> int:
+    help = N_("An epoch is one pass over all the training rows.")
+    return setting(default, N_("Epochs"), help=help, ge=1, le=100_000)
+
+
+class Neuron(Incremental):
+    rule: ClassVar[Rule]
+
+    rate: float | None = setting(
+        None,
+        N_("Learning rate"),
+        help=N_(
+            "How far each error moves the weights. An automatic rate suits the table, and lets "
+            "the weights settle. A typed rate stays constant, as in the textbook."
+        ),
+        gt=0.0,
+        le=1e6,
+    )
+    epochs: int = _epochs_setting(20)
+    standardize: bool = setting(
+        True,
+        N_("Standardise the inputs"),
+        help=N_("Inputs on one scale let one rate suit every weight."),
+    )
+    seed: int = seed_setting()
+
+    def fit(self, table: Table) -> Steps[Neurons]:
+        table = learnable_rows(table)
+        scaling = Encoder.fitting(table, "standard" if self.standardize else "none")
+        encoder = yield from within(scaling, 0.0, 0.0)
+        classes = np.flatnonzero(np.bincount(table.y.codes))
+        random = np.random.RandomState(self.seed)  # the textbook's generator
+        count = 1 if len(classes) == 2 else len(classes)
+        weights = random.normal(0.0, 0.01, (count, encoder.width + 1))
+        shown = shown_weights(table, encoder)
+        model = Neurons(
+            rule=self.rule,
+            encoder=encoder,
+            target=table.with_columns([table.y]).schema(),
+            classes=classes,
+            weights=weights,
+            shown=shown,
+            path=weights[:1, shown],
+            history=np.zeros(0),
+        )
+        return (yield from self._train(model, table, random))
+
+    def resume(self, model: Predictor, table: Table) -> Steps[Neurons]:
+        assert isinstance(model, Neurons)
+        table = learnable_rows(table)
+        done = len(model.history)
+        model = model.knowing(np.unique(table.y.codes)).changed(resumed=(*model.resumed, done))
+        return (yield from self._train(model, table, np.random.RandomState([self.seed, done])))
+
+    def _train(self, model: Neurons, table: Table, random: np.random.RandomState) -> Steps[Neurons]:
+        x = yield from within(encoding(model.encoder, table), 0.0, 0.05)
+        practice = Practice(self.rule, x, table.y.codes, table.weights.copy(), model.positives)
+        limit = np.inf if self.rate else (yield from within(practice.rate_limit(), 0.05, 0.05))
+        scene = replay.Scene(model, table, practice)
+        yield Step(0.05, partial(replay.explain_start, scene))
+
+        weights, order = model.weights, np.arange(table.rows) if self._shuffles() else None
+        history, path, overflowed = model.history.tolist(), list(model.path), False
+        for number in range(self.epochs):
+            rate = self.rate or self._automatic_rate(limit, len(history))
+            share = 0.05 + 0.95 * number / self.epochs, 0.05 + 0.95 * (number + 1) / self.epochs
+            if order is not None:
+                places = random.permutation(len(order))
+                yield Step(share[0])
+                order = order[places]
+            epoch: Epoch = yield from within(practice.epoch(weights, rate, order), *share)
+            weights, overflowed = epoch.after, epoch.overflowed
+            if np.isfinite(epoch.cost):
+                history.append(epoch.cost)
+                path.append(weights[0, model.shown])
+                now = replace(scene, history=history, path=path, epochs=len(history))
+                explain = partial(replay.explain_epoch, now, epoch)
+                yield Step(share[1], explain, partial(replay.inside_epoch, now, epoch))
+            if overflowed:
+                break
+            if self.rule == "perceptron" and epoch.cost == 0:
+                history += [0.0] * (self.epochs - number - 1)  # nothing can change any more
+                break
+
+        notices = list(model.encoder.notices)
+        costs = history[len(model.history) :]
+        diverged = False
+        if overflowed or practice.soars(costs):
+            limit = yield from within(practice.rate_limit(), 1.0, 1.0)
+            if diverged := overflowed or rate > limit:
+                notices.append(_divergence(rate, limit))
+        return model.changed(
+            weights=weights,
+            history=np.array(history, np.float64),
+            path=np.array(path),
+            rate=self.rate or self._automatic_rate(limit, 0),
+            diverged=diverged,
+            sharpness=practice.sharpness(weights),
+            notices=tuple(notices),
+        )
+
+    def _automatic_rate(self, limit: float, epochs_done: int) -> float:
+        """`limit` is the rate above which Adaline may diverge on this table."""
+        raise NotImplementedError
+
+    def _shuffles(self) -> bool:
+        return False
+
+
+class Perceptron(Neuron):
+    kind = "perceptron"
+    rule = "perceptron"
+    title = N_("Perceptron")
+    about = N_(
+        "A single neuron that looks at one row at a time and moves its line whenever it is wrong. "
+        "It finds a separating line if there is one."
+    )
+    source = f"Rosenblatt (1958); {_BOOK}"
+    order = 30
+
+    shuffle: bool | None = setting(
+        None,
+        N_("Shuffle the rows"),
+        help=N_("Automatic shuffles unless you type a rate; the textbook keeps the file's order."),
+    )
+
+    def _shuffles(self) -> bool:
+        return self.rate is None if self.shuffle is None else self.shuffle
+
+    def _automatic_rate(self, limit: float, epochs_done: int) -> float:
+        # Where no line separates the classes, only a falling rate lets the line come to rest.
+        return _rounded(0.1 * max(0.7**epochs_done, 1e-6))
+
+
+class AdalineBatch(Neuron):
+    kind = "adaline-gd"
+    rule = "batch"
+    title = N_("Adaline (batch descent)")
+    about = N_(
+        "A linear neuron that adds up its errors over all rows, then takes one step down the "
+        "slope of the squared error."
+    )
+    source = f"Widrow and Hoff (1960); {_BOOK}"
+    order = 31
+
+    epochs: int = _epochs_setting(50)
+
+    def _automatic_rate(self, limit: float, epochs_done: int) -> float:
+        return _rounded(limit / 2)
+
+
+class AdalineStochastic(Neuron):
+    kind = "adaline-sgd"
+    rule = "stochastic"
+    title = N_("Adaline (stochastic descent)")
+    about = N_(
+        "A linear neuron that takes a small step after every row, so it learns quickly and can "
+        "go on learning as more rows arrive."
+    )
+    source = f"Widrow and Hoff (1960); {_BOOK}"
+    order = 32
+
+    shuffle: bool = setting(True, N_("Shuffle the rows"))
+
+    def _shuffles(self) -> bool:
+        return self.shuffle
+
+    def _automatic_rate(self, limit: float, epochs_done: int) -> float:
+        return _rounded(limit / 4 / (1 + epochs_done))
+
+
+def _rounded(rate: float) -> float:
+    """Two digits, so that a hand calculation can use the very same rate."""
+    if not rate > 0:
+        raise Problem("The inputs are too large to learn from as they are. Standardise them.")
+    return float(f"{rate:.2g}")
+
+
+def _divergence(rate: float, limit: float) -> Text:
+    if not 0 < limit < rate:
+        return Text("The inputs are too large to learn from as they are. Standardise them.")
+    return Text(
+        "Training diverged: at the rate {rate} each step overshoots the minimum by more than the "
+        "last, so the cost grows. Use a rate below {limit:.2g}, or an automatic one with "
+        "standardised inputs.",
+        rate=rate,
+        limit=limit,
+    )

@@ -1,0 +1,1 @@
+"""Collinearity diagnostics."""

@@ -1,0 +1,357 @@
+"""Why a node was split as it was, or left a leaf. Its candidates are scored again on demand."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import pairwise
+from typing import Protocol
+
+import numpy as np
+
+from algorithms.contract.steps import Step, finish
+from algorithms.core.record import Floats
+from algorithms.core.text import Label, Text, format_number
+from algorithms.methods.trees.engine import scoring
+from algorithms.methods.trees.engine.grow import scored
+from algorithms.methods.trees.engine.nodes import child_seed, sorted_node, summarise
+from algorithms.methods.trees.engine.policy import (
+    BEST_BRANCH,
+    DEEP,
+    EVERY_BRANCH,
+    PURE,
+    SMALL,
+    Policy,
+    leaf_reason,
+)
+from algorithms.methods.trees.engine.scoring import ALLOWED, GAIN, PLACE, SCORE
+from algorithms.methods.trees.engine.splits import (
+    BRANCHES,
+    CUTS,
+    FORM,
+    HEADER,
+    KEYS,
+    MISSING,
+    SPREAD,
+    Split,
+    cut_test,
+    midpoint,
+    route,
+    surrogates_of,
+)
+from algorithms.methods.trees.engine.training import Training
+from algorithms.methods.trees.engine.tree import Tree
+from algorithms.methods.trees.explain.conditions import Condition, cut_words
+from algorithms.methods.trees.explain.contest import Contest
+from algorithms.methods.trees.explain.wording import branch_label
+from algorithms.methods.trees.explain.working import Division, amount, sums_by
+from algorithms.report.blocks import Beside, Block, Cell, Grid, Heading, Reply, Report
+from algorithms.report.chart import Axis, Chart, Handle
+from algorithms.report.hierarchy import Hierarchy
+
+
+class Reasons(Protocol):
+    """A method's account of the nodes of its grown tree."""
+
+    def why(self, node: int) -> Report:
+        """For the Explain pane: why the node has its split, or none."""
+
+    def steps(self, node: int, picture: Picture) -> Iterator[Step]:
+        """For the replay: how the split was chosen. Making the steps must cost nothing."""
+
+
+class Picture(Protocol):
+    def __call__(self) -> Hierarchy:
+        """The tree so far."""
+
+
+def plain_stop(training: Training, policy: Policy, tree: Tree, node: int) -> Text | None:
+    """The reasons for a leaf that need no candidates."""
+    rows, weights = tree.rows_at(training, node)
+    if not len(rows):
+        return Text("No training row comes this way, so the leaf answers as its parent does.")
+    summary = summarise(training.data, rows, weights)
+    reason = leaf_reason(policy, summary, training.data.classes, len(tree.line(node)) - 1)
+    if reason == PURE:
+        return Text("Growth stops because all the rows here have the same target.")
+    if reason == SMALL:
+        return Text(
+            "Growth stops because a split needs at least {least} rows, and only {rows} are here.",
+            least=policy.min_split,
+            rows=amount(summary.weight),
+        )
+    if reason == DEEP:
+        return Text("Growth stops at the greatest depth allowed, {depth}.", depth=policy.max_depth)
+    return None
+
+
+@dataclass(frozen=True, eq=False)
+class GainReasons:
+    """For the methods that rank splits by a fall in impurity."""
+
+    training: Training
+    policy: Policy
+    tree: Tree
+    seed: int = 0
+    _latest: dict[int, Contest] = field(default_factory=dict)
+
+    def contest(self, node: int) -> Contest:
+        if (known := self._latest.get(node)) is not None:
+            return known
+        self._latest.clear()
+        line, seed, data = self.tree.line(node), self.seed, self.training.data
+        for above, below in pairwise(line):
+            seed = child_seed(seed, below - int(self.tree.first_child[above]))
+        rows, weights = self.tree.rows_at(self.training, node)
+        at = finish(sorted_node(self.training, rows, weights, self.policy.gap, len(line) - 1, seed))
+        summary = summarise(data, rows, weights)
+        tried, scores, winner = finish(scored(data, self.policy, at, summary, scoring.RANK))
+        if self.tree.child_count[node]:
+            winner = Split.of(self.tree.test(node)).column
+        contest = Contest(self.training, self.policy, at, summary, tried, scores, winner)
+        self._latest[node] = contest
+        return contest
+
+    def why(self, node: int, column: int | None = None, test: Floats | None = None) -> Report:
+        """With the working for the winner, or for another column or threshold."""
+        is_leaf = not self.tree.child_count[node]
+        if is_leaf and (reason := plain_stop(self.training, self.policy, self.tree, node)):
+            return (reason,)
+        contest = self.contest(node)
+        column = contest.ranked[0] if column is None else column
+        test = self._test(node, column) if test is None else test
+        return (*self.verdict(node), self.ranking(node), *self.working(node, column, test))
+
+    def verdict(self, node: int) -> Report:
+        contest, policy = self.contest(node), self.policy
+        if not self.tree.child_count[node]:
+            if contest.scores[:, ALLOWED].any() or contest.scores[:, PLACE].any():
+                return (Text("Growth stops because no split gains enough."),)
+            return (
+                Text(
+                    "Growth stops because no column can part these rows into large enough branches."
+                ),
+            )
+        name, scores = self.training.columns[contest.winner].name, contest.scores[contest.winner]
+        named = {"name": name, "score": scores[SCORE], "gain": scores[GAIN]}
+        if (policy.costs != 1).any():
+            said = [Text("{name} wins with the best score for its cost, {score}.", **named)]
+        elif policy.by_ratio:
+            said = [Text("{name} wins with a gain ratio of {score:.3f}.", **named)]
+        elif contest.measure.numeric:
+            said = [Text("{name} wins: it lowers the variance most, by {gain}.", **named)]
+        elif contest.measure.entropy:
+            said = [Text("{name} wins with the highest information gain, {gain:.3f}.", **named)]
+        else:
+            said = [Text("{name} wins: it lowers the Gini impurity most, by {gain:.3f}.", **named)]
+        if policy.by_ratio and policy.cautious:
+            average = scoring.average_gain(policy, contest.scores)
+            said.append(
+                Text(
+                    "Only columns with at least the average gain, {gain:.3f}, may win.",
+                    gain=average,
+                )
+            )
+        if len(contest.tried) < len(contest.scores):
+            said.append(
+                Text(
+                    "This node drew {drawn} of the {count} columns at random.",
+                    drawn=len(contest.tried),
+                    count=len(contest.scores),
+                )
+            )
+        return tuple(said)
+
+    def ranking(self, node: int) -> Grid:
+        contest, policy = self.contest(node), self.policy
+        ranked, scores = contest.ranked, contest.scores[contest.ranked]
+        heads: list[Label] = [Text("Gain")]
+        fields = [GAIN]
+        if (costly := (policy.costs != 1).any()) or policy.by_ratio:
+            heads.append(Text("Score") if costly else Text("Ratio"))
+            fields.append(SCORE)
+        names: list[Label] = []
+        cells: list[list[Cell]] = []
+        for column, row in zip(ranked, scores, strict=True):
+            test = contest.test(column)
+            names.append(self.test_name(column, test))
+            if test is None:
+                cells.append([None] * (len(fields) + 1))
+            else:
+                cells.append([*row[fields].tolist(), branch_sizes(contest.division(test))])
+        out = scores[:, ALLOWED] == 0
+        if policy.by_ratio and policy.cautious:
+            floor = scoring.average_gain(policy, contest.scores) - scoring.AVERAGE_SLACK
+            out |= scores[:, GAIN] < floor
+        won = (np.array(ranked) == contest.winner) & (self.tree.child_count[node] > 0)
+        across = np.ones(len(fields) + 1, np.bool_)
+        return Grid(
+            Text("Candidates"),
+            [*heads, Text("Rows")],
+            cells,
+            names,
+            faded=np.outer(out, across),
+            strong=np.outer(won, across),
+            on_cell=lambda row, _: self.picked(node, ranked[row]),
+            caption=self.caption(node),
+        )
+
+    def caption(self, node: int) -> Text:
+        contest = self.contest(node)
+        if len(contest.ranked) == len(contest.tried) and (contest.scores[:, GAIN] < 0).any():
+            return Text(
+                "Gains are net of a charge for choosing a threshold or a grouping, so they can be "
+                "below 0. Click a candidate for its working."
+            )
+        return listing_caption(len(contest.ranked), len(contest.tried))
+
+    def picked(self, node: int, column: int) -> Reply:
+        return Reply(explain=self.why(node, column))
+
+    def working(self, node: int, column: int, test: Floats | None) -> Report:
+        contest, name = self.contest(node), self.training.columns[column].name
+        if test is None:
+            return (Text("{name} cannot part these rows into large enough branches.", name=name),)
+        heading = self.test_name(column, test)
+        blocks: list[Block] = [Heading(heading)] if heading != name else []
+        blocks += [contest.counts(test), *contest.formulas(column, test)]
+        if not self.policy.labels[column]:
+            blocks.append(self.along(node, column, test))
+        if self.tree.child_count[node] and column == contest.winner:
+            blocks += self._missing(node)
+        return tuple(blocks)
+
+    def along(self, node: int, column: int, test: Floats) -> Chart:
+        along = self.training.columns[column]
+        cuts = test[HEADER : HEADER + int(test[KEYS])]
+        drop = partial(self._dropped, node, column)
+        handles = [Handle(cut, None, drop) for cut in cuts[np.isfinite(cuts)].tolist()]
+        return Chart(
+            Text("Gain at each threshold"),
+            Axis.of(along),
+            Axis(Text("Gain")),
+            [self.contest(node).curve(column), *handles],
+            caption=Text("Drag the line to try another threshold."),
+        )
+
+    def test_name(self, column: int, test: Floats | None) -> str:
+        along = self.training.columns[column]
+        if test is None or test[FORM] != CUTS or test[KEYS] != 1 or along.labelled:
+            return along.name
+        return f"{along.name} ≤ {cut_words(along, float(test[HEADER]))}"
+
+    def steps(self, node: int, picture: Picture) -> Iterator[Step]:
+        yield Step(None, partial(self._candidates, node, picture), partial(self._each, node))
+        yield Step(None, partial(self._winner, node, picture))
+
+    def _test(self, node: int, column: int) -> Floats | None:
+        """The node's own test, without its rules for missing values, or the column's best."""
+        if not self.tree.child_count[node] or column != self.contest(node).winner:
+            return self.contest(node).test(column)
+        test = self.tree.test(node)
+        test[MISSING] = SPREAD
+        return test[: HEADER + 2 * int(test[KEYS])]
+
+    def _dropped(self, node: int, column: int, x: float, _: float) -> Reply:
+        values = self.contest(node).ordered_values(column)
+        distinct = np.unique(values[~np.isnan(values)])
+        place = int(np.clip(np.searchsorted(distinct, x, "right"), 1, len(distinct) - 1))
+        cut = midpoint(distinct[place - 1], distinct[place])
+        test = cut_test(column, np.array([cut]))
+        return Reply(explain=(*self.working(node, column, test), self.ranking(node)))
+
+    def _missing(self, node: int) -> Report:
+        test, contest = self.tree.test(node), self.contest(node)
+        split = Split.of(test)
+        column = self.training.columns[split.column]
+        if self.policy.missing == EVERY_BRANCH:
+            spread = Text(
+                "A row that lacks {name} goes down every branch, its weight shared in proportion.",
+                name=column.name,
+            )
+            return (spread,) if column.missing else ()
+        last = branch_label(column, Condition.of(split, split.missing, column))
+        if self.policy.missing == BEST_BRANCH or not (surrogates := surrogates_of(test)):
+            return (
+                Text(
+                    "A row that lacks {name} takes the branch {branch}.",
+                    name=column.name,
+                    branch=last,
+                ),
+            )
+        rows, weights, addresses = (
+            contest.node.rows,
+            contest.node.weights,
+            self.training.data.addresses,
+        )
+        own = self._test(node, split.column)
+        assert own is not None
+        sides = route(own, addresses, rows)
+        known = weights * (sides != SPREAD)
+        names, cells = [], []
+        for surrogate in surrogates:
+            mimic = Split.of(surrogate)
+            other = self.training.columns[mimic.column]
+            names.append(Condition.of(mimic, 0, other).words(other))
+            cells.append(
+                [float(known @ (route(surrogate, addresses, rows) == sides) / known.sum())]
+            )
+        caption = Text(
+            "A row that lacks {name} takes the first branch if it passes the first of these tests "
+            "that it can answer. With no answer it takes {branch}.",
+            name=column.name,
+            branch=last,
+        )
+        return (Grid(Text("Surrogates"), [Text("Agreement")], cells, names, caption=caption),)
+
+    def _candidates(self, node: int, picture: Picture) -> Report:
+        contest = self.contest(node)
+        whole = sums_by(self.training, contest.node.rows, contest.node.weights)[0]
+        return (
+            Text(
+                "The marked node holds {rows} rows. Each candidate is scored by how much purer "
+                "its branches would be.",
+                rows=amount(contest.summary.weight),
+            ),
+            contest.measure.formula(whole),
+            Beside([picture(), self.ranking(node)]),
+        )
+
+    def _winner(self, node: int, picture: Picture) -> Report:
+        column = self.contest(node).winner
+        return (*self.verdict(node), *self._shown(node, column, picture()))
+
+    def _each(self, node: int) -> Iterator[Step]:
+        for column in sorted(self.contest(node).ranked):
+            if self._test(node, column) is not None:
+                yield Step(None, partial(self._one, node, column))
+
+    def _one(self, node: int, column: int) -> Report:
+        name = self.test_name(column, self._test(node, column))
+        return (Text("Try splitting on {name}.", name=name), *self._shown(node, column, None))
+
+    def _shown(self, node: int, column: int, tree: Hierarchy | None) -> Report:
+        contest, test = self.contest(node), self._test(node, column)
+        assert test is not None
+        bars = contest.division(test).bars()
+        chart = bars if self.policy.labels[column] else self.along(node, column, test)
+        formulas, counts = contest.formulas(column, test), contest.counts(test)
+        if tree is None:
+            return (*formulas, Beside([chart, counts]))
+        return (*formulas, Beside([tree, chart]), *([counts] if test[BRANCHES] <= 4 else []))
+
+
+def branch_sizes(division: Division) -> str:
+    sizes = [format_number(round(size)) for size in division.sizes[:5].tolist()]
+    return "/".join(sizes if len(division.sizes) <= 4 else [*sizes[:3], "…"])
+
+
+def listing_caption(shown: int, count: int) -> Text:
+    if shown < count:
+        return Text(
+            "The best {shown} of {count} columns. Click one for its working.",
+            shown=shown,
+            count=count,
+        )
+    return Text("Click a candidate for its working.")

@@ -1,0 +1,334 @@
+"""Random forests (Breiman, 2001): unpruned trees on bootstrap samples, with columns drawn by node.
+
+The trees' class proportions are averaged, where Breiman counts their votes. A missing value takes
+the side that suited the training rows. In a very large table each tree draws 100,000 rows.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from algorithms.compute import pool
+from algorithms.compute.random_numbers import spread_sample
+from algorithms.contract.steps import Step, Steps, within
+from algorithms.contract.views import Pick, View
+from algorithms.core.record import Floats, seed_setting, setting
+from algorithms.core.table import Table
+from algorithms.core.text import N_, Label, Text
+from algorithms.methods.trees.cart import least_sizes
+from algorithms.methods.trees.engine.grow import grow
+from algorithms.methods.trees.engine.nodes import Node, child_seed, sampled_node, sorted_node
+from algorithms.methods.trees.engine.policy import BEST_BRANCH, SQUARES, TWO_GROUPS, Policy
+from algorithms.methods.trees.engine.training import Places, Training, addresses
+from algorithms.methods.trees.engine.tree import Tree, counted
+from algorithms.methods.trees.explain import listings
+from algorithms.methods.trees.explain.growth import Growth
+from algorithms.methods.trees.explain.replay import gathered, replay
+from algorithms.methods.trees.explain.working import Measure, amount
+from algorithms.methods.trees.method import (
+    Member,
+    TreeMethod,
+    at_end,
+    column_notices,
+    depth_setting,
+)
+from algorithms.methods.trees.model import TreeModel
+from algorithms.report.blocks import Beside, Report
+from algorithms.report.chart import Axis, Chart, Line
+from algorithms.report.formula import Formula, Fraction, Sup
+
+DRAWN_AT_MOST = 100_000
+SCORED_AT_MOST = 20_000
+_PERMUTED_AT_MOST = 2_000
+
+
+class RandomForest(TreeMethod):
+    kind = "random-forest"
+    title = N_("Random forest")
+    about = N_(
+        "Averages many trees, each grown on a random sample of the rows and choosing among a few "
+        "random columns at every node. Rows that a tree never saw give a free estimate "
+        "of the error."
+    )
+    source = "Breiman, Random forests (2001)"
+    order = 14
+    regresses = True
+
+    trees: int = setting(100, N_("Trees"), ge=1, le=2000)
+    drawn: int | None = setting(
+        None,
+        N_("Columns drawn at a node"),
+        help=N_(
+            "Automatic takes about the square root of their number, or a third for a "
+            "numeric target."
+        ),
+        ge=1,
+    )
+    min_leaf: int = setting(1, N_("Least rows in a branch"), ge=1, le=10**9)
+    max_depth: int | None = depth_setting()
+    seed: int = seed_setting()
+
+    def fit(self, table: Table) -> Steps[Forest]:
+        training = Training.of(table)
+        policy, rows = self.policy(training), training.rows
+        root = yield from within(sorted_node(training, rows, training.weights, 0.0), 0.0, 0.02)
+        jobs = [self._tree(training, policy, root, number) for number in range(self.trees)]
+        members = yield from within(pool.together(jobs), 0.02, 0.93)
+        errors = yield from within(self._out_of_bag(training, members), 0.93, 1.0)
+        notices = list(column_notices(training))
+        if len(rows) > DRAWN_AT_MOST:
+            notices.append(
+                Text("Each tree is grown on a sample of {count} rows.", count=DRAWN_AT_MOST)
+            )
+        if len(rows) > (scored := _most_scored(training)):
+            notices.append(
+                Text(
+                    "The out-of-bag error is measured on a sample of {count} rows.",
+                    count=scored,
+                )
+            )
+        forest = Forest(
+            method=self,
+            schema_table=training.schema(),
+            members=tuple(members),
+            errors=errors,
+            notices=tuple(notices),
+        )
+        yield from at_end(forest.replay(training))
+        return forest
+
+    def policy(self, training: Training) -> Policy:
+        count = len(training.columns)
+        usual = max(math.isqrt(count), count.bit_length()) if training.data.classes else count // 3
+        return Policy.plain(training.columns, self.max_depth, order=True)._replace(
+            drawn=min(self.drawn or max(usual, 1), count),
+            impurity=SQUARES,
+            nominal=TWO_GROUPS,
+            missing=BEST_BRANCH,
+            exhaustive=6,
+            **least_sizes(2, self.min_leaf),
+        )
+
+    def bag(self, training: Training, number: int) -> Training:
+        """The rows of one tree: each weighs as many times as it was drawn."""
+        rows = training.table.rows
+        drawn = np.random.default_rng([self.seed, number]).integers(
+            0, rows, min(rows, DRAWN_AT_MOST)
+        )
+        return training.weighted(training.weights * np.bincount(drawn, minlength=rows))
+
+    def _tree(self, training: Training, policy: Policy, root: Node, number: int) -> Steps[Member]:
+        yield Step(0.0)
+        bag = self.bag(training, number)
+        sampling = sampled_node(root, bag.weights, child_seed(self.seed, number))
+        shape = yield from grow(training.data, policy, [(yield from within(sampling, 0.0, 0.0))])
+        return Member.unpruned((yield from within(counted(shape, bag), 1.0, 1.0)))
+
+    def _out_of_bag(self, training: Training, members: list[Member]) -> Steps[Floats]:
+        """The error after each tree, every row judged only by the trees that did not draw it."""
+        data = training.data
+        scored = spread_sample(training.table.rows, _most_scored(training), self.seed).astype(
+            np.int32
+        )
+        sums, voters = np.zeros((len(scored), max(data.classes, 1))), np.zeros(len(scored))
+        losses, errors = np.zeros(len(scored)), np.full(len(members), np.nan)
+        for number, member in enumerate(members):
+            out = self.bag(training, number).weights[scored] == 0
+            answers = sums[out]
+            member.tree.add_predictions(data.addresses, scored[out], answers)
+            sums[out] = answers
+            voters += out
+            losses[out] = _losses(training, answers / voters[out, np.newaxis], scored[out])
+            if voters.any():
+                mean = np.average(losses, weights=training.weights[scored] * (voters > 0))
+                errors[number] = mean if data.classes else np.sqrt(mean) * training.scale
+            yield Step((number + 1) / len(members))
+        return errors
+
+
+class Forest(TreeModel):
+    """`errors` is the out-of-bag error rate, or RMSE, after each tree."""
+
+    kind = "forest"
+    method: RandomForest
+    errors: Floats
+
+    @model_validator(mode="after")
+    def _an_error_for_each_tree(self) -> Self:
+        if self.errors.shape != (len(self.members),):
+            raise ValueError("errors")
+        return self
+
+    def growth(self, table: Table, member: int = 0) -> Growth:
+        return self._growth(self.training(table), member)
+
+    def facts(self) -> dict[str, Any]:
+        return {
+            "trees": len(self.members),
+            "size": self.size(),
+            "oob_error": self.errors[-1],
+            "importance": dict(zip(self.names, self._impurity_shares().tolist(), strict=True)),
+        }
+
+    def explain_row(self, row: Table, table: Table) -> Report:
+        return listings.row_votes(
+            [self.words(n) for n in range(len(self.members))], row, self.predict(row)[0]
+        )
+
+    def views(self, table: Table) -> tuple[View, ...]:
+        tree, *others = super().views(table)
+        errors = View(
+            "out-of-bag",
+            Text("Out-of-bag error"),
+            lambda: (self._curve(len(self.members)),),
+            explain=self._about_bags,
+        )
+        return tree, others[-1], errors, *others[:-1]
+
+    def importance_view(self, table: Table) -> View:
+        ways = Pick("way", Text("Measure"), [Text("Fall in impurity"), Text("Permutation")])
+        return View(
+            "importance",
+            Text("Importance"),
+            partial(self._importance, table),
+            [ways],
+            explain=listings.about_importance,
+        )
+
+    def replay(self, training: Training) -> Iterator[Step]:
+        def one(number: int) -> Iterator[Step]:
+            explain = partial(self._explain_tree, training, number)
+            yield Step(None, explain, lambda: replay(self._growth(training, number)))
+
+        return gathered(range(len(self.members)), one, self._explain_trees)
+
+    def _growth(self, training: Training, number: int) -> Growth:
+        title = Text("Tree {number} of {count}", number=number + 1, count=len(self.members))
+        bag, seed = self.method.bag(training, number), child_seed(self.method.seed, number)
+        return self.method.growth(bag, self.members[number], title, seed)
+
+    def _impurity_shares(self) -> Floats:
+        measure = Measure(False, not self.schema_table.y.labelled)
+        return np.asarray(np.mean([listings.importance(m.tree, measure) for m in self.members], 0))
+
+    def _importance(self, table: Table, way: int) -> Steps[Report]:
+        heads: list[Label] = [Text("Importance")]
+        if way == 0:
+            figures = self._impurity_shares()
+            caption = Text(
+                "Each column's share of the fall in impurity, averaged over the trees. "
+                "It flatters columns with many different values."
+            )
+        else:
+            training, figures = self.training(table), np.zeros(len(self.names))
+            for number, member in enumerate(self.members):
+                bag = self.method.bag(training, number)
+                rises = _permuted(training, member.tree, bag, [self.method.seed, number])
+                share = number / len(self.members), (number + 1) / len(self.members)
+                figures += (yield from within(rises, *share)) / len(self.members)
+            caption = Text(
+                "How much a tree's error on its out-of-bag rows, at most {count} of them, rises "
+                "when the column is shuffled.",
+                count=_PERMUTED_AT_MOST,
+            )
+        title = Text("What each column contributes")
+        return (
+            Beside(
+                listings.ranked_columns(title, self.names, heads, figures[:, np.newaxis], caption)
+            ),
+        )
+
+    def _about_bags(self) -> Report:
+        return (
+            Text(
+                "A tree draws its rows with replacement, and so misses about a third of them. "
+                "Testing each row on the trees that missed it estimates the error on new rows."
+            ),
+            Formula(Sup(("(1 − ", Fraction(1, "n"), ")"), "n"), " ≈ ", math.exp(-1)),
+            Formula(Text("error so far"), " = ", self.errors[-1]),
+        )
+
+    def _curve(self, count: int) -> Chart:
+        classifies = self.schema_table.y.labelled
+        return Chart(
+            Text("Out-of-bag error"),
+            Axis(Text("Trees"), limits=(0.5, max(count, 10) + 0.5), whole=True),
+            Axis(Text("Error rate") if classifies else Text("RMSE")),
+            [Line(np.arange(1.0, count + 1), self.errors[:count], markers=count <= 20)],
+            caption=Text("Each row is judged only by the trees that did not draw it."),
+        )
+
+    def _explain_tree(self, training: Training, number: int) -> Report:
+        growth, rows = self._growth(training, number), training.table.rows
+        unseen = rows - len(growth.training.rows)
+        return (
+            Text(
+                "Tree {number} is grown on rows drawn with replacement, and has "
+                "{leaves:leaf|leaves}. The {unseen} rows that it never saw can test it.",
+                number=number + 1,
+                leaves=growth.final.leaves,
+                unseen=unseen,
+            ),
+            Formula(
+                Text("out of bag"), " = ", Fraction(amount(unseen), rows), " = ", unseen / rows
+            ),
+            Formula(Text("error so far"), " = ", self.errors[number]),
+            Beside([growth.picture(), self._curve(number + 1)]),
+        )
+
+    def _explain_trees(self, numbers: range) -> Report:
+        return (
+            Text(
+                "Trees {first} to {last} are grown in the same way. Open this step to see each.",
+                first=numbers.start + 1,
+                last=numbers.stop,
+            ),
+            Formula(Text("error so far"), " = ", self.errors[numbers.stop - 1]),
+            self._curve(numbers.stop),
+        )
+
+
+def _most_scored(training: Training) -> int:
+    return min(SCORED_AT_MOST, 3_000_000 // max(training.data.classes, 1))
+
+
+def _losses(training: Training, answers: Floats, rows: Places) -> Floats:
+    """Whether each answer is wrong, or its squared error."""
+    target = training.data.target[rows]
+    if training.data.classes:
+        return np.asarray(answers.argmax(axis=1) != target, np.float64)
+    return (answers[:, 0] / training.scale - target) ** 2
+
+
+def _permuted(training: Training, tree: Tree, bag: Training, seed: list[int]) -> Steps[Floats]:
+    """The rise in a tree's out-of-bag error when each column in turn is shuffled."""
+    random, rises = np.random.default_rng(seed), np.zeros(tree.width)
+    out = random.permutation(np.flatnonzero(bag.weights == 0))[:_PERMUTED_AT_MOST].astype(np.int32)
+    if not len(out):
+        return rises
+    tested = np.unique(tree.tested).tolist()
+    columns = [
+        training.columns[place].changed(values=training.columns[place].values[out])
+        for place in tested
+    ]
+    places = training.data.addresses.copy()
+    places[tested] = addresses(columns, len(out))
+
+    def error(at: np.ndarray) -> float:
+        answers = np.zeros((len(out), max(tree.class_count, 1)))
+        tree.add_predictions(at, np.arange(len(out), dtype=np.int32), answers)
+        return float(np.average(_losses(training, answers, out), weights=training.weights[out]))
+
+    unshuffled = error(places)
+    for done, (place, column) in enumerate(zip(tested, columns, strict=True)):
+        shuffled, at = column.changed(values=random.permutation(column.values)), places.copy()
+        at[place] = addresses([shuffled], len(out))[0]
+        rises[place] = error(at) - unshuffled
+        yield Step(done / len(tested))
+    return rises

@@ -1,0 +1,1 @@
+"""Steps in order, refitted in each fold and applied to new rows."""

@@ -1,0 +1,1 @@
+"""Pictures of a table's columns that filters, methods and evaluation share."""

@@ -1,1 +1,0 @@
-"""Filters, and the pipeline that refits them inside each fold."""

@@ -1,0 +1,1 @@
+"""What algorithms show: a closed set of blocks, charts, trees and formulas."""

@@ -1,0 +1,85 @@
+"""Fitting, testing and reading trees, for the tests of every tree method."""
+
+import numpy as np
+
+from algorithms.contract.steps import finish
+from algorithms.core.text import Text, format_number
+from algorithms.evaluation.protocols import Protocol
+from algorithms.evaluation.validate import evaluate
+from algorithms.pipeline.chain import Pipeline
+from algorithms.pipeline.fitted import fit_behind
+from algorithms.report.blocks import Grid, Heading, Notice, flattened
+from algorithms.report.formula import Formula, Fraction, Sub, Sup
+from algorithms.report.hierarchy import Hierarchy
+from tests.algorithms.walking import blocks, view
+from tests.support import make_table, sample_table
+
+
+def sample(name):
+    table = sample_table(name)
+    return table.with_target(table.names[-1])
+
+
+def held_out(method, table, protocol="cv:10", seed=1):
+    pipeline = Pipeline(target=table.target)
+    fitted = finish(fit_behind(method, pipeline, table))
+    return finish(evaluate(fitted, pipeline, table, Protocol.parse(protocol), seed)).scores
+
+
+def correct(model, table):
+    return int((model.predict(table).argmax(axis=1) == table.y.values).sum())
+
+
+def picture(model, table, **options):
+    return blocks(view(model, table, "tree", **options), Hierarchy)[0]
+
+
+def grid(report, title):
+    return next(block for block in blocks(report, Grid) if str(block.title).startswith(title))
+
+
+def words(report):
+    """The sentences and formulas of a report, a line for each."""
+    lines = []
+    for block in flattened(report):
+        if isinstance(block, Heading | Notice):
+            lines.append(str(block.text))
+        elif isinstance(block, Text | Formula):
+            lines.append(_part(block.parts) if isinstance(block, Formula) else str(block))
+    return "\n".join(lines)
+
+
+def mixed_table(rows, seed, gaps=0.0, classes=3):
+    """Numbers with ties, labels, and a class that depends on both."""
+    random = np.random.default_rng(seed)
+    x, z = random.normal(size=rows), random.integers(0, 12, rows).astype(float)
+    colour, shape = random.integers(0, 5, rows), random.integers(0, 2, rows)
+    signal = x + 0.2 * z + np.isin(colour, (1, 3)) + random.normal(0, 0.5, rows)
+    y = np.digitize(signal, np.quantile(signal, np.arange(1, classes) / max(classes, 1)))
+
+    def holed(cells):
+        return [None if random.random() < gaps else cell for cell in cells]
+
+    return make_table(
+        "y",
+        x=holed(x),
+        z=holed(z),
+        colour=holed([f"c{code}" for code in colour]),
+        shape=holed([f"s{code}" for code in shape]),
+        y=[f"y{code}" for code in y] if classes else signal,
+    )
+
+
+def _part(part):
+    match part:
+        case tuple():
+            return "".join(map(_part, part))
+        case Fraction():
+            return f"{_part(part.top)}/{_part(part.bottom)}"
+        case Sub():
+            return _part(part.base) + _part(part.index)
+        case Sup():
+            return f"{_part(part.base)}^{_part(part.power)}"
+        case str() | Text():
+            return str(part)
+    return format_number(part)

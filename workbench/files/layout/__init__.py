@@ -1,0 +1,1 @@
+"""Finding the table in a sheet of cells, and the kind of each column."""

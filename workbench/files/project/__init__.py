@@ -1,0 +1,1 @@
+"""The `.namu` project file."""

@@ -1,0 +1,1 @@
+"""What every part of the window builds on: the theme, small controls, jobs and the session."""

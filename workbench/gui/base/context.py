@@ -1,0 +1,176 @@
+"""The session as the tabs see it: signals when it changes, and changes that run off this thread."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from algorithms.contract.methods import Filter
+from algorithms.core.record import Ints
+from algorithms.core.table import Table
+from algorithms.core.text import Text
+from workbench.gui.base.jobs import Lane
+from workbench.gui.base.runner import Runner
+from workbench.render.language import tr
+from workbench.session.dataset import Dataset, Prepared, default_target, preparing
+from workbench.session.runs import Run
+from workbench.session.selection import Selection
+from workbench.session.state import Session
+
+Then = Callable[[], object] | None
+
+
+@dataclass
+class TabMemory:
+    """What a tab shows, kept here because tabs are built again when the language changes."""
+
+    method: str | None = None
+    run: int | None = None
+    view: str | None = None
+    extra: dict[str, Any] = field(default_factory=dict)
+
+
+class Context(QObject):
+    """One for each opened dataset. Tabs are built again when another is opened."""
+
+    data_changed = Signal()
+    """The steps or the target have changed."""
+    runs_changed = Signal()
+    selection_changed = Signal()
+    revised = Signal()
+    """Anything worth saving has changed."""
+    problem = Signal(object)
+    """A `Text` to show at the top of the window."""
+    status = Signal(str)
+    run_wanted = Signal(object)
+    """An algorithm to run in the tab that it belongs to."""
+    tree_wanted = Signal(object)
+    """A run to show in Tree View."""
+    tree_of_wanted = Signal(object)
+    """A `Prepared` table to grow a tree on."""
+    painted = Signal()
+
+    def __init__(self, session: Session, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.session = session
+        self.lane = Lane(self)
+        self._changes: deque[Callable[[], None]] = deque()
+        self._memories: dict[str, TabMemory] = {}
+        self._runners: dict[str, Runner] = {}
+        self.lane.busy_changed.connect(self._next_change)
+        self.data_changed.connect(self.revised)
+        self.runs_changed.connect(self.revised)
+
+    @property
+    def table(self) -> Table:
+        return self.session.prepared.table
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.session.dataset
+
+    @property
+    def selection(self) -> Selection:
+        return self.session.selection
+
+    def memory(self, tab: str) -> TabMemory:
+        return self._memories.setdefault(tab, TabMemory())
+
+    def runner(self, tab: str) -> Runner:
+        if tab not in self._runners:
+            self._runners[tab] = Runner(self.session, self)
+            self._runners[tab].added.connect(partial(self._run_added, tab))
+        return self._runners[tab]
+
+    def stop(self, *, runs: bool = False) -> None:
+        self._changes.clear()
+        self.lane.cancel()
+        for runner in self._runners.values() if runs else ():
+            runner.stop()
+
+    def select(self, ids: Ints | None, *, add: bool = False) -> None:
+        chosen = self.selection.plus(ids) if add and ids is not None else Selection(ids)
+        self.session.selection = chosen
+        self.selection_changed.emit()
+
+    def add_step(self, step: Filter, then: Then = None) -> None:
+        self._change(lambda now: now.changed(steps=(*now.steps, step)), self.session.advance, then)
+
+    def set_steps(self, steps: Sequence[Filter], then: Then = None) -> None:
+        self._change(lambda now: now.changed(steps=tuple(steps)), self.session.advance, then)
+
+    def set_target(self, name: str | None, then: Then = None) -> None:
+        self._change(
+            lambda now: now.changed(target=name, target_chosen=True), self.session.advance, then
+        )
+
+    def use_default_target(self) -> None:
+        self._change(
+            lambda now: now.changed(target=default_target(self.table), target_chosen=False),
+            self.session.advance,
+        )
+
+    def undo(self) -> None:
+        earlier = self.session.earlier
+        self._change(lambda _: earlier[-1] if earlier else None, self.session.undo)
+
+    def redo(self) -> None:
+        undone = self.session.undone
+        self._change(lambda _: undone[-1] if undone else None, self.session.redo)
+
+    def show_painted(self, table: Table, *, continues: bool = False) -> None:
+        """Make a painted table the dataset, and have the current tab refit. One that `continues`
+        a stroke is undone together with the last."""
+        dataset = Dataset(
+            name=tr("Painted data"),
+            source=table.with_target(None),
+            target=table.target or default_target(table),
+            target_chosen=True,
+        )
+        commit = self.session.amend if continues else self.session.advance
+        self._change(lambda _: dataset, commit, self.painted.emit)
+
+    def remove_run(self, run: Run) -> None:
+        self.session.remove_run(run)
+        self.runs_changed.emit()
+
+    def _run_added(self, tab: str, run: Run) -> None:
+        self.memory(tab).run = run.number
+        self.runs_changed.emit()
+
+    def _change(
+        self,
+        wanted: Callable[[Dataset], Dataset | None],
+        commit: Callable[[Prepared], None],
+        then: Then = None,
+    ) -> None:
+        """Changes queue up, each starting from the last one's result, so that none is lost."""
+
+        def begin() -> None:
+            if (dataset := wanted(self.dataset)) is not None:
+                self.lane.start(partial(preparing, dataset, self.session.prepared), done, refuse)
+
+        def done(prepared: Prepared) -> None:
+            before = self.dataset
+            commit(prepared)
+            if not before.same_rows(self.dataset):
+                self.select(None)
+            self.data_changed.emit()
+            if then is not None:
+                then()
+
+        def refuse(message: Text) -> None:
+            self.problem.emit(message)
+            self.data_changed.emit()  # controls that ran ahead go back to the truth
+
+        self._changes.append(begin)
+        self._next_change()
+
+    def _next_change(self, *_: object) -> None:
+        while self._changes and not self.lane.busy:
+            self._changes.popleft()()

@@ -1,0 +1,61 @@
+"""Asking for a file's name."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from workbench.files.options import READ_SUFFIXES
+from workbench.gui.base import preferences
+from workbench.render.language import tr
+
+
+def ask_to_open(
+    parent: QWidget, title: str, suffixes: Sequence[str] = READ_SUFFIXES
+) -> Path | None:
+    patterns = " ".join(f"*{suffix}" for suffix in suffixes)
+    filters = f"{tr('Files that Namu reads')} ({patterns});;{tr('All files')} (*)"
+    name, _ = QFileDialog.getOpenFileName(parent, title, preferences.recall("folder", ""), filters)
+    return _noted(Path(name)) if name else None
+
+
+def ask_to_save(parent: QWidget, title: str, stem: str, suffixes: Sequence[str]) -> Path | None:
+    """The path always ends in one of the suffixes."""
+    filters = {f"{suffix[1:].upper()} (*{suffix})": suffix for suffix in suffixes}
+    safe_stem = "".join(letter if letter.isalnum() or letter in " -_" else "_" for letter in stem)
+    start = Path(preferences.recall("folder", "")) / safe_stem
+    name, chosen = QFileDialog.getSaveFileName(parent, title, str(start), ";;".join(filters))
+    if not name:
+        return None
+    path = Path(name)
+    if path.suffix.lower() not in suffixes:
+        path = Path(name + filters.get(chosen, suffixes[0]))
+        # The file dialog asked about the name without its suffix, so not about this file.
+        if path.exists() and not _replace(parent, path):
+            return None
+    return _noted(path)
+
+
+def plain_box(parent: QWidget, text: str) -> QMessageBox:
+    box = QMessageBox(parent)
+    box.setWindowTitle("Namu")
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    return box
+
+
+def _replace(parent: QWidget, path: Path) -> bool:
+    box = plain_box(parent, tr("{name} exists. Replace it?", name=path.name))
+    replace = box.addButton(tr("Replace"), QMessageBox.ButtonRole.AcceptRole)
+    box.addButton(tr("Cancel"), QMessageBox.ButtonRole.RejectRole)
+    box.exec()
+    box.deleteLater()
+    return box.clickedButton() is replace
+
+
+def _noted(path: Path) -> Path:
+    preferences.remember("folder", str(path.parent))
+    return path

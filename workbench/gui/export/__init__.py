@@ -1,0 +1,1 @@
+"""Pictures, animations and reports for files and the clipboard."""

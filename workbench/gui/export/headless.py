@@ -1,0 +1,52 @@
+"""Pictures and reports for the command, which needs no display."""
+
+from __future__ import annotations
+
+import sys
+from functools import cache
+from pathlib import Path
+
+from PySide6.QtCore import QCoreApplication, QEventLoop, QLoggingCategory
+from PySide6.QtWidgets import QApplication
+
+from algorithms.contract.steps import finish
+from algorithms.core.text import Problem, Text
+from workbench.gui.base import theme
+from workbench.gui.base.style import apply_theme
+from workbench.gui.export import pictures
+from workbench.gui.export.reports import ReportWriter
+from workbench.render.documents import main_picture
+from workbench.session.project import Project
+from workbench.session.runs import Run
+
+
+@cache
+def _application() -> QCoreApplication:
+    # Elsewhere the offscreen platform cannot find the system's fonts, and none is needed.
+    platform = ["-platform", "offscreen"] if sys.platform == "linux" else []
+    application = QApplication.instance() or QApplication(["namu", *platform])
+    QLoggingCategory.setFilterRules("default.warning=false")  # its remarks on having no screen
+    apply_theme(theme.LIGHT)
+    return application
+
+
+def write_plot(run: Run, path: Path) -> None:
+    _application()
+    view = pictures.laid_out(finish(main_picture(run)), 1000, 680)
+    try:
+        pictures.exporting(view, path)()
+    finally:
+        view.close()
+        view.deleteLater()
+
+
+def write_report(project: Project, path: Path) -> None:
+    _application()
+    loop, writer = QEventLoop(), ReportWriter()
+    outcome: list[Text | None] = []
+    writer.finished.connect(outcome.append)
+    writer.finished.connect(loop.quit)
+    writer.write(project, path)
+    loop.exec()
+    if outcome[0] is not None:
+        raise Problem(outcome[0])

@@ -1,0 +1,1 @@
+"""The panes that tabs are made of."""

@@ -1,0 +1,247 @@
+"""The player: it pulls the real algorithm's steps one at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QFrame, QSlider, QToolButton
+
+from algorithms.contract.steps import Step, Steps
+from algorithms.core.text import Text
+from algorithms.report.blocks import Report
+from workbench.gui.base import theme
+from workbench.gui.base.jobs import Lane
+from workbench.gui.base.widgets import FlowBar, combo, label, row, stack, tip, tool
+from workbench.render.language import tr
+from workbench.session.replay import Replay
+from workbench.session.runs import Run
+
+Loop = Callable[[], Iterator[Step]]
+
+_SPEEDS = (0.5, 1.0, 2.0, 4.0, 10.0)
+_STEP_MILLISECONDS = 1400
+
+
+@dataclass
+class _Level:
+    loop: Loop
+    replay: Replay
+    position: int = -1
+    step: Step | None = None
+    measured: bool = False
+
+
+class Player(QFrame):
+    """Levels stack up as steps are opened into their parts."""
+
+    stepped = Signal(object)
+    """A step's report."""
+    ended = Signal()
+    """The replay is over, and the model should be shown."""
+    run_needed = Signal()
+    export_wanted = Signal()
+    failed = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._run: Run | None = None
+        self._plain: Loop | None = None
+        self._rows = 0
+        self._levels: list[_Level] = []
+        self._wanted = -1
+        self._pending: Callable[[], None] | None = None
+        self.lane = Lane(self, serial=True)
+        self._clock = QTimer(self, singleShot=True)
+        self._clock.timeout.connect(self.forward)
+        self.reset_button = self._key(tr("Reset"), self.reset, "F6")
+        self.back_button = self._key(tr("Back"), self.back, "F7")
+        self.step_button = self._key(tr("Step"), self.step, "F8")
+        self.play_button = self._key(tr("Play"), self.toggle_play, "F9")
+        self.open_button = self._key(tr("Open step"), self.open_step, "Alt+Down")
+        self.close_button = self._key(tr("Close step"), self.close_step, "Alt+Up")
+        self.speed = combo(tr("Speed"), [f"{speed:g}×" for speed in _SPEEDS], 2)
+        self.speed.setCurrentIndex(1)
+        self.speed.setToolTip(tip(f"{tr('Speed')} (Shift+F7, Shift+F8)"))
+        self._shortcut("Shift+F7", partial(self._change_speed, -1))
+        self._shortcut("Shift+F8", partial(self._change_speed, 1))
+        self.subject = combo(tr("What to replay"), [tr("Learning"), tr("Testing")], 6)
+        self.subject.currentIndexChanged.connect(self.reset)
+        self.gif_button = tool(tr("GIF…"), self.export_wanted.emit, tr("Save the replay as a GIF"))
+        self.timeline = QSlider(Qt.Orientation.Horizontal)
+        self.timeline.setAccessibleName(tr("Timeline"))
+        self.timeline.valueChanged.connect(self.seek)
+        self.place = label(tone="muted", wrap=False)
+        self.place.setMinimumWidth(theme.current().px(110))
+        self.place.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        buttons = FlowBar(
+            *(self.reset_button, self.back_button, self.step_button, self.play_button, self.speed),
+            *(self.open_button, self.close_button, self.gif_button),
+            gap=3,
+        )
+        self.setLayout(
+            stack(row(self.subject, self.timeline, self.place), buttons, margin=4, gap=2)
+        )
+        self._playing = False
+        self.load(None)
+
+    @property
+    def position(self) -> int:
+        return self._levels[-1].position if self._levels else -1
+
+    @property
+    def loop(self) -> Loop | None:
+        """The steps of the level in view."""
+        return self._levels[-1].loop if self._levels else None
+
+    def load(self, run: Run | None) -> None:
+        self._run, pending, self._pending = run, self._pending, None
+        self._plain, self._rows = None, run.fitted.table.rows if run else 0
+        self.subject.setVisible(run is not None and run.evaluation is not None)
+        self.leave()
+        if run is not None and pending is not None:
+            pending()
+
+    def load_loop(self, loop: Loop | None, rows: int) -> None:
+        """Replay steps that belong to no run, such as a filter's."""
+        self.load(None)
+        self._plain, self._rows = loop, rows
+        self.leave()
+
+    def leave(self) -> None:
+        """Put the replay away without showing anything."""
+        self._set_playing(False)
+        self.lane.cancel()
+        self._levels, self._wanted, run = [], -1, self._run
+        if run is not None and self.subject.currentIndex() == 1 and run.evaluation is not None:
+            self._push(run.replay_evaluation, None)
+        elif run is not None:
+            self._push(run.replay, run.step_count)
+        elif self._plain is not None:
+            self._push(self._plain, None)
+        self._refresh()
+
+    def reset(self) -> None:
+        self.leave()
+        self.seek(0)
+
+    def back(self) -> None:
+        self._set_playing(False)
+        length = self._levels[-1].replay.length if self._levels else None
+        self.seek(max(self._wanted - 1, 0) if self._wanted >= 0 else (length or 1) - 1)
+
+    def step(self) -> None:
+        self._set_playing(False)
+        self.forward()
+
+    def forward(self) -> None:
+        if not self._levels:
+            return self.seek(0)
+        length = self._levels[-1].replay.length
+        if length is None or self._wanted + 1 < length:
+            self.seek(self._wanted + 1)
+        elif len(self._levels) > 1:
+            self._levels.pop()
+            self._wanted = self.position
+            self.forward()
+        else:
+            self.leave()
+            self.ended.emit()
+
+    def toggle_play(self) -> None:
+        if not self._levels:
+            return self._after_a_run(self.toggle_play)
+        self._set_playing(not self._playing)
+        if self._playing:
+            self.forward()
+
+    def open_step(self) -> None:
+        step = self._levels[-1].step if self._levels else None
+        if step is not None and step.inside is not None and not self.lane.busy:
+            self._push(step.inside, None)
+            self.seek(0)
+
+    def close_step(self) -> None:
+        if len(self._levels) > 1:
+            self._levels.pop()
+            self.seek(self.position)
+
+    def seek(self, position: int) -> None:
+        if not self._levels:
+            return self._after_a_run(partial(self.seek, position))
+        self._wanted, level = position, self._levels[-1]
+        self.lane.start(partial(_seeking, level, position), partial(self._found, level), self._fail)
+
+    def _after_a_run(self, action: Callable[[], None]) -> None:
+        self._pending = action
+        self.run_needed.emit()
+
+    def _push(self, loop: Loop, length: int | None) -> None:
+        self._levels.append(
+            _Level(loop, Replay(loop, self._rows, length), measured=length is not None)
+        )
+
+    def _found(self, level: _Level, found: tuple[int, Step, Report] | None) -> None:
+        if found is None:
+            del self._levels[max(len(self._levels) - 1, 1) :]
+            self._wanted = self.position
+            return self._fail(Text("There are no steps to show here."))
+        level.position, level.step, report = found
+        self._wanted = level.position
+        self._refresh()
+        self.stepped.emit(report)
+        if self._playing:
+            self._clock.start(int(_STEP_MILLISECONDS / _SPEEDS[self.speed.currentIndex()]))
+
+    def _fail(self, message: Text) -> None:
+        self._set_playing(False)
+        self._refresh()
+        self.failed.emit(message)
+
+    def _set_playing(self, playing: bool) -> None:
+        self._playing = playing
+        self._clock.stop()
+        self.play_button.setText(tr("Pause") if playing else tr("Play"))
+
+    def _refresh(self) -> None:
+        level = self._levels[-1] if self._levels else None
+        length = level.replay.length if level else None
+        with QSignalBlocker(self.timeline):
+            self.timeline.setMaximum((length or (level.replay.furthest + 9 if level else 2)) - 1)
+            if not self.timeline.isSliderDown():
+                self.timeline.setValue(max(self.position, 0))
+        number = ".".join(str(each.position + 1) for each in self._levels)
+        if self.position < 0:
+            self.place.setText(tr("{count:step|steps}", count=length) if length else tr("Replay"))
+        else:
+            self.place.setText(tr("Step {number} of {count}", number=number, count=length or "…"))
+        self.open_button.setEnabled(bool(level and level.step and level.step.inside))
+        self.close_button.setEnabled(len(self._levels) > 1)
+        for control in (self.timeline, self.back_button, self.gif_button):
+            control.setEnabled(level is not None)
+
+    def _change_speed(self, by: int) -> None:
+        self.speed.setCurrentIndex(min(max(self.speed.currentIndex() + by, 0), len(_SPEEDS) - 1))
+
+    def _key(self, text: str, action: Callable[[], None], keys: str) -> QToolButton:
+        control = tool(text, action)
+        control.setProperty("boxed", True)
+        control.setToolTip(tip(f"{text} ({keys})"))
+        self._shortcut(keys, control.click)
+        return control
+
+    def _shortcut(self, keys: str, action: Callable[[], None]) -> None:
+        QShortcut(QKeySequence(keys), self).activated.connect(action)
+
+
+def _seeking(level: _Level, position: int) -> Steps[tuple[int, Step, Report] | None]:
+    if not level.measured:
+        level.measured = True
+        level.replay.measure(0.25)
+    found = yield from level.replay.seeking(position)
+    if found is None or found[1].explain is None:
+        return None
+    return *found, found[1].explain()

@@ -1,0 +1,65 @@
+"""Starts the window, and loads the algorithms behind it."""
+
+from __future__ import annotations
+
+import gc
+import importlib
+import os
+import sys
+from types import TracebackType
+
+from PySide6.QtCore import QLocale, QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+import resources
+from algorithms.core.text import Problem
+from workbench import VERSION, error_log, warmup
+from workbench.gui.base import preferences
+from workbench.gui.base.jobs import Lane, hub
+from workbench.gui.shell.window import MainWindow
+from workbench.render.language import set_language, system_language
+
+
+def launch(file: str | None, language: str | None) -> int:
+    screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform == "linux" and not any(map(os.environ.get, screens)):
+        raise Problem("There is no display to open the window on. See namu --help for commands.")
+    application = QApplication.instance() or QApplication(sys.argv[:1])
+    QApplication.setApplicationName("Namu")
+    QApplication.setApplicationVersion(VERSION)
+    QApplication.setWindowIcon(QIcon(str(resources.FOLDER / "icons" / "namu.png")))
+    system = "ko" if QLocale().uiLanguages()[0].startswith("ko") else system_language()
+    set_language(language or preferences.recall("language", system))
+    sys.excepthook = _report
+    window = MainWindow()
+    window.show()
+    loader = Lane(window)
+    QTimer.singleShot(30, lambda: loader.start(_load_algorithms, lambda _: _ready(window, file)))
+    status = application.exec()
+    hub().stop_all(0)
+    warmup.stop()
+    if not hub().stop_all():
+        os._exit(status)  # a worker that cannot be stopped would crash an orderly exit
+    return status
+
+
+def _load_algorithms() -> None:
+    warmup.start()
+    importlib.import_module("algorithms.catalog").methods()
+    importlib.import_module("workbench.files.opening")
+
+
+def _ready(window: MainWindow, file: str | None) -> None:
+    window.documents.offer_recovery()
+    gc.freeze()
+    if file is not None:
+        window.documents.open_source(file)
+
+
+def _report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    """An error on the GUI thread is shown and logged, and the work stays open."""
+    if (message := error_log.expected(error)) is not None:
+        hub().failed.emit(message)
+    else:
+        hub().crashed.emit(*error_log.record(error))

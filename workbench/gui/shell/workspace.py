@@ -1,0 +1,138 @@
+"""One opened dataset in the window: its tabs, and what passes between them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QInputDialog, QWidget
+
+from algorithms.contract.methods import Algorithm
+from workbench.gui.base import theme
+from workbench.gui.base.context import Context
+from workbench.gui.base.jobs import hub
+from workbench.gui.export.reports import ReportDialog
+from workbench.gui.panes.selected_rows import SelectedRows
+from workbench.gui.shell.notes import NotesDialog
+from workbench.gui.tabs.classify import ClassifyTab
+from workbench.gui.tabs.cluster import ClusterTab
+from workbench.gui.tabs.method_tab import MethodTab
+from workbench.gui.tabs.preprocess import PreprocessTab
+from workbench.gui.tabs.reduce import ReduceTab
+from workbench.gui.tabs.tree_view import TreeViewTab
+from workbench.lessons import TABS
+from workbench.render.language import tr
+from workbench.session.dataset import Prepared
+from workbench.session.runs import Run
+from workbench.session.state import Session
+
+if TYPE_CHECKING:
+    from workbench.gui.shell.window import MainWindow
+
+_TABS = dict(
+    zip(TABS, (PreprocessTab, ClassifyTab, ClusterTab, ReduceTab, TreeViewTab), strict=True)
+)
+_TAB_OF_ROLE = {"learner": "classify", "clusterer": "cluster", "reducer": "reduce"}
+
+
+class Workspace(QObject):
+    def __init__(self, window: MainWindow, session: Session) -> None:
+        super().__init__(window)
+        self.window, self.context = window, Context(session, self)
+        self._tabs: dict[str, QWidget] = {}
+        self.selected: SelectedRows | None = None
+        context = self.context
+        context.revised.connect(window.menus.refresh)
+        context.problem.connect(window.show_problem)
+        context.status.connect(window.show_status)
+        context.run_wanted.connect(self._run)
+        context.tree_wanted.connect(self._show_tree)
+        context.tree_of_wanted.connect(self._grow_tree)
+        context.painted.connect(self._refit)
+
+    def tab(self, key: str) -> QWidget:
+        if key not in self._tabs:
+            self._tabs[key] = _TABS[key](self.context)
+            self.window.pages[key].addWidget(self._tabs[key])
+        return self._tabs[key]
+
+    def go_to(self, key: str) -> MethodTab:
+        self.window.show_tab(key)
+        tab = self.tab(key)
+        assert isinstance(tab, MethodTab)
+        return tab
+
+    def rebuild(self) -> None:
+        """The window has deleted the tabs; they are made again as they are shown."""
+        self._tabs = {}
+        self._remove_rows()
+        self.selected = SelectedRows(self.context)
+        self.window.splitter.addWidget(self.selected)
+        self.window.splitter.setSizes([600, theme.current().px(140)])
+
+    def stop(self) -> None:
+        self.context.stop(runs=True)
+
+    def close(self) -> None:
+        self.stop()
+        self._remove_rows()
+        self.context.blockSignals(True)
+        self.deleteLater()
+        hub().untidy = True
+
+    def undo(self) -> None:
+        self.context.undo()
+
+    def redo(self) -> None:
+        self.context.redo()
+
+    def select_all(self) -> None:
+        self.context.select(self.context.table.ids)
+
+    def select_none(self) -> None:
+        self.context.select(None)
+
+    def ask_seed(self) -> None:
+        session, question = self.context.session, tr("The seed drives the folds and the methods.")
+        seed, given = QInputDialog.getInt(
+            self.window, tr("Seed"), question, min(session.seed, 2**31 - 1), 0
+        )
+        if given:
+            session.seed = seed
+
+    def edit_notes(self) -> None:
+        NotesDialog(self.context, self.window).show()
+
+    def ask_report(self) -> None:
+        ReportDialog(self.context, self.window).open()
+
+    def _remove_rows(self) -> None:
+        if self.selected is not None:
+            self.selected.hide()
+            self.selected.setParent(None)
+            self.selected.deleteLater()
+            self.selected = None
+
+    def _run(self, algorithm: Algorithm) -> None:
+        current = self.tab(TABS[self.window.tabs.currentIndex()])
+        if not (isinstance(current, MethodTab) and type(algorithm) in current.panel.methods):
+            current = self.go_to(_TAB_OF_ROLE[algorithm.role])
+        current.run_algorithm(algorithm)
+
+    def _show_tree(self, run: Run) -> None:
+        self.context.memory("tree").run = run.number
+        self.context.memory("tree").view = None
+        tab = self.go_to("tree")
+        if tab.has(run):
+            tab.panel.show_algorithm(run.algorithm)
+            tab.show_run(run)
+
+    def _grow_tree(self, prepared: Prepared) -> None:
+        tab = self.go_to("tree")
+        assert isinstance(tab, TreeViewTab)
+        tab.grow_on(prepared)
+
+    def _refit(self) -> None:
+        current = self.tab(TABS[self.window.tabs.currentIndex()])
+        if isinstance(current, MethodTab):
+            current.refit()
