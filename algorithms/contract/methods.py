@@ -10,6 +10,7 @@ from typing import ClassVar, Literal, TypeAlias
 
 from algorithms.contract.models import Clustering, Embedding, Model, Predictor, Transform
 from algorithms.contract.steps import Steps
+from algorithms.contract.weka import Scheme
 from algorithms.core.record import Ints, Record
 from algorithms.core.table import Table
 from algorithms.core.text import Problem, Text
@@ -32,6 +33,7 @@ class Algorithm(Record):
     `title`, `about` and `suits`, a line on the data and questions that it is good for, are marked
     with `N_`. `source` cites the method and is not translated.
     `order` places it in its tab's list, and the lowest is the tab's default.
+    `schemes` say how WEKA writes it; a subclass does not inherit them.
     """
 
     role: ClassVar[Role]
@@ -40,6 +42,7 @@ class Algorithm(Record):
     suits: ClassVar[str] = ""
     source: ClassVar[str] = ""
     order: ClassVar[int] = 50
+    schemes: ClassVar[tuple[Scheme, ...]] = ()
 
     def fit(self, table: Table) -> Steps[Model]:
         raise NotImplementedError

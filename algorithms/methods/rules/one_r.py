@@ -13,9 +13,10 @@ from pydantic import model_validator
 
 from algorithms.compute import pool
 from algorithms.compute.kernels import inline_kernel, kernel
+from algorithms.contract import weka
 from algorithms.contract.methods import Learner
 from algorithms.contract.models import Predictor
-from algorithms.contract.steps import Step, Steps
+from algorithms.contract.steps import WHOLE, Step, Steps
 from algorithms.contract.views import View
 from algorithms.core.record import Floats, Ints, setting
 from algorithms.core.table import Column, Table
@@ -26,6 +27,7 @@ from algorithms.plots.scatter import column_points
 from algorithms.report.blocks import Beside, Cell, Grid, Reply, Report
 from algorithms.report.chart import Axis, Bars, Chart, Field, Layer, Line
 from algorithms.report.formula import Formula, Fraction, joined
+from algorithms.report.question import Choice, Number, Question
 
 _LISTED = 1000
 _BARS = 15
@@ -39,7 +41,9 @@ class OneR(Learner):
         "It shows how far a single column can get."
     )
     source = "Holte (1993), Very simple classification rules perform well on most datasets"
+    suits = N_("A first look at any table with a class, and a baseline for other learners.")
     order = 22
+    schemes = (weka.Scheme("weka.classifiers.rules.OneR", weka.Value("B", "min_bucket")),)
 
     min_bucket: int = setting(
         6,
@@ -58,27 +62,29 @@ class OneR(Learner):
         names = tuple(rule.column.name for rule in rules)
         scores = np.array([rule.right.sum() for rule in rules])
         for rule in rules:
-            yield Step(1.0, partial(_explain_candidate, rule, table))
+            yield WHOLE.step(
+                partial(_explain_candidate, rule, table), ask=partial(_ask_score, rule)
+            )
         best = rules[int(scores.argmax())].changed(candidates=names, scores=scores)
-        yield Step(1.0, partial(_explain_winner, best))
+        yield WHOLE.step(partial(_explain_winner, best), ask=partial(_ask_winner, best))
         return best
 
     def _rule(self, table: Table, codes: Ints, column: Column) -> Steps[OneRule]:
         classes, cuts = len(table.y.labels), np.zeros(0)
-        yield Step(0.0)
+        yield Step()
         if column.labelled:
             branches = _branches(column, cuts)
         else:
             order = np.argsort(column.values)[: table.rows - column.missing]
-            yield Step(0.4)
+            yield Step()
             values, ordered = column.values[order], (codes[order], table.weights[order])
-            yield Step(0.6)
+            yield Step()
             cuts = _cuts(values, *ordered, classes, float(self.min_bucket))
-            yield Step(0.7)
+            yield Step()
             # Values in order find their intervals several times faster.
             branches = np.full(table.rows, _branch_count(column, cuts) - 1)
             branches[order] = np.searchsorted(cuts, values, "right")
-        yield Step(0.9)
+        yield Step()
         count = _branch_count(column, cuts)
         if count * classes > 200_000_000:
             raise Problem(
@@ -288,6 +294,19 @@ def _explain_winner(rule: OneRule) -> Report:
         Formula(Text("accuracy"), " = ", Fraction(right, rows), " = ", right / rows),
         rule.ranking(),
     )
+
+
+def _ask_score(rule: OneRule) -> tuple[Question, ...]:
+    right = float(rule.right.sum())
+    prompt = Text("How many rows does the rule on {name} get right?", name=rule.column.name)
+    hint = Text("In each branch, count the rows of the commonest class. Then add the counts.")
+    return (Question(prompt, Number(right, 0 if right.is_integer() else 2), hint),)
+
+
+def _ask_winner(rule: OneRule) -> tuple[Question, ...]:
+    best = np.flatnonzero(rule.scores == rule.scores.max()).tolist()
+    answer = Choice(rule.candidates, best[0], best[1:])
+    return (Question(Text("Which column's rule does OneR keep?"), answer),)
 
 
 @inline_kernel
