@@ -115,7 +115,7 @@ class Discretize(ColumnFilter):
         "Fayyad and Irani, Multi-interval discretization of continuous-valued attributes (1993)"
     )
     order = 13
-    suits = ("numeric", "date")
+    column_kinds = ("numeric", "date")
     fact_name = "cut_points"
 
     method: Method = setting("width", N_("Cut by"), choices=_METHODS)

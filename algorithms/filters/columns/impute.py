@@ -28,7 +28,7 @@ class Impute(ColumnFilter):
     )
     source = "Little and Rubin, Statistical Analysis with Missing Data (1987)"
     order = 10
-    suits = ("numeric", "date", "nominal", "text")
+    column_kinds = ("numeric", "date", "nominal", "text")
     fact_name = "fill"
 
     method: Literal["mean", "median", "constant"] = setting(

@@ -24,7 +24,7 @@ class MergeRare(ColumnFilter):
     about = N_("Gathers the labels that have too few rows to learn from under one label.")
     source = "Kuhn and Johnson, Feature Engineering and Selection (2019)"
     order = 15
-    suits = ("nominal", "text")
+    column_kinds = ("nominal", "text")
     fact_name = "kept_labels"
 
     min_rows: int = setting(5, N_("Fewest rows for a label"), ge=1, le=10**12)

@@ -133,7 +133,7 @@ class Rules(Transform):
 class ColumnFilter(Filter):
     """It leaves the target alone: refitted in each fold, it would change what is predicted."""
 
-    suits: ClassVar[tuple[Kind, ...]]
+    column_kinds: ClassVar[tuple[Kind, ...]]
     fact_name: ClassVar[str]
 
     columns: tuple[str, ...] = columns_setting()
@@ -173,7 +173,7 @@ class ColumnFilter(Filter):
     def chosen(self, table: Table) -> list[Column]:
         if self.columns:
             return [table[name] for name in dict.fromkeys(self.columns) if name != table.target]
-        return [column for column in table.inputs if column.kind in self.suits]
+        return [column for column in table.inputs if column.kind in self.column_kinds]
 
     def in_folds(self, fitted: Transform) -> Filter:
         return IfPresent(step=self)
@@ -182,7 +182,7 @@ class ColumnFilter(Filter):
         return 0
 
     def objections(self, table: Table) -> tuple[Objection, ...]:
-        return unsuited(self, table, self.columns, self.suits)
+        return unsuited(self, table, self.columns, self.column_kinds)
 
     def caption(self) -> Text:
         return captioned(Text(self.title), self.columns)

@@ -26,7 +26,7 @@ class Standardize(ColumnFilter):
     about = N_("Shifts and scales each numeric column to a mean of 0 and a deviation of 1.")
     source = "Han, Kamber and Pei, Data Mining: Concepts and Techniques (2011)"
     order = 11
-    suits = ("numeric",)
+    column_kinds = ("numeric",)
     fact_name = "scaling"
 
     deviation: Literal["population", "sample"] = setting(
@@ -55,7 +55,7 @@ class Normalize(ColumnFilter):
     about = N_("Scales each numeric column so that its least value is 0 and its greatest is 1.")
     source = "Han, Kamber and Pei, Data Mining: Concepts and Techniques (2011)"
     order = 12
-    suits = ("numeric",)
+    column_kinds = ("numeric",)
     fact_name = "scaling"
 
     low: float = setting(0.0, N_("Least value"), advanced=True, ge=-1e12, le=1e12)
