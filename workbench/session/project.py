@@ -11,11 +11,17 @@ from workbench.session.runs import Run
 
 
 class Project(Record):
-    """`settings` are the forms as the user left them."""
+    """`dataset` is the table that is shown, and `others` are the rest. `settings` are the forms
+    as the user left them."""
 
     kind: ClassVar[str] = "project"
     dataset: Dataset
+    others: tuple[Dataset, ...] = ()
     runs: tuple[Run, ...] = ()
     settings: tuple[Algorithm, ...] = ()
     seed: int = 1
     notes: str = ""
+
+    @property
+    def tables(self) -> tuple[Dataset, ...]:
+        return (self.dataset, *self.others)

@@ -113,7 +113,7 @@ def test_other_files_are_refused_for_what_they_are(saved, tmp_path):
     assert "not a Namu project" in refusal(saved)
     saved.write_bytes(whole[: len(whole) // 2])
     assert "damaged" in refusal(saved)
-    rewrite(saved, entries | {HEADER: b'{"format": "namu-project", "version": 2}'})
+    rewrite(saved, entries | {HEADER: b'{"format": "namu-project", "version": 3}'})
     assert "newer" in refusal(saved)
     rewrite(saved, entries | {OBJECTS: entries[OBJECTS].replace(b"setosa", b"rosa")}, sealed=False)
     assert "changed outside Namu" in refusal(saved)
@@ -211,7 +211,7 @@ def test_an_edited_model_is_refused_or_fails_safely(path, tmp_path):
     for _ in range(ROUNDS):
         rewrite(tmp_path / "p.namu", edited(entries, chance))
         try:
-            (run,) = finish(open_project(tmp_path / "p.namu")).runs
+            run = finish(open_project(tmp_path / "p.namu")).runs[-1]
         except Problem as problem:
             assert "damaged" in str(problem)
             continue

@@ -26,7 +26,7 @@ from workbench.files.atomic import replacing
 from workbench.files.project.codec import Array, Malformed, Packer, Unpacker
 from workbench.session.project import Project
 
-FORMAT, VERSION = "namu-project", 1
+FORMAT, VERSION = "namu-project", 2
 HEADER, OBJECTS = "project.json", "objects.jsonl"
 
 _HEADER_BYTES, _OBJECTS_BYTES = 2**16, 10**9
@@ -70,9 +70,9 @@ def open_project(path: str | Path) -> Steps[Project]:
                 header = _header(archive)
             except _FAULTS as fault:
                 raise _damaged(fault) from None
-            _check_header(archive, header)
+            version = _checked_version(archive, header)
             try:
-                return (yield from _contents(archive))
+                return (yield from _contents(archive, version))
             except _FAULTS as fault:
                 raise _damaged(fault) from None
     except FileNotFoundError:
@@ -121,7 +121,7 @@ def _header(archive: zipfile.ZipFile) -> object:
         return json.loads(file.read(_HEADER_BYTES))
 
 
-def _check_header(archive: zipfile.ZipFile, header: object) -> None:
+def _checked_version(archive: zipfile.ZipFile, header: object) -> int:
     sizes = {entry.filename: entry.file_size for entry in archive.infolist()}
     _check_size(sum(sizes.values()), sizes.get(OBJECTS, 0))
     if not isinstance(header, dict) or header.get("format") != FORMAT:
@@ -133,17 +133,18 @@ def _check_header(archive: zipfile.ZipFile, header: object) -> None:
             version=str(version)[:10],
             known=VERSION,
         )
-    if version != VERSION or header.get("checksum") != checksum(archive):
+    if not isinstance(version, int) or version < 1 or header.get("checksum") != checksum(archive):
         raise _damaged(Malformed("its checksum or version is wrong"))
+    return version
 
 
-def _contents(archive: zipfile.ZipFile) -> Steps[Project]:
+def _contents(archive: zipfile.ZipFile, version: int) -> Steps[Project]:
     count = sum(name.startswith("arrays/") and name != "arrays/" for name in archive.namelist())
     arrays = []
     for place in range(count):
         reading = _read_array(archive, f"arrays/{place}.npy")
         arrays.append((yield from within(reading, 0.8 * place / count, 0.8 * (place + 1) / count)))
-    unpacker, project = Unpacker(catalog.records(), arrays), None
+    unpacker, project = Unpacker(catalog.records(), arrays, version), None
     with archive.open(OBJECTS) as file:
         while line := file.readline():
             project = unpacker.add(json.loads(line))

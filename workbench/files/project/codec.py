@@ -19,6 +19,7 @@ from algorithms.core.record import Record
 from algorithms.core.table import Column, Kind, Table
 from algorithms.core.text import Remark, Text
 from workbench.files import limits
+from workbench.files.project.migration import migrated
 
 Array: TypeAlias = NDArray[Any]
 Json: TypeAlias = Any
@@ -105,8 +106,10 @@ class Packer:
 class Unpacker:
     """`add` builds and checks the next object. It raises an ordinary error for any fault."""
 
-    def __init__(self, records: Mapping[str, type[Record]], arrays: list[Array]) -> None:
-        self._records, self._arrays = records, arrays
+    def __init__(
+        self, records: Mapping[str, type[Record]], arrays: list[Array], version: int
+    ) -> None:
+        self._records, self._arrays, self._version = records, arrays, version
         self._objects: list[Any] = []
         self._label_lists: dict[tuple[int, ...], tuple[str, ...]] = {}
         # Each object's depth, and its size if nothing were shared: a few lines could otherwise
@@ -134,7 +137,8 @@ class Unpacker:
                 return _table(**self._fields(fields))
             case {"record": str(kind), "fields": dict(fields)}:
                 _require(kind in self._records, f"unknown record {kind}")
-                return _record(self._records[kind], self._fields(fields))
+                current = migrated(kind, self._fields(fields), self._version)
+                return _record(self._records[kind], current)
         raise Malformed("unknown object")
 
     def _fields(self, fields: dict[str, Json]) -> dict[str, Any]:
