@@ -72,7 +72,8 @@ class Line:
 
 @dataclass(frozen=True, eq=False)
 class Bars:
-    """`heights` has one value a bar, or one row a group to stack them, with `names` as legend."""
+    """`heights` has one value a bar, or one row a group to stack them, with `names` as legend.
+    Bars rise from `starts`."""
 
     positions: Floats
     heights: Floats
@@ -80,6 +81,7 @@ class Bars:
     groups: Ints | int = 0
     names: Sequence[Label] = ()
     horizontal: bool = False
+    starts: Floats | float = 0.0
 
 
 @dataclass(frozen=True, eq=False)

@@ -141,7 +141,7 @@ class Drawing(QObject):
         stacks = np.nan_to_num(np.atleast_2d(layer.heights), posinf=0.0, neginf=0.0)
         near = self._along(base, layer.positions - layer.width / 2)
         far = self._along(base, layer.positions + layer.width / 2)
-        tops = np.cumsum(stacks, axis=0)
+        tops = layer.starts + np.cumsum(stacks, axis=0)
         ends, starts = self._along(rise, tops), self._along(rise, tops - stacks)
         if (self.chart.x, self.chart.y)[rise].log:
             floor = float(np.floor(min(self._spans[rise], default=0.0) - 0.05))

@@ -23,12 +23,12 @@ from workbench.files.opening import reading_like
 from workbench.gui.base import dialogs
 from workbench.gui.base.context import Context
 from workbench.gui.base.jobs import Lane
-from workbench.gui.tabs.classify.across_runs import COMPARE, LEARNING, views_across_runs
 from workbench.gui.tabs.classify.predict import PredictPanel
 from workbench.gui.tabs.classify.rivals import Rivals
 from workbench.gui.tabs.classify.testing import TestOptions
 from workbench.gui.tabs.method_tab import MethodTab, RunAction
 from workbench.render.language import tr
+from workbench.session.across_runs import COMPARE, LEARNING, views_across_runs
 from workbench.session.dataset import preparing
 from workbench.session.runs import Request, Run
 
@@ -83,7 +83,8 @@ class ClassifyTab(MethodTab):
             self._with_rivals = False
 
     def views_of(self, run: Run) -> Callable[[], Sequence[View]]:
-        return partial(views_across_runs, self.context.session, run, overlay=self.beside is None)
+        session = self.context.session
+        return partial(views_across_runs, lambda: session.runs, run, overlay=self.beside is None)
 
     def notices_of(self, run: Run) -> Sequence[Text]:
         """The prediction panel has notices of its own."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -21,22 +21,33 @@ from algorithms.evaluation.views.comparison import (
 from algorithms.report.blocks import Report
 from workbench.session.runs import Run
 from workbench.session.settings import settings_of
-from workbench.session.state import Session
 
 COMPARE, LEARNING = "compare", "learning"
 _CURVES = 6
 
+History = Callable[[], Sequence[Run]]
+"""Gives the runs as they are when a view is built."""
 
-def views_across_runs(session: Session, run: Run, *, overlay: bool) -> list[View]:
+
+def views_across_runs(history: History, run: Run, *, overlay: bool) -> list[View]:
     first, *others = run.views()
-    build = partial(_compare, session, run)
+    build = partial(_compare, history, run)
     views = [first, View(COMPARE, Text("Compare"), build, explain=explain_comparison)]
     for view in others:
-        if view.key == LEARNING and overlay and _earlier_curves(session, run):
+        if view.key == LEARNING and overlay and _earlier_curves(history, run):
             options = (*view.options, Toggle("overlay", Text("Overlay other runs"), True))
-            view = replace(view, build=partial(_learning, session, run, view), options=options)
+            view = replace(view, build=partial(_learning, history, run, view), options=options)
         views.append(view)
     return views
+
+
+def runs_shown(history: History, run: Run, view: str) -> tuple[Run, ...]:
+    """The run, then the others that this view of it draws on."""
+    if run.evaluation is None or view not in (COMPARE, LEARNING):
+        return (run,)
+    others = [peer for peer in _peers(history, run) if peer is not run]
+    alike = [peer for peer in others if peer.algorithm.kind == run.algorithm.kind]
+    return (run, *(others if view == COMPARE else alike[1 - _CURVES :]))
 
 
 def _differences(run: Run, runs: Sequence[Run]) -> list[str]:
@@ -55,12 +66,12 @@ def _name(run: Run, runs: Sequence[Run]) -> Label:
     return Text("{run} ({settings})", run=run.title, settings=settings) if settings else run.title
 
 
-def _peers(session: Session, run: Run) -> list[Run]:
+def _peers(history: History, run: Run) -> list[Run]:
     """The runs that predict the same thing, oldest first, this one among them."""
     assert run.evaluation is not None
     others = [
         other
-        for other in tuple(session.runs)
+        for other in tuple(history())
         if other.number != run.number
         and other.evaluation is not None
         and comparable(other.evaluation, run.evaluation)
@@ -68,8 +79,8 @@ def _peers(session: Session, run: Run) -> list[Run]:
     return sorted([*others, run], key=lambda each: each.number)
 
 
-def _compare(session: Session, run: Run) -> Report:
-    peers, entrants = _peers(session, run), []
+def _compare(history: History, run: Run) -> Report:
+    peers, entrants = _peers(history, run), []
     for peer in peers:
         assert peer.evaluation is not None and isinstance(peer.fitted.model, Predictor)
         seconds = peer.fit_seconds + peer.test_seconds
@@ -79,11 +90,11 @@ def _compare(session: Session, run: Run) -> Report:
     return comparison(entrants, [peer.number for peer in peers].index(run.number))
 
 
-def _earlier_curves(session: Session, run: Run) -> list[tuple[Run, View]]:
+def _earlier_curves(history: History, run: Run) -> list[tuple[Run, View]]:
     """The latest other runs of the same method that have a learning view."""
     alike = [
         peer
-        for peer in _peers(session, run)
+        for peer in _peers(history, run)
         if peer is not run and peer.algorithm.kind == run.algorithm.kind
     ]
     return [
@@ -94,8 +105,8 @@ def _earlier_curves(session: Session, run: Run) -> list[tuple[Run, View]]:
     ]
 
 
-def _learning(session: Session, run: Run, own: View, overlay: bool, **chosen: Any) -> Steps[Report]:
-    earlier = _earlier_curves(session, run) if overlay else []
+def _learning(history: History, run: Run, own: View, overlay: bool, **chosen: Any) -> Steps[Report]:
+    earlier = _earlier_curves(history, run) if overlay else []
     runs, reports = [run, *(peer for peer, _ in earlier)], [(yield from own.building(chosen))]
     for _, view in earlier:
         reports.append((yield from view.building()))
