@@ -57,6 +57,9 @@ class Kept:
 
 Option: TypeAlias = Pick | Slider | Entry | Toggle | Kept
 
+SCORES, MODEL, TEXT = Text("Scores"), Text("Model"), Text("Text")
+"""The groups of a learner's views."""
+
 
 @dataclass(frozen=True)
 class View:
@@ -64,7 +67,8 @@ class View:
     and may be a generator of steps. Making a view must cost nothing: the work is in `build`.
 
     A view that is `on_demand` takes long or needs a person, so reports leave it out. `explain`
-    fills the Explain pane until the user clicks something.
+    fills the Explain pane until the user clicks something. Where some views name a `group`, the
+    window shows one group at a time, and those that name none come under `MODEL`.
     """
 
     key: str
@@ -73,6 +77,7 @@ class View:
     options: Sequence[Option] = field(default=())
     on_demand: bool = False
     explain: Callable[[], Report] | None = None
+    group: Text | None = None
 
     def building(self, chosen: Mapping[str, Any] | None = None) -> Generator[Step, None, Report]:
         values = {option.key: option.default for option in self.options}

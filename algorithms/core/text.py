@@ -37,12 +37,16 @@ class Text:
         self.template = template
         self.values = {name: _plain(value) for name, value in values.items()}
 
-    def render(self, translate: Callable[[str], str] = str) -> str:
+    def render(
+        self, translate: Callable[[str], str] = str, mark: Callable[[str], str] = str
+    ) -> str:
+        """`mark` sets the user's own words, such as a column's name, off from the sentence."""
+
         # Not str.format: a template may come from a project file, and must not reach attributes.
         def fill(match: re.Match[str]) -> str:
             if match[1] not in self.values:
                 return match[0]
-            return _show(self.values[match[1]], match[2] or "", translate)
+            return _show(self.values[match[1]], match[2] or "", translate, mark)
 
         return PLACEHOLDER.sub(fill, translate(self.template))
 
@@ -107,13 +111,15 @@ def _plain(value: Any) -> Value:
     return str(value)
 
 
-def _show(value: Value, style: str, translate: Callable[[str], str]) -> str:
+def _show(
+    value: Value, style: str, translate: Callable[[str], str], mark: Callable[[str], str]
+) -> str:
     if isinstance(value, Text):
-        return value.render(translate)
+        return value.render(translate, mark)
     if isinstance(value, str):
-        return value
+        return mark(value)
     if isinstance(value, tuple):
-        shown = [_show(item, style, translate) for item in value[:_LISTED_AT_MOST]]
+        shown = [_show(item, style, translate, mark) for item in value[:_LISTED_AT_MOST]]
         hidden = len(value) - len(shown)
         return ", ".join(shown) + (f", … (+{hidden:,})" if hidden else "")
     if "|" in style:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeAlias
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from algorithms.core.record import Bools, Floats, Ints
 from algorithms.core.text import Label, Text
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from algorithms.contract.methods import Algorithm, Filter
 
 Cell: TypeAlias = "Label | float | None"
+Format: TypeAlias = int | Literal["p", "percent", "mixed"]
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,10 @@ class Grid:
 
     `shade` tints cells from -1 to 1, which makes a heat map. `faded` and `strong` mark cells.
     `on_cell` gets the row and column of a click, in a worker thread.
+
+    A column's floats share one number of decimals, about `digits`; an `int` is a count and has
+    none. `formats` overrules that, by a column's place: a number of decimals, "p" for p-values
+    (small ones read "< 0.001"), "percent" for shares of 1, or "mixed" for unlike quantities.
     """
 
     title: Label
@@ -55,6 +60,7 @@ class Grid:
     strong: Bools | None = None
     on_cell: Callable[[int, int], Reply] | None = None
     caption: Label | None = None
+    formats: Mapping[int, Format] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

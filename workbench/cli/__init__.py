@@ -27,7 +27,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
             return launch(given.file, given.language)
         from workbench.cli.commands import COMMANDS
+        from workbench.cli.outputs import refuse_overwriting
 
+        refuse_overwriting(given)
         COMMANDS[given.command](given)
     except SystemExit as leaving:
         return int(leaving.code or 0)

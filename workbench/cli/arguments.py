@@ -127,4 +127,9 @@ def _run_options(parser: _Parser) -> None:
     option("--plot", tr("Write the main picture: .png, .svg or .pdf."), metavar="FILE")
     option("--report", tr("Write the whole report: .html or .pdf."), metavar="FILE")
     option("--save", tr("Write the project: .namu."), metavar="FILE")
+    option(
+        "--replace",
+        tr("Let --save replace a project that holds notes or several runs."),
+        action="store_true",
+    )
     option("--steps", tr("Also print the replay's explanations."), action="store_true")

@@ -30,6 +30,7 @@ from workbench.cli.loading import (
     watched,
     with_options,
 )
+from workbench.cli.outputs import refuse_losing_work
 from workbench.files.export.writing import writing
 from workbench.files.opening import is_project
 from workbench.files.options import WRITE_SUFFIXES
@@ -79,7 +80,7 @@ def info(given: Namespace) -> None:
 
 
 def convert(given: Namespace) -> None:
-    _check_output(given.out, WRITE_SUFFIXES, given.file)
+    _check_output(given.out, WRITE_SUFFIXES)
     dataset = with_options(load_dataset(given), given, learner=True)
     prepared = _prepare(dataset, given)
     unlisted = bool(given.columns) and dataset.target not in split_names(given.columns)
@@ -96,10 +97,10 @@ def convert(given: Namespace) -> None:
 
 def run(given: Namespace) -> None:
     method = catalog.method(given.method)
-    _check_output(given.out, WRITE_SUFFIXES, given.file, given.test)
+    _check_output(given.out, WRITE_SUFFIXES)
     _check_output(given.plot, (".png", ".svg", ".pdf"))
     _check_output(given.report, (".html", ".htm", ".pdf"))
-    _check_output(given.save, (".namu",), given.file)
+    _check_output(given.save, (".namu",))
     settings = _settings(method, given.set)
     algorithm = method.checked(settings)
 
@@ -124,7 +125,7 @@ def run(given: Namespace) -> None:
 
 
 def predict(given: Namespace) -> None:
-    _check_output(given.out, WRITE_SUFFIXES, given.file)
+    _check_output(given.out, WRITE_SUFFIXES)
     model = chosen_run(load_project(given.project), given.from_run)
     dataset = load_dataset(given, like=model.dataset)
     applied = watched(applying(model, dataset.source))
@@ -213,6 +214,7 @@ def _write_outputs(result: Run, given: Namespace) -> None:
     if given.save:
         from workbench.files.project.archive import save_project
 
+        refuse_losing_work(given)  # a window may have saved there during the run
         watched(save_project(project, Path(given.save)))
     if given.out:
         watched(writing(watched(run_output(result)), Path(given.out)))
@@ -226,7 +228,7 @@ def _write_outputs(result: Run, given: Namespace) -> None:
         write_report(project, Path(given.report))
 
 
-def _check_output(name: str | None, suffixes: Sequence[str], *inputs: str | None) -> None:
+def _check_output(name: str | None, suffixes: Sequence[str]) -> None:
     """Refuse before the work, not after it."""
     if name is None:
         return
@@ -235,8 +237,6 @@ def _check_output(name: str | None, suffixes: Sequence[str], *inputs: str | None
         raise Problem("{path} must end in one of: {suffixes}.", path=name, suffixes=suffixes)
     if not path.parent.is_dir():
         raise Problem("There is no folder {path}.", path=str(path.parent))
-    if any(path.resolve() == Path(source).resolve() for source in inputs if source):
-        raise Problem("{path} is also an input. Choose another name to write to.", path=name)
 
 
 def _cells(column: Column) -> list[Any]:

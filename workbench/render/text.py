@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import csv
 import io
-import math
 import numbers
 import re
 import unicodedata
@@ -12,12 +11,13 @@ from collections.abc import Sequence
 from typing import assert_never
 
 from algorithms.core.text import Text, format_number
-from algorithms.report.blocks import Beside, Block, Cell, Grid, Heading, Notice, Offer, Verbatim
+from algorithms.report.blocks import Beside, Block, Grid, Heading, Notice, Offer, Verbatim
 from algorithms.report.chart import Chart
 from algorithms.report.formula import Formula, Fraction, Part, Root, Sub, Sup
 from algorithms.report.hierarchy import Hierarchy
+from workbench.render.cells import CellTexts
 from workbench.render.hierarchy_text import as_outline
-from workbench.render.language import say, tr
+from workbench.render.language import say, tr, translate
 
 SHOWN_ROWS, SHOWN_COLUMNS = 200, 30
 
@@ -47,7 +47,7 @@ def _block_text(block: Block, trees: bool, tabs: bool) -> str:
         case Heading():
             return f"== {say(block.text)} =="
         case Notice():
-            return tr("Note: {text}", text=block.text)
+            return tr("Note: {text}", text=block.text.render(translate, "“{}”".format))
         case Verbatim():
             return block.text
         case Formula():
@@ -62,14 +62,6 @@ def _block_text(block: Block, trees: bool, tabs: bool) -> str:
             return ""
         case _:
             assert_never(block)
-
-
-def cell_text(cell: Cell, digits: int = 3) -> str:
-    if cell is None:
-        return ""
-    if isinstance(cell, Text | str):
-        return say(cell)
-    return "" if math.isnan(cell) else format_number(cell, digits)
 
 
 def number_in_formula(value: float) -> str:
@@ -109,7 +101,11 @@ def _bracketed(part: Part) -> str:
 def grid_rows(grid: Grid, rows: int | None = None, columns: int | None = None) -> list[list[str]]:
     """The header, then the rows, as strings; row names come first if there are any."""
     header = [say(name) for name in grid.columns[:columns]]
-    body = [[cell_text(cell, grid.digits) for cell in row[:columns]] for row in grid.cells[:rows]]
+    texts = CellTexts(grid)
+    body = [
+        [texts(row, column) for column in range(len(cells[:columns]))]
+        for row, cells in enumerate(grid.cells[:rows])
+    ]
     if grid.rows is None:
         return [header, *body]
     names = (say(name) for name in grid.rows[:rows])

@@ -24,8 +24,8 @@ from algorithms.report.blocks import Grid
 from workbench.gui.base import theme
 from workbench.gui.base.style import sized_font
 from workbench.gui.base.widgets import in_view, label, stack, tip
+from workbench.render.cells import CellTexts, cell_text
 from workbench.render.language import say, tr
-from workbench.render.text import cell_text
 
 Index = QModelIndex | QPersistentModelIndex
 _Role, _Align = Qt.ItemDataRole, Qt.AlignmentFlag
@@ -37,7 +37,7 @@ _WHOLE_ROWS, _MEASURED, _SORTED_ROWS = 30, 60, 20_000
 class GridModel(QAbstractTableModel):
     def __init__(self, grid: Grid, parent: QWidget) -> None:
         super().__init__(parent)
-        self.grid = grid
+        self.grid, self.texts = grid, CellTexts(grid)
         self.order: list[int] | None = None
         self.numbers_fit = True
         self._bold = sized_font(bold=True)
@@ -63,7 +63,7 @@ class GridModel(QAbstractTableModel):
     def data(self, index: Index, role: int = 0) -> Any:
         grid, row, column = self.grid, self.source_row(index.row()), index.column()
         if role == _Role.DisplayRole:
-            return cell_text(grid.cells[row][column], grid.digits) if self.numbers_fit else ""
+            return self.texts(row, column) if self.numbers_fit else ""
         if role == _Role.ToolTipRole:
             return tip(cell_text(grid.cells[row][column], 6))
         if role == _Role.TextAlignmentRole:
@@ -156,7 +156,7 @@ class GridWidget(QWidget):
         layout.setStretch(1, 1) if self.long else layout.addStretch(1)
         shown = range(min(len(grid.columns), _MEASURED))
         self._cell_widths = [
-            self._widest([cell_text(row[n], grid.digits) for row in grid.cells[:_MEASURED]])
+            self._widest([self.model.texts(row, n) for row in range(len(grid.cells))[:_MEASURED]])
             for n in shown
         ]
         self._name_widths = [self._widest([say(grid.columns[n])]) for n in shown]

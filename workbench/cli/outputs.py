@@ -1,0 +1,64 @@
+"""Refusals that keep the command from writing over anything that matters."""
+
+from __future__ import annotations
+
+import re
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from algorithms.contract.steps import finish
+from algorithms.core.text import Problem
+
+_OUTPUTS = ("out", "plot", "report", "save")
+_SETTING_VALUE = re.compile(r"""=(?:"([^"]*)"|'([^']*)'|(\S+))""")
+
+
+def refuse_overwriting(given: Namespace) -> None:
+    """No output may be a file that another argument names, however either is spelled."""
+    outputs = [name for option in _OUTPUTS if (name := getattr(given, option, None))]
+    for place, name in enumerate(outputs):
+        if any(_same_file(name, other) for other in _other_arguments(given)):
+            raise Problem("{path} is also an input. Choose another name to write to.", path=name)
+        if any(_same_file(name, other) for other in outputs[:place]):
+            raise Problem("{path} is named for two outputs. Give each its own name.", path=name)
+    refuse_losing_work(given)
+
+
+def refuse_losing_work(given: Namespace) -> None:
+    """Without --replace, --save replaces only what one command could make again."""
+    name = getattr(given, "save", None)
+    if not name or getattr(given, "replace", False):
+        return
+    path = Path(name)
+    if path.suffix.lower() != ".namu" or not path.is_file() or not path.stat().st_size:
+        return
+    from workbench.files.project.archive import open_project
+
+    try:
+        project = finish(open_project(path))
+    except Problem as problem:
+        raise Problem("{reason} Add --replace to write over it.", reason=problem.text) from None
+    if project.notes.strip() or len(project.runs) > 1:
+        raise Problem(
+            "{path} holds notes or several runs, which would be lost. Choose another name, or add "
+            "--replace.",
+            path=name,
+        )
+
+
+def _other_arguments(given: Namespace) -> Iterator[str]:
+    """Every argument but the outputs, and the values in them, as in `join file=F`."""
+    for option, value in vars(given).items():
+        for text in value if isinstance(value, list) else [value]:
+            if isinstance(text, str) and option not in _OUTPUTS:
+                yield text
+                yield text.partition("=")[2]
+                yield from ("".join(parts) for parts in _SETTING_VALUE.findall(text))
+
+
+def _same_file(one: str, other: str) -> bool:
+    try:
+        return Path(one).resolve() == Path(other).resolve() or Path(one).samefile(other)
+    except (OSError, ValueError):
+        return False
