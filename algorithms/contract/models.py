@@ -46,8 +46,17 @@ class Transform(Model):
         raise NotImplementedError
 
     def sources(self, name: str) -> tuple[str, ...]:
-        """The incoming columns that an outgoing column is made from."""
+        """The incoming columns that an outgoing column is made from. Lineage follows these. It
+        raises a `Problem` for a column that cannot be worked out for other rows."""
         return (name,)
+
+    def earlier_sources(self, name: str) -> tuple[str, ...]:
+        """Those of `sources` that it reads in strictly earlier rows alone, as a lag does."""
+        return ()
+
+    def follows_time(self, name: str) -> bool:
+        """Whether an outgoing column reads earlier rows at all, so that rows run in time."""
+        return bool(self.earlier_sources(name))
 
 
 class Predictor(Model):

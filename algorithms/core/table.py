@@ -6,13 +6,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from typing import Any, ClassVar, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 from pydantic_core import core_schema
 
-from algorithms.core.record import Bools, Floats, Ints
+from algorithms.core.meanings import default_positive
+from algorithms.core.record import Bools, Floats, Ints, Record
 from algorithms.core.text import Problem
 
 Kind: TypeAlias = Literal["numeric", "nominal", "date", "text"]
@@ -35,10 +36,38 @@ def _read_only(values: ArrayLike, dtype: type) -> Any:
     return array
 
 
+class Lineage(Record):
+    """The source columns that a column descends from: through its own row or later ones (`now`),
+    or through strictly `earlier` rows alone. An `untraced` column was worked out from all rows at
+    once, in a way that cannot be repeated in a fold. One that `follows_time` reads earlier rows,
+    with or without its own."""
+
+    kind: ClassVar[str] = "lineage"
+    now: tuple[str, ...] = ()
+    earlier: tuple[str, ...] = ()
+    untraced: bool = False
+    follows_time: bool = False
+
+
+class Units(Record):
+    """What a fair test deals into folds: whole subjects, sets of copies, or moments in time.
+
+    `of_id[id]` numbers the unit of the row with that id. Rows of one unit stay together, and
+    `in_order` units are tested only by a model of lower ones. `column` is the identifier or the
+    date; it is empty for copies, and for rows that run in time as they stand.
+    """
+
+    kind: ClassVar[str] = "units"
+    of_id: Ints
+    in_order: bool = False
+    column: str = ""
+
+
 @dataclass(frozen=True, eq=False)
 class Column(_Opaque):
     """NaN is missing. Nominal and text columns hold codes into `labels`; a date is seconds since
-    1970. A column set `aside` is shown and exported but not learned from."""
+    1970. A column set `aside` is shown and exported but not learned from. One with no `lineage` is
+    a source. `positive` is the label that a target's rates and odds speak of."""
 
     name: str
     values: Floats
@@ -46,6 +75,8 @@ class Column(_Opaque):
     labels: tuple[str, ...] = ()
     ordered: bool = False
     aside: bool = False
+    lineage: Lineage | None = None
+    positive: str | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "values", _read_only(self.values, np.float64))
@@ -90,12 +121,14 @@ class Column(_Opaque):
 
 @dataclass(frozen=True, eq=False)
 class Table(_Opaque):
-    """`ids` number the rows from 1 as they stood in the file, and follow them everywhere."""
+    """`ids` number the rows from 1 as they stood in the file, and follow them everywhere. With
+    `units`, any validation inside a method must split as `pipeline.folds` does."""
 
     columns: tuple[Column, ...]
     weights: Floats
     ids: Ints
     target: str | None = None
+    units: Units | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "weights", _read_only(self.weights, np.float64))
@@ -151,16 +184,23 @@ class Table(_Opaque):
         """The target, if there is one and it is nominal."""
         return self.y if self.target is not None and self.y.kind == "nominal" else None
 
+    @property
+    def positive(self) -> int | None:
+        """The code of the positive class. Of two classes, one always is."""
+        target = self.classes
+        if target is not None and target.positive in target.labels:
+            return target.labels.index(target.positive)
+        if target is None or len(target.labels) != 2:
+            return None
+        return default_positive(target.labels, np.bincount(target.codes + 1, minlength=3)[1:])
+
     def take(self, rows: Rows) -> Table:
         if not isinstance(rows, slice) and rows.dtype == np.bool_:
             if rows.all():
                 return self
             rows = np.flatnonzero(rows)
-        columns = tuple(
-            Column(c.name, c.values[rows], c.kind, c.labels, c.ordered, c.aside)
-            for c in self.columns
-        )
-        return Table(columns, self.weights[rows], self.ids[rows], self.target)
+        columns = tuple(replace(c, values=c.values[rows]) for c in self.columns)
+        return replace(self, columns=columns, weights=self.weights[rows], ids=self.ids[rows])
 
     def schema(self) -> Table:
         """The same columns with no rows: what a model keeps of its training table."""

@@ -2,20 +2,13 @@
 
 from __future__ import annotations
 
-from copy import copy
-from dataclasses import dataclass
 from typing import ClassVar, Literal
 
-import numpy as np
-
-from algorithms.compute.kernels import kernel
-from algorithms.compute.random_numbers import Shuffler
-from algorithms.contract.steps import Step, Steps
+from algorithms.contract.steps import Steps
 from algorithms.core.record import Ints, Record, setting
 from algorithms.core.table import Table
-from algorithms.core.text import N_, Problem, Text
-
-MAX_FOLDS = 20_000
+from algorithms.core.text import N_, Text
+from algorithms.pipeline.folds import MAX_FOLDS, Fold, cross_folds, split
 
 
 class Protocol(Record):
@@ -90,85 +83,11 @@ class Protocol(Record):
         return Text("{test}, {repeats} times", test=once, repeats=self.repeats)
 
 
-@dataclass(frozen=True, eq=False)
-class Fold:
-    """Positions in a table. They are made on request, so that only running folds hold them.
-
-    `order` lists the units, rows or groups of rows, and `order[held]` is tested. `groups` gives
-    each row's unit, and `shuffler` is the generator as it stands when this fold's turn comes.
-    """
-
-    order: Ints
-    held: slice
-    groups: Ints | None
-    shuffler: Shuffler | None
-
-    def test(self) -> Ints:
-        return self._rows(self.order[self.held])
-
-    def train(self) -> Ints:
-        others = np.delete(self.order, self.held)
-        return self._rows(copy(self.shuffler).shuffled(others) if self.shuffler else others)
-
-    def _rows(self, units: Ints) -> Ints:
-        return units if self.groups is None else np.flatnonzero(np.isin(self.groups, units))
-
-
 def make_folds(
     table: Table, protocol: Protocol, seed: int, groups: Ints | None = None
 ) -> Steps[list[Fold]]:
-    """One round of a split or a cross-validation. With fewer units than folds, each is a fold."""
-    classes = None if table.classes is None else table.classes.codes
-    count = table.rows
-    if groups is not None:
-        _, firsts, groups = np.unique(groups, return_index=True, return_inverse=True)
-        classes, count = None if classes is None else classes[firsts], len(firsts)
-    shuffler = Shuffler(seed)
-    order = shuffler.shuffled(np.arange(count))
+    """One round of a split or a cross-validation. `groups` stand in for the table's units."""
     if protocol.method == "split":
-        return [Fold(order, slice(int(count * protocol.percent / 100 + 0.5), count), groups, None)]
-
-    wanted = count if protocol.method == "leave-one-out" else min(protocol.folds, count)
-    if wanted > MAX_FOLDS:
-        raise Problem(
-            "Leave-one-out would train {count} models, past the limit of {limit}. "
-            "Use cross-validation, or sample the rows.",
-            count=count,
-            limit=MAX_FOLDS,
-        )
-    if classes is not None:
-        order = yield from _grouped_by_class(order, classes)
-        order = np.concatenate([order[start::wanted] for start in range(wanted)])
-    folds, start = [], 0
-    for number in range(wanted):
-        end = start + count // wanted + (number < count % wanted)
-        folds.append(Fold(order, slice(start, end), groups, copy(shuffler)))
-        shuffler.shuffled(order[end - start :])  # only to bring the generator to the next fold
-        start = end
-        yield Step((number + 1) / wanted)
-    return folds
-
-
-def _grouped_by_class(order: Ints, classes: Ints) -> Steps[Ints]:
-    """WEKA's exchanges, which are not a stable sort. Knowing where each row stands spares the
-    scan of the whole table that it makes for every class."""
-    order = order.copy()
-    places = np.empty_like(order)
-    places[order] = np.arange(len(order))
-    codes = (classes + 1).astype(np.min_scalar_type(classes.max() + 1))
-    members = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes)))
-    done = 0
-    while done < len(order):
-        yield Step(0.0)
-        found = np.sort(places[members[codes[order[done]]]])
-        _exchange(order, places, found, done)
-        done += len(found)
-    return order
-
-
-@kernel
-def _exchange(order: Ints, places: Ints, found: Ints, start: int) -> None:
-    for offset, place in enumerate(found):
-        displaced = order[start + offset]
-        order[start + offset], order[place] = order[place], displaced
-        places[displaced] = place
+        return [split(table, protocol.percent, seed, groups)]
+    count = table.rows if protocol.method == "leave-one-out" else protocol.folds
+    return (yield from cross_folds(table, count, seed, groups))

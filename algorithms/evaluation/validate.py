@@ -19,12 +19,13 @@ from algorithms.core.text import Problem, Text
 from algorithms.evaluation.baseline import constant_guess
 from algorithms.evaluation.continuing import continued
 from algorithms.evaluation.measures import Scores, main_score, pooled, scorable, score
-from algorithms.evaluation.protocols import Fold, Protocol, make_folds
+from algorithms.evaluation.protocols import Protocol, make_folds
 from algorithms.evaluation.result import Evaluation
 from algorithms.evaluation.views.fold_replay import Round, explain_fold, explain_pooling
 from algorithms.evaluation.views.prediction import prepared_rows, rows_by_id
 from algorithms.pipeline.chain import Pipeline
 from algorithms.pipeline.fitted import Fitted, fit_behind
+from algorithms.pipeline.folds import Fold
 
 MAX_CLASSES = 5_000
 MAX_PROBABILITIES = 400_000_000

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from algorithms.compute.pool import chunks
 from algorithms.core.record import Record
-from algorithms.core.table import Column, Kind, Table
+from algorithms.core.table import Column, Kind, Lineage, Table, Units
 from algorithms.core.text import Remark, Text
 from workbench.files import limits
 from workbench.files.project.migration import migrated
@@ -78,8 +78,9 @@ class Packer:
                 raise TypeError(f"{type(value).__name__} needs a kind of its own to be saved")
             return {"record": value.kind, "fields": self._named(value, type(value).model_fields)}
         if isinstance(value, Table):
-            return {"table": self._named(value, ("columns", "weights", "ids", "target"))}
+            return {"table": self._named(value, ("columns", "weights", "ids", "target", "units"))}
         packed = self._named(value, ("name", "values", "kind", "ordered", "aside"))
+        packed |= self._named(value, (n for n in ("lineage", "positive") if getattr(value, n)))
         return {"column": packed | {"labels": self._labels(value.labels)}}
 
     def _named(self, owner: object, names: Iterable[str]) -> Json:
@@ -197,18 +198,33 @@ def _is_vector(value: Any, dtype: type) -> bool:
 
 
 def _column(
-    name: str, values: Array, kind: Kind, labels: tuple[str, ...], ordered: bool, aside: bool
+    name: str,
+    values: Array,
+    kind: Kind,
+    labels: tuple[str, ...],
+    ordered: bool,
+    aside: bool,
+    lineage: Lineage | None = None,
+    positive: str | None = None,
 ) -> Column:
     _require(isinstance(name, str) and kind in get_args(Kind), "a column needs a name and a kind")
     _require(_is_vector(values, np.float64), f"the values of {name} are not a row of numbers")
-    column = Column(name, values, kind, labels, bool(ordered), bool(aside))
+    _require(isinstance(lineage, Lineage | None), f"{name} has no proper lineage")
+    _require(isinstance(positive, str | None), f"the positive class of {name} is not a label")
+    column = Column(name, values, kind, labels, bool(ordered), bool(aside), lineage, positive)
     if column.labelled:
         wrong = (values < 0) | (values >= len(labels)) | (values > np.floor(values))
         _require(not wrong.any(), f"{name} has codes outside its labels")
     return column
 
 
-def _table(columns: tuple[Column, ...], weights: Array, ids: Array, target: str | None) -> Table:
+def _table(
+    columns: tuple[Column, ...],
+    weights: Array,
+    ids: Array,
+    target: str | None,
+    units: Units | None = None,
+) -> Table:
     _require(isinstance(columns, tuple), "a table needs columns")
     _require(all(isinstance(column, Column) for column in columns), "a table needs columns")
     _require(_is_vector(weights, np.float64) and _is_vector(ids, np.int64), "a table needs rows")
@@ -216,7 +232,8 @@ def _table(columns: tuple[Column, ...], weights: Array, ids: Array, target: str 
     _require(len(lengths) == 1, "a table's columns differ in length")
     _require(((weights >= 0) & (weights < np.inf)).all(), "a row's weight is out of range")
     _require(((ids >= 0) & (ids <= limits.MAX_CELLS)).all(), "a row's id is out of range")
-    table = Table(columns, weights, ids, target)
+    _require(units is None or (ids < len(units.of_id)).all(), "a row has no unit")
+    table = Table(columns, weights, ids, target, units)
     _require(len(table.names) == len(columns), "a table repeats a column's name")
     _require(target is None or target in table, "a table lacks its target")
     return table
