@@ -7,11 +7,17 @@ import importlib
 import pkgutil
 from collections.abc import Iterator
 from functools import cache
+from typing import Any
+
+from pydantic import BeforeValidator
 
 import algorithms
 from algorithms.contract.methods import Algorithm, Role
-from algorithms.core.record import Record
+from algorithms.core.record import Record, setting
 from algorithms.core.text import Problem
+
+MOST_MEMBERS = 20
+DEEPEST_NESTING = 5
 
 
 @cache
@@ -51,3 +57,39 @@ def method(kind: str) -> type[Algorithm]:
     if close := difflib.get_close_matches(kind.lower(), known, 3):
         raise Problem("There is no method {kind}. Did you mean {close}?", kind=kind, close=close)
     raise Problem("There is no method {kind}. The command namu list shows them all.", kind=kind)
+
+
+def method_setting(
+    default: str | tuple[str, ...], title: str, *, help: str | None = None, advanced: bool = False
+) -> Any:
+    """A setting that is a method, or a tuple of them. Its annotation says which will do:
+
+        base: Learner = method_setting("c45", N_("Base learner"))
+        members: tuple[Learner, ...] = method_setting(("c45", "knn"), N_("Members"))
+
+    An id stands for that method with its default settings, so no family imports another.
+    """
+    field: Any = setting(default, title, help=help, advanced=advanced, validate_default=True)
+    field.metadata.append(BeforeValidator(_members if isinstance(default, tuple) else _inner))
+    return field
+
+
+def _inner(given: Any) -> Algorithm:
+    inner = method(given)() if isinstance(given, str) else given
+    if not isinstance(inner, Algorithm):
+        raise ValueError("not a method")
+    if _depth(inner) >= DEEPEST_NESTING:
+        raise Problem("Methods can be nested at most {limit} deep.", limit=DEEPEST_NESTING)
+    return inner
+
+
+def _members(given: Any) -> tuple[Algorithm, ...]:
+    if not isinstance(given, tuple | list):
+        raise ValueError("not a list of methods")
+    if not 0 < len(given) <= MOST_MEMBERS:
+        raise Problem("Choose from 1 to {limit} members.", limit=MOST_MEMBERS)
+    return tuple(map(_inner, given))
+
+
+def _depth(algorithm: Algorithm) -> int:
+    return 1 + max(map(_depth, algorithm.inner().values()), default=0)

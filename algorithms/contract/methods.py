@@ -5,15 +5,16 @@ Running drains the loop, cancelling stops pulling, and the player pulls one step
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar, Literal, TypeAlias
+from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 from algorithms.contract.models import Clustering, Embedding, Model, Predictor, Transform
 from algorithms.contract.steps import Steps
 from algorithms.contract.weka import Scheme
-from algorithms.core.record import Ints, Record
+from algorithms.core.record import Ints, Record, setting
 from algorithms.core.table import Table
-from algorithms.core.text import Problem, Text
+from algorithms.core.text import N_, Problem, Text
 
 Role: TypeAlias = Literal["filter", "learner", "clusterer", "reducer"]
 Scope: TypeAlias = Literal["edit", "cells", "rows", "reshape", "learned", "sampling"]
@@ -44,6 +45,15 @@ class Algorithm(Record):
     order: ClassVar[int] = 50
     schemes: ClassVar[tuple[Scheme, ...]] = ()
 
+    own_seed: int | None = setting(
+        None,
+        N_("Own seed"),
+        help=N_("A seed for this method alone. Automatic takes the seed that drives the folds."),
+        advanced=True,
+        ge=0,
+        lt=2**32,
+    )
+
     def fit(self, table: Table) -> Steps[Model]:
         raise NotImplementedError
 
@@ -62,6 +72,44 @@ class Algorithm(Record):
     def also_reads(self, table: Table) -> tuple[str, ...]:
         """Columns that it reads even though they are text or set aside, such as a user id."""
         return ()
+
+    def inner(self) -> dict[str, Algorithm]:
+        """The methods that are its settings, by path: `base`, or `members.1` and so on."""
+        found = {}
+        for name, value in self.field_values().items():
+            if isinstance(value, Algorithm):
+                found[name] = value
+            elif isinstance(value, tuple) and value and isinstance(value[0], Algorithm):
+                found |= {f"{name}.{number}": each for number, each in enumerate(value, 1)}
+        return found
+
+    def walk(self, prefix: str = "") -> Iterator[tuple[str, Algorithm]]:
+        """Itself and every method inside it, each with the prefix of its settings' paths."""
+        yield prefix, self
+        for path, method in self.inner().items():
+            yield from method.walk(f"{prefix}{path}.")
+
+    def setting_title(self, path: str) -> Text:
+        """A setting's title, after the name of the inner method that it belongs to."""
+        above, _, name = path.rpartition(".")
+        owner: Algorithm = self.at(above) if above else self
+        title = Text(type(owner).model_fields[name].title or name)
+        if not above:
+            return title
+        method, number = Text(owner.title), above.rpartition(".")[2]
+        if number.isdigit():
+            method = Text("{number}. {method}", number=number, method=method)
+        return Text("{method}: {setting}", method=method, setting=title)
+
+    def seeded(self, seed: int, *, overrule: bool = False) -> Self:
+        """With this seed in itself and in every method inside it. A method keeps its `own_seed`
+        unless it is overruled, as an ensemble does to make its members differ."""
+        seeds: dict[str, Any] = {
+            f"{prefix}seed": seed if overrule or method.own_seed is None else method.own_seed
+            for prefix, method in self.walk()
+            if "seed" in type(method).model_fields
+        }
+        return self.changed(**seeds) if seeds else self
 
 
 class Filter(Algorithm):
@@ -105,12 +153,24 @@ class Filter(Algorithm):
 
 
 class Learner(Algorithm):
-    """`fit` may meet rows without a target: it starts from `table.labelled_rows()`."""
+    """`fit` may meet rows without a target: it starts from `table.labelled_rows()`.
+
+    `classifies` and `regresses` declare what the method can do. With other learners inside it,
+    it may do less: ask `predicts_classes` and `predicts_numbers`.
+    """
 
     role: ClassVar[Role] = "learner"
     classifies: ClassVar[bool] = True
     regresses: ClassVar[bool] = False
     grows_trees: ClassVar[bool] = False
+
+    @property
+    def predicts_classes(self) -> bool:
+        return all(each.classifies for _, each in self.walk() if isinstance(each, Learner))
+
+    @property
+    def predicts_numbers(self) -> bool:
+        return all(each.regresses for _, each in self.walk() if isinstance(each, Learner))
 
     def fit(self, table: Table) -> Steps[Predictor]:
         raise NotImplementedError

@@ -15,7 +15,9 @@ Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
 Bools: TypeAlias = NDArray[np.bool_]
 
-Editor: TypeAlias = Literal["column", "numeric-column", "nominal-column", "columns", "hidden"]
+Editor: TypeAlias = Literal[
+    "column", "numeric-column", "nominal-column", "columns", "class-matrix", "hidden"
+]
 T = TypeVar("T")
 
 
@@ -29,19 +31,67 @@ class Record(BaseModel):
     kind: ClassVar[str]
 
     def changed(self, **changes: Any) -> Self:
-        """A validated copy. A bad value raises a `Problem` that names the setting."""
+        """A validated copy. A bad value raises a `Problem` that names the setting.
+        A name may be a path into an inner record, such as `base.min_leaf` or `members.3.k`."""
         return type(self).checked(self.field_values() | changes)
 
     def field_values(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in type(self).model_fields}
 
+    def at(self, path: str) -> Any:
+        """The value at a path such as `base.min_leaf`. A tuple's members count from 1."""
+        value: Any = self
+        for name in path.split("."):
+            value = value[int(name) - 1] if isinstance(value, tuple) else getattr(value, name)
+        return value
+
     @classmethod
-    def checked(cls, values: Mapping[str, Any], *, titled: bool = False) -> Self:
-        """A complaint names the setting as the command does, or as the form does if `titled`."""
+    def checked(cls, values: Mapping[str, Any], *, titled: bool = False, under: str = "") -> Self:
+        """A complaint names the setting as the command does, after the path `under`, or as the
+        form does if `titled`."""
+        own, inner = by_first_name(values)
         try:
-            return cls(**values)
+            record = cls(**own)
+            for name, changes in inner.items():
+                if name not in cls.model_fields:
+                    raise Problem(_unknown(cls, under + name))
+                own[name] = _with_changes(getattr(record, name), changes, under + name)
+            return cls(**own) if inner else record
         except ValidationError as error:
-            raise Problem(_complaint(cls, error, titled)) from None
+            raise Problem(_complaint(cls, error, titled, under)) from None
+
+
+def by_first_name(values: Mapping[str, T]) -> tuple[dict[str, T], dict[str, dict[str, T]]]:
+    """The values with plain names, and for each first name of a path the values below it."""
+    own: dict[str, T] = {}
+    inner: dict[str, dict[str, T]] = {}
+    for path, value in values.items():
+        name, dot, rest = path.partition(".")
+        if dot:
+            inner.setdefault(name, {})[rest] = value
+        else:
+            own[name] = value
+    return own, inner
+
+
+def _with_changes(held: Any, changes: Mapping[str, Any], path: str) -> Any:
+    if isinstance(held, Record):
+        return held.checked(held.field_values() | dict(changes), under=f"{path}.")
+    if not (isinstance(held, tuple) and all(isinstance(member, Record) for member in held)):
+        raise Problem("{name} has no settings of its own.", name=path)
+    members = {str(number): member for number, member in enumerate(held, 1)}
+    own, inner = by_first_name(changes)
+    for number in (*own, *inner):
+        if number in own or number not in members:
+            raise Problem(
+                "{name} lists {count:method|methods}, numbered from 1. Write a member's setting "
+                "as {name}.1.NAME, not {path}.",
+                name=path,
+                count=len(held),
+                path=f"{path}.{number}",
+            )
+        members[number] = _with_changes(members[number], inner[number], f"{path}.{number}")
+    return tuple(members.values())
 
 
 def setting(
@@ -66,20 +116,34 @@ def setting(
 
 
 def seed_setting() -> int:
-    """The field `seed`. A run fills it from its own seed, so the form leaves it out."""
-    return setting(1, N_("Seed"), editor="hidden", ge=0, lt=2**32)
+    """The field `seed`. A run fills it from its own seed, so the form leaves it out.
+    An ensemble gives its members seeds of up to 48 bits."""
+    return setting(1, N_("Seed"), editor="hidden", ge=0, lt=2**48)
 
 
-def _complaint(record: type[Record], error: ValidationError, titled: bool) -> Text:
+def setting_names(record: type[Record]) -> list[str]:
+    """Its fields in the form's order. `own_seed` comes last, and only beside a `seed`."""
+    names = [name for name in record.model_fields if name != "own_seed"]
+    return [*names, "own_seed"] if {"seed", "own_seed"} <= record.model_fields.keys() else names
+
+
+def _unknown(record: type[Record], name: str) -> Text:
+    known = setting_names(record)
+    return Text("There is no setting {name}. Settings: {known}.", name=name, known=known)
+
+
+def _complaint(record: type[Record], error: ValidationError, titled: bool, under: str) -> Text:
     first = error.errors()[0]
     name = str(first["loc"][0]) if first["loc"] else record.__name__
     limits = first.get("ctx", {})
     title = getattr(record.model_fields.get(name), "title", None)
-    given = {"name": Text(title) if titled and title else name, "value": str(first["input"])[:60]}
+    value = str(getattr(first["input"], "kind", first["input"]))[:60]
+    given = {"name": Text(title) if titled and title else under + name, "value": value}
     match first["type"]:
         case "extra_forbidden":
-            known = list(record.model_fields)
-            return Text("There is no setting {name}. Settings: {known}.", name=name, known=known)
+            return _unknown(record, under + name)
+        case "model_type":
+            return Text("{name} cannot be {value}, which is another kind of method.", **given)
         case "greater_than_equal":
             return Text("{name} must be at least {low}, not {value}.", low=limits["ge"], **given)
         case "greater_than":

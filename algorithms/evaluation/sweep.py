@@ -36,7 +36,7 @@ def sweep_view(
     if protocol.method not in ("cv", "split"):
         protocol = Protocol()
     options = (
-        Pick("chosen", Text("Setting"), [_title(learner, name) for name in names]),
+        Pick("chosen", Text("Setting"), [learner.setting_title(name) for name in names]),
         Entry("values", Text("Values (blank for automatic)")),
     )
     build = partial(sweep, learner, pipeline, source, protocol.changed(repeats=1), seed)
@@ -44,10 +44,12 @@ def sweep_view(
 
 
 def numeric_settings(algorithm: Algorithm) -> list[str]:
+    """Their paths, those of inner methods included."""
     return [
-        name
-        for name, field in type(algorithm).model_fields.items()
-        if name != "seed" and field.annotation in (int, float, int | None, float | None)
+        prefix + name
+        for prefix, method in algorithm.walk()
+        for name, field in type(method).model_fields.items()
+        if not name.endswith("seed") and field.annotation in (int, float, int | None, float | None)
     ]
 
 
@@ -76,12 +78,12 @@ def sweep(
     if len(failures) == len(outcomes):
         raise failures[0]
     report += tuple(Notice(failure.text) for failure in failures[:1])
-    kept = [(getattr(v, name), o) for v, o in zip(variants, outcomes, strict=True)]
+    kept = [(v.at(name), o) for v, o in zip(variants, outcomes, strict=True)]
     settings = [value for value, outcome in kept if not isinstance(outcome, Problem)]
     training, validated, classifies = np.array([o for _, o in kept if isinstance(o, tuple)]).T
     best = int(validated.argmax() if classifies[0] else validated.argmin())
 
-    xs, title = np.array(settings, np.float64), _title(learner, name)
+    xs, title = np.array(settings, np.float64), learner.setting_title(name)
     chart = Chart(
         Text("Training against validated score"),
         Axis(title, log=bool(xs[0] > 0 and xs[-1] >= 50 * xs[0]), whole=_is_whole(learner, name)),
@@ -107,7 +109,7 @@ def sweep(
 
 def suggested_values(algorithm: Algorithm, name: str) -> list[float]:
     """About nine allowed values, spread by ratio around the present one."""
-    present = getattr(algorithm, name)
+    present = algorithm.at(name)
     candidates: Floats
     if _is_whole(algorithm, name):
         candidates = np.geomspace(1, max(2 * (present or 0), 32), 10).round()
@@ -152,12 +154,9 @@ def _typed(text: str) -> list[float]:
 
 
 def _is_whole(algorithm: Algorithm, name: str) -> bool:
-    annotation = type(algorithm).model_fields[name].annotation
+    above, _, name = name.rpartition(".")
+    annotation = type(algorithm.at(above) if above else algorithm).model_fields[name].annotation
     return int in (annotation, *get_args(annotation))
-
-
-def _title(algorithm: Algorithm, name: str) -> Text:
-    return Text(type(algorithm).model_fields[name].title or name)
 
 
 def _explain() -> Report:

@@ -18,7 +18,7 @@ from workbench.render.language import say, tr
 from workbench.session.dataset import Dataset
 from workbench.session.project import Project
 from workbench.session.runs import Run
-from workbench.session.settings import settings_of
+from workbench.session.settings import settings_in
 
 Section = tuple[str, Report]
 
@@ -70,11 +70,9 @@ def run_summary(run: Run) -> Report:
         (Text("Step {number}", number=number), step.caption())
         for number, step in enumerate(run.dataset.steps, 1)
     ]
-    for name, setting in settings_of(type(run.algorithm)).items():
-        value = getattr(run.algorithm, name)
-        if not setting.hidden and (not setting.advanced or value != setting.default):
-            shown = Text(setting.choices[value]) if value in setting.choices else None
-            facts.append((Text(setting.title), shown or setting.show(value)))
+    for path, setting, value in settings_in(run.algorithm):
+        if not setting.hidden and (not setting.advanced or setting.plain(value) != setting.default):
+            facts.append((run.algorithm.setting_title(path), setting.caption(value)))
     facts.append((Text("Seed"), str(run.seed)))
     if run.protocol is not None:
         facts.append((Text("Test"), run.protocol.caption()))

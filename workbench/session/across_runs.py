@@ -20,7 +20,7 @@ from algorithms.evaluation.views.comparison import (
 )
 from algorithms.report.blocks import Report
 from workbench.session.runs import Run
-from workbench.session.settings import settings_of
+from workbench.session.settings import settings_in
 
 COMPARE, LEARNING = "compare", "learning"
 _CURVES = 6
@@ -52,13 +52,18 @@ def runs_shown(history: History, run: Run, view: str) -> tuple[Run, ...]:
 
 def _differences(run: Run, runs: Sequence[Run]) -> list[str]:
     """What tells a run from the others of its method: settings, and rows that it continued on."""
-    alike = [other.algorithm for other in runs if other.algorithm.kind == run.algorithm.kind]
+    alike = [_typed(other) for other in runs if other.algorithm.kind == run.algorithm.kind]
     found = [
-        f"{name}={setting.show(getattr(run.algorithm, name))[:20]}"
-        for name, setting in settings_of(type(run.algorithm)).items()
-        if setting.shape != "data" and len({getattr(other, name) for other in alike}) > 1
+        f"{path}={text[:20]}"
+        for path, text in _typed(run).items()
+        if any(other.get(path, text) != text for other in alike)
     ]
     return found + [f"+{table.rows}" for table in run.more]
+
+
+def _typed(run: Run) -> dict[str, str]:
+    settings = settings_in(run.algorithm)
+    return {path: each.show(value) for path, each, value in settings if each.shape != "data"}
 
 
 def _name(run: Run, runs: Sequence[Run]) -> Label:

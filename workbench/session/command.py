@@ -24,7 +24,8 @@ def arguments_for(run: Run, project: Path | None = None) -> list[str]:
     arguments = ["run", run.algorithm.kind, *dataset.origin]
     arguments += [f"--filter={text}" for text in filters]
     arguments.append(f"--target={run.pipeline.target or 'none'}")
-    arguments += [f"--set={name}={text}" for name, text in settings.items() if name != "seed"]
+    typed = {path: text for path, text in settings.items() if path.split(".")[-1] != "seed"}
+    arguments += [f"--set={path}={text}" for path, text in typed.items()]
     arguments += [f"--continue={origin}" for origin in run.more_origins]
     if run.protocol is not None:
         arguments.append(f"--test={run.test_origin or run.protocol.argument()}")

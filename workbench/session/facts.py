@@ -12,7 +12,7 @@ from algorithms.contract.methods import Algorithm
 from algorithms.core.table import Column
 from algorithms.core.text import Text
 from workbench.session.runs import Run
-from workbench.session.settings import settings_of
+from workbench.session.settings import settings_in, settings_of
 
 
 def strict(value: Any) -> Any:
@@ -49,7 +49,9 @@ def run_facts(run: Run) -> dict[str, Any]:
     return {
         "algorithm": algorithm.kind,
         "settings": {
-            name: getattr(algorithm, name) for name in method_facts(type(algorithm))["settings"]
+            path: setting.plain(value)
+            for path, setting, value in settings_in(algorithm)
+            if setting.shape != "data"
         },
         "rows": table.rows,
         "columns": run.fitted.used,

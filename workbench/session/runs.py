@@ -175,4 +175,4 @@ def kept_on_stop(request: Request, step: Step) -> Run | None:
 
 
 def seeded(algorithm: A, seed: int) -> A:
-    return algorithm.changed(seed=seed) if "seed" in type(algorithm).model_fields else algorithm
+    return algorithm.seeded(seed)

@@ -24,12 +24,13 @@ from PySide6.QtWidgets import (
 
 from algorithms.core.table import Table
 from workbench.gui.base import theme
-from workbench.gui.base.widgets import caption, combo
+from workbench.gui.base.widgets import caption, combo, tip
 from workbench.render.language import tr
 from workbench.session.settings import Setting
 
 Edited = Callable[..., None]
 _LARGEST_SPIN = 2**31 - 1
+_MOST_CLASSES = 50
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,10 @@ class Editor:
 def editor_for(setting: Setting, table: Table, edited: Edited) -> Editor:
     if setting.editor == "columns":
         return _columns(table, edited)
+    if setting.editor == "class-matrix":
+        labels = table.classes.labels if table.classes else ()
+        fits = 0 < len(labels) <= _MOST_CLASSES
+        return _class_matrix(setting, labels, edited) if fits else _matrix(setting, edited)
     if setting.editor is not None:
         return _column(setting, table, edited)
     if setting.shape == "bool" and not setting.optional:
@@ -182,3 +187,46 @@ def _matrix(setting: Setting, edited: Edited) -> Editor:
 
     grid.itemChanged.connect(changed)
     return Editor(grid, lambda: typed() or (None if setting.optional else ()), put)
+
+
+def _class_matrix(setting: Setting, labels: tuple[str, ...], edited: Edited) -> Editor:
+    """Costs, headed by the classes' names. Left unset, every mistake costs 1."""
+    size, places = len(labels), range(len(labels))
+    usual = [["0" if r == c else "1" for c in places] for r in places]
+    grid = QTableWidget(size, size)
+    grid.setTabKeyNavigation(False)
+    grid.setCornerButtonEnabled(False)
+    for place, name in enumerate(labels):
+        predicted, actual = QTableWidgetItem(f"→ {name}"), QTableWidgetItem(name)
+        predicted.setToolTip(tip(tr("Predicted as {label}", label=name)))
+        actual.setToolTip(tip(tr("Actually {label}", label=name)))
+        grid.setHorizontalHeaderItem(place, predicted)
+        grid.setVerticalHeaderItem(place, actual)
+    across, down = grid.horizontalHeader(), grid.verticalHeader()
+    across.setMinimumSectionSize(theme.current().px(44))
+    across.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+    down.setMaximumWidth(theme.current().px(84))
+    line = grid.fontMetrics().height() + 6
+    down.setMinimumSectionSize(line)
+    down.setDefaultSectionSize(line)
+    across.setFixedHeight(line)
+    for header in (across, down):
+        header.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+    grid.setFixedHeight((min(size, 6) + 1) * line + (18 if size > 3 else 3))
+
+    def get() -> list[list[str]] | tuple[()] | None:
+        cells = [
+            [(item.text().strip() if (item := grid.item(r, c)) else "") or "0" for c in places]
+            for r in places
+        ]
+        return cells if cells != usual else None if setting.optional else ()
+
+    def put(value: tuple[tuple[float, ...], ...] | None) -> None:
+        cells = [[repr(number).removesuffix(".0") for number in row] for row in value or ()]
+        with QSignalBlocker(grid):
+            for r, row in enumerate(cells if list(map(len, cells)) == [size] * size else usual):
+                for c, cell in enumerate(row):
+                    grid.setItem(r, c, QTableWidgetItem(cell))
+
+    grid.itemChanged.connect(edited)
+    return Editor(grid, get, put)

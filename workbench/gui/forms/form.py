@@ -12,6 +12,7 @@ from algorithms.core.record import Record
 from algorithms.core.table import Table
 from workbench.gui.base.widgets import empty, label, stack, tip, tool
 from workbench.gui.forms.editors import Editor, editor_for
+from workbench.gui.forms.nested import nested_editor
 from workbench.render.language import tr
 from workbench.session.settings import Setting, settings_of
 
@@ -47,7 +48,8 @@ class SettingsForm(QWidget, Generic[R]):
 
     def show_record(self, record: R, table: Table) -> None:
         settings = settings_of(type(record))
-        names = (type(record), [(column.name, column.kind) for column in table.columns])
+        columns = [(column.name, column.kind) for column in table.columns]
+        names = (type(record), columns, table.classes.labels if table.classes else ())
         self._filling = True
         try:
             if names != self._names:
@@ -76,22 +78,29 @@ class SettingsForm(QWidget, Generic[R]):
         self.editors, self._labels = {}, {}
         for line, setting in enumerate(settings):
             grid = self._more if setting.advanced else self._main
-            editor = self.editors[setting.name] = editor_for(setting, table, self._edited)
+            editor = self.editors[setting.name] = self._editor(setting, table)
             widget = editor.widget
             widget.setObjectName(setting.name)
             widget.setAccessibleName(tr(setting.title))
             widget.setToolTip(tip(tr(setting.help or setting.title)))
-            widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            tall = QSizePolicy.Policy.Minimum if setting.accepts else QSizePolicy.Policy.Fixed
+            widget.setSizePolicy(QSizePolicy.Policy.Ignored, tall)
             if isinstance(widget, QCheckBox):
                 grid.addWidget(widget, 2 * line, 0, 1, 2)
                 continue
             title = self._labels[setting.name] = label(tr(setting.title))
             title.setToolTip(widget.toolTip())
             longest = max((len(tr(text)) for text in setting.choices.values()), default=0)
-            wide = longest > 15 or (setting.shape in ("matrix", "text") and not setting.editor)
+            wide = longest > 15 or setting.shape in ("matrix", "method", "methods")
+            wide |= setting.shape == "text" and not setting.editor
             grid.addWidget(title, 2 * line, 0, 1, 1 + wide)
             grid.addWidget(widget, 2 * line + wide, 1 - wide, 1, 1 + wide)
         self.advanced.setVisible(any(setting.advanced for setting in settings))
+
+    def _editor(self, setting: Setting, table: Table) -> Editor:
+        if setting.accepts:
+            return nested_editor(setting, table, self._edited, SettingsForm)
+        return editor_for(setting, table, self._edited)
 
     def _show_advanced(self, shown: bool) -> None:
         self._advanced.setVisible(shown)

@@ -65,10 +65,8 @@ class StepEditor(QWidget):
         context.lane.busy_changed.connect(self._wait_while)
 
     def add(self, step: Filter) -> None:
-        if "seed" in settings_of(type(step)):
-            step = step.changed(seed=self.context.session.seed)
         self._lane.cancel()
-        self._open(step, None)
+        self._open(step.seeded(self.context.session.seed), None)
         self._fill(self.context.session.prepared)
 
     def edit(self, place: int) -> None:
