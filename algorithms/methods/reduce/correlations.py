@@ -15,10 +15,10 @@ from algorithms.compute.distances import weighted_rows
 from algorithms.compute.encoding import Encoder
 from algorithms.compute.pacing import detached
 from algorithms.contract.methods import Objection
-from algorithms.contract.steps import Step, Steps, within
+from algorithms.contract.steps import Step, Steps, aside
 from algorithms.core.record import Bools, Floats, Record, setting
 from algorithms.core.table import Column, Table
-from algorithms.core.text import N_, Problem, Text
+from algorithms.core.text import N_, Problem, Remark, Text
 from algorithms.report.blocks import Grid
 
 Missing: TypeAlias = Literal["automatic", "listwise", "mean"]
@@ -93,7 +93,7 @@ class Correlations(Record):
         offered = [column.name for column in measurable(table, without)]
         notices = _kind_notices(table, offered, without)
         rows = weighted_rows(as_numbers(table, offered))
-        varies = yield from pool.stepping(lambda column: column.varies, rows.columns)
+        varies = yield from aside(pool.stepping(lambda column: column.varies, rows.columns))
         complete = np.ones(rows.rows, np.bool_)
         for column, useful in zip(rows.columns, varies, strict=True):
             if useful and column.missing:
@@ -104,8 +104,8 @@ class Correlations(Record):
             notice = Text("Left out for a missing cell: {count:row|rows}.", count=rows.rows - left)
             notices.append(notice)
             rows = rows.take(complete)
-        yield Step(0.1)
-        encoder = yield from within(Encoder.fitting(rows, "standard"), 0.1, 0.1)
+        yield Step()
+        encoder = yield from aside(Encoder.fitting(rows, "standard"))
         if encoder.width < 2:
             raise Problem("At least two numeric columns must vary over the rows that are used.")
         shares = rows.weights / rows.weights.sum()
@@ -113,7 +113,7 @@ class Correlations(Record):
         for part in pool.chunks(rows.rows, max(2**19 // encoder.width, 1)):
             block = encoder.encode(rows.take(part)) * np.sqrt(shares[part, None])
             matrix += block.T @ block
-            yield Step(0.1 + 0.9 * part.stop / rows.rows)
+            yield Step(part.stop / rows.rows)
         # A filled cell adds nothing to its column's variance, which leaves that short of 1.
         lengths = np.sqrt(np.diag(matrix))
         matrix = np.clip(matrix / np.outer(lengths, lengths), -1.0, 1.0)
@@ -209,5 +209,7 @@ def _kind_notices(table: Table, offered: list[str], without: Collection[str]) ->
             Text("Set aside as nominal; one-hot encode them to take part: {names}.", names=names)
         )
     if names := [column.name for column in labelled if column.name in offered]:
-        notices.append(Text("Ordered labels count as 1, 2, 3 and so on in: {names}.", names=names))
+        notices.append(
+            Remark("Ordered labels count as 1, 2, 3 and so on in: {names}.", names=names)
+        )
     return notices

@@ -7,31 +7,36 @@ parallel analysis, and a Heywood case is named instead of ending the run.
 from __future__ import annotations
 
 from functools import partial
-from typing import Any, Literal, Self
+from typing import Literal
 
 import numpy as np
-from pydantic import model_validator
 
 from algorithms.compute.pacing import detached
-from algorithms.compute.principal_axes import projected
 from algorithms.contract.methods import Filter, Objection, Reducer
-from algorithms.contract.models import Embedding, Transform
-from algorithms.contract.steps import Step, Steps, finish, within
-from algorithms.contract.views import View
+from algorithms.contract.steps import WHOLE, Step, Steps, stages
 from algorithms.core.record import Floats, Record, seed_setting, setting
-from algorithms.core.table import Column, Table
+from algorithms.core.table import Table
 from algorithms.core.text import N_, Problem, Text
 from algorithms.methods.reduce.correlations import (
     Correlations,
     Missing,
-    as_numbers,
     column_objections,
     missing_setting,
 )
 from algorithms.methods.reduce.factors import extraction, replay, rotation
 from algorithms.methods.reduce.factors.extraction import Adequacy, Estimate
-from algorithms.methods.reduce.factors.views import FactorAnalysisViews, factor_names
+from algorithms.methods.reduce.factors.model import Factors, ScoreColumns
+from algorithms.methods.reduce.factors.solution import degrees_of_freedom, factor_names
+from algorithms.methods.reduce.factors.views import FactorAnalysisViews
 
+CORRELATING, COUNTING, EXTRACTING, ROTATING = stages(
+    {
+        N_("Correlating the columns"): 3,
+        N_("Counting the factors"): 2,
+        N_("Extracting the factors"): 3,
+        N_("Rotating the factors"): 2,
+    }
+)
 MAX_FACTORS = 100
 _MOST_SWEEPS = 200
 _EXTRACTIONS = {
@@ -84,12 +89,13 @@ class FactorAnalysis(_Settings, Reducer):
         "Explains the correlations among many columns, such as the questions of a survey, by a few "
         "hidden factors, and shows which columns belong to which."
     )
+    suits = N_("Questionnaires: which items measure the same thing, and how reliably.")
     source = "Harman (1976), Modern factor analysis; Kaiser (1958); Jöreskog (1967); Horn (1965)"
     order = 20
 
     def fit(self, table: Table) -> Steps[Factors]:
         self.check(table)
-        correlations, notices = yield from within(Correlations.fit(table, self.missing), 0.0, 0.3)
+        correlations, notices = yield from CORRELATING.run(Correlations.fit(table, self.missing))
         size, adequacy = len(correlations.names), Adequacy.of(correlations)
         if (singular := correlations.dependence()) is not None:
             if self.extraction == "maximum-likelihood":
@@ -99,19 +105,19 @@ class FactorAnalysis(_Settings, Reducer):
                     cause=singular,
                 )
             notices += [singular, Text("KMO and Bartlett's test are undefined for such a matrix.")]
-        yield Step(0.3, partial(replay.correlated, correlations, adequacy))
+        yield CORRELATING.step(partial(replay.correlated, correlations, adequacy))
 
         simulation = extraction.chance_eigenvalues(size, correlations.count, self.seed)
-        chance = yield from within(simulation, 0.3, 0.5)
+        chance = yield from COUNTING.run(simulation)
         count = self._count(correlations, chance)
-        yield Step(0.5, partial(replay.counted, correlations, chance, count))
+        yield COUNTING.step(partial(replay.counted, correlations, chance, count))
 
-        estimate = yield from within(self._extract(correlations, count), 0.5, 0.8)
+        estimate = yield from EXTRACTING.run(self._extract(correlations, count))
         strengths = (estimate.loadings**2).sum(axis=0)
         unrotated = estimate.loadings[:, : max(np.count_nonzero(strengths > 1e-9), 1)]
         notices += self._extraction_notices(correlations, estimate, unrotated.shape[1])
 
-        pattern, between = yield from within(self._rotate(correlations, unrotated, notices), 0.8, 1)
+        pattern, between = yield from ROTATING.run(self._rotate(correlations, unrotated, notices))
         model = Factors(
             correlations=correlations,
             adequacy=adequacy,
@@ -125,7 +131,7 @@ class FactorAnalysis(_Settings, Reducer):
             misfit=estimate.misfit,
             notices=tuple(notices),
         )
-        yield Step(1.0, FactorAnalysisViews(model, table).conclusion)
+        yield ROTATING.step(FactorAnalysisViews(model, table).conclusion)
         return model
 
     def objections(self, table: Table) -> tuple[Objection, ...]:
@@ -177,7 +183,7 @@ class FactorAnalysis(_Settings, Reducer):
         if self.rotation == "promax":
             if (oblique := rotation.promax(loadings, self.kappa)) is not None:
                 pattern, between = rotation.tidied(*oblique)
-                yield Step(1.0, partial(replay.leaned, names, self.kappa, pattern, between))
+                yield WHOLE.step(partial(replay.leaned, names, self.kappa, pattern, between))
                 return pattern, between
             notices.append(Text("Promax would merge some factors, so varimax is shown instead."))
         return rotation.tidied(loadings, np.eye(count))
@@ -196,7 +202,7 @@ class FactorAnalysis(_Settings, Reducer):
             )
         if self.extraction == "principal-components":
             return notices
-        if _freedom(len(correlations.names), kept) < 0:
+        if degrees_of_freedom(len(correlations.names), kept) < 0:
             notices.append(
                 Text("There are too many factors for so few columns: other loadings fit as well.")
             )
@@ -219,101 +225,6 @@ class FactorAnalysis(_Settings, Reducer):
         return notices
 
 
-class Factors(Embedding):
-    """`loadings` is the pattern matrix, and `between` holds the factors' correlations. `chance`
-    has the eigenvalues of random data, and `initial` the communalities before extraction."""
-
-    kind = "factors"
-    correlations: Correlations
-    adequacy: Adequacy
-    chance: Floats
-    initial: Floats
-    unrotated: Floats
-    loadings: Floats
-    between: Floats
-    misfit: float
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        shape = len(self.correlations.names), len(self.between)
-        if not self.loadings.shape == self.unrotated.shape == shape:
-            raise ValueError("loadings")
-        if (
-            not self.chance.shape
-            == self.initial.shape
-            == self.adequacy.by_column.shape
-            == shape[:1]
-        ):
-            raise ValueError("columns")
-        if self.between.shape != (self.count, self.count) or not self.count:
-            raise ValueError("factors")
-        return self
-
-    @property
-    def count(self) -> int:
-        return len(self.between)
-
-    @property
-    def oblique(self) -> bool:
-        return not np.array_equal(self.between, np.eye(self.count))
-
-    @property
-    def communalities(self) -> Floats:
-        return extraction.row_squares(self.unrotated)
-
-    @property
-    def structure(self) -> Floats:
-        """The correlation of each column with each factor."""
-        return self.loadings @ self.between
-
-    @property
-    def score_weights(self) -> Floats:
-        return self.correlations.spectrum.inverse @ self.structure
-
-    @property
-    def fit_test(self) -> tuple[float, int]:
-        """χ² and degrees of freedom for the hypothesis that so many factors are enough."""
-        size = len(self.loadings)
-        rows = self.correlations.count - 1 - (2 * size + 5) / 6 - 2 * self.count / 3
-        return rows * self.misfit, _freedom(size, self.count)
-
-    def scores(self, table: Table, factors: slice | list[int]) -> Steps[Floats]:
-        correlations = self.correlations
-        # Scores use the sample deviation, as in SPSS, and the encoder the population's.
-        weights = self.score_weights[:, factors] * np.sqrt(1 - 1 / correlations.count)
-        rows = as_numbers(table, correlations.names)
-        return projected(correlations.encoder, rows, np.zeros(len(weights)), weights.T)
-
-    def coordinates(self, table: Table) -> Floats:
-        return finish(self.scores(table, slice(None)))
-
-    def used(self, table: Table) -> tuple[str, ...]:
-        return self.correlations.names
-
-    def views(self, table: Table) -> tuple[View, ...]:
-        return FactorAnalysisViews(self, table).all()
-
-    def headline(self) -> Text:
-        share = self.communalities.mean()
-        return Text(
-            "{count:factor|factors}, {share:.1%} of the variance", count=self.count, share=share
-        )
-
-    def facts(self) -> dict[str, Any]:
-        return {
-            "factors": self.count,
-            "kmo": self.adequacy.kmo,
-            "bartlett_chi2": self.adequacy.chi2,
-            "bartlett_df": self.adequacy.freedom,
-            "bartlett_p": extraction.upper_tail(self.adequacy.chi2, self.adequacy.freedom),
-            "eigenvalues": self.correlations.spectrum.values,
-            "communalities": self.communalities,
-            "loadings": self.loadings,
-            "factor_correlations": self.between,
-            "rows_used": self.correlations.count,
-        }
-
-
 class FactorScores(_Settings, Filter):
     kind = "factor-scores"
     title = N_("Factor scores")
@@ -327,22 +238,3 @@ class FactorScores(_Settings, Filter):
         factors = yield from FactorAnalysis(**dict(self)).fit(table)
         names = tuple(table.free_name(name) for name in factor_names(factors.count))
         return ScoreColumns(factors=factors, names=names, notices=factors.notices)
-
-
-class ScoreColumns(Transform):
-    kind = "factor-score-columns"
-    factors: Factors
-    names: tuple[str, ...]
-
-    def apply(self, table: Table) -> Table:
-        scores = self.factors.coordinates(table).T
-        made = [Column(name, values) for name, values in zip(self.names, scores, strict=True)]
-        replaced = set(self.factors.used(table))
-        return table.with_columns([*made, *(c for c in table.columns if c.name not in replaced)])
-
-    def sources(self, name: str) -> tuple[str, ...]:
-        return self.factors.correlations.names if name in self.names else (name,)
-
-
-def _freedom(size: int, count: int) -> int:
-    return ((size - count) ** 2 - size - count) // 2

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,20 +13,18 @@ from algorithms.core.table import Table
 from algorithms.core.text import Label, Text
 from algorithms.methods.reduce.factors.extraction import Adequacy, row_squares, upper_tail
 from algorithms.methods.reduce.factors.rotation import explained
+from algorithms.methods.reduce.factors.solution import Solution, factor_names
 from algorithms.plots.scatter import row_points
 from algorithms.report.blocks import Beside, Grid, Reply, Report
 from algorithms.report.chart import Axis, Chart, Guide, Handle, Labels, Layer, Line, Points
 from algorithms.report.formula import Formula, Fraction, Part, Sup, joined
-
-if TYPE_CHECKING:
-    from algorithms.methods.reduce.factors.method import Factors
 
 FADED_BELOW = 0.3
 _SCREE_AT_LEAST = 30
 
 
 class FactorAnalysisViews:
-    def __init__(self, model: Factors, table: Table) -> None:
+    def __init__(self, model: Solution, table: Table) -> None:
         self.model, self.table, self.names = model, table, model.correlations.names
 
     def all(self) -> tuple[View, ...]:
@@ -194,10 +191,6 @@ class FactorAnalysisViews:
         if self.model.count == 1:
             return (rows,)
         return (Beside((rows, loading_plot(self.names, self.model.loadings[:, [x, y]], (x, y)))),)
-
-
-def factor_names(count: int) -> list[str]:
-    return [f"F{number}" for number in range(1, count + 1)]
 
 
 def sorted_rows(loadings: Floats) -> Ints:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,36 +14,34 @@ from algorithms.contract.steps import Step, finish
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Table
 from algorithms.core.text import Text
+from algorithms.methods.reduce.pca.solution import Solution
 from algorithms.methods.reduce.pca.views import PcaViews, weighted_sum
 from algorithms.plots.scatter import row_points
 from algorithms.report.blocks import Grid, Report
 from algorithms.report.chart import Arrows, Axis, Chart, Guide, Labels, Layer, Line, Points
 from algorithms.report.formula import Formula, Fraction, Part, Sub, joined
 
-if TYPE_CHECKING:
-    from algorithms.methods.reduce.pca.method import Components
-
 _COLUMNS_SHOWN = 8
 _EIGENVECTORS_SHOWN = 5
 _ROWS_INSIDE = 100
 
 
-def steps(model: Components, table: Table, divisor: float) -> Iterator[Step]:
+def steps(model: Solution, table: Table, divisor: float) -> Iterator[Step]:
     replay = _Replay(model, table, divisor)
-    yield Step(1.0, replay.original)
-    yield Step(1.0, replay.centred)
-    yield Step(1.0, replay.covariance, replay.cell_by_cell)
+    yield Step(None, replay.original)
+    yield Step(None, replay.centred)
+    yield Step(None, replay.covariance, replay.cell_by_cell)
     for component in range(min(len(model.vectors), _EIGENVECTORS_SHOWN)):
-        yield Step(1.0, partial(replay.eigenvector, component))
-    yield Step(1.0, replay.cut)
-    yield Step(1.0, replay.dropped)
-    yield Step(1.0, partial(replay.projection, 0), replay.row_by_row)
+        yield Step(None, partial(replay.eigenvector, component))
+    yield Step(None, replay.cut)
+    yield Step(None, replay.dropped)
+    yield Step(None, partial(replay.projection, 0), replay.row_by_row)
 
 
 class _Replay:
     """Pictures use the columns that weigh most in the first and in the second component."""
 
-    def __init__(self, model: Components, table: Table, divisor: float) -> None:
+    def __init__(self, model: Solution, table: Table, divisor: float) -> None:
         self.model, self.table, self.divisor = model, table, divisor
 
     @cached_property

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,14 +11,12 @@ from algorithms.contract.views import Pick, Toggle, View
 from algorithms.core.record import Floats
 from algorithms.core.table import Table
 from algorithms.core.text import Text
+from algorithms.methods.reduce.pca.solution import Solution
 from algorithms.plots.scatter import row_points
 from algorithms.report.blocks import Beside, Grid, Reply, Report
 from algorithms.report.chart import Arrows, Axis, Bars, Chart, Handle, Labels, Layer, Line
 from algorithms.report.formula import Formula, Fraction, Part, joined
 from algorithms.report.pixels import row_image
-
-if TYPE_CHECKING:
-    from algorithms.methods.reduce.pca.method import Components
 
 _ARROWS_BESIDE = 8
 _ARROWS_ALONE = 30
@@ -42,7 +39,7 @@ def weighted_sum(weights: Floats, terms: list[Part], at_most: int = 5) -> tuple[
 
 
 class PcaViews:
-    def __init__(self, model: Components, table: Table) -> None:
+    def __init__(self, model: Solution, table: Table) -> None:
         self.model, self.table = model, table
 
     def views(self) -> tuple[View, ...]:

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from algorithms.compute.distances import BLOCK, in_slices, measure_block
+from algorithms.compute.heap import replace_largest
 from algorithms.compute.kernels import kernel
-from algorithms.contract.steps import Step, Steps, within
+from algorithms.contract.steps import Step, Steps, aside
 from algorithms.core.record import Floats, Ints
 
 Rows: TypeAlias = NDArray[np.uint32]
@@ -32,14 +33,15 @@ def neighbour_count(perplexity: float, rows: int) -> int:
 
 
 def affinities(points: Floats, perplexity: float) -> Steps[Affinities]:
+    """The ties among `points`, of shape (rows, columns)."""
     rows = len(points)
     count = neighbour_count(perplexity, rows)
-    others, squares = yield from within(neighbours(points, count, rows), 0.0, 0.9)
+    others, squares = yield from neighbours(points, count, rows)
 
     def calibrate(part: slice) -> None:
         squares[part] = conditionals(squares[part], perplexity)[0]
 
-    yield from within(in_slices(calibrate, rows, 1000 * count), 0.9, 0.95)
+    yield from aside(in_slices(calibrate, rows, 1000 * count))
 
     def pair(part: slice) -> tuple[Ints, Rows, Floats, float]:
         ties = _paired(others, squares, part.start, part.stop) / (2 * rows)
@@ -47,7 +49,7 @@ def affinities(points: Floats, perplexity: float) -> Steps[Affinities]:
         entropy = -2 * float(ties[kept] @ np.log(ties[kept]))
         return kept.sum(axis=1), others[part][kept], ties[kept], entropy
 
-    parts = yield from within(in_slices(pair, rows, 300 * count), 0.95, 1.0)
+    parts = yield from aside(in_slices(pair, rows, 300 * count))
     counts, tied, ties, entropies = zip(*parts, strict=True)
     starts = np.append(0, np.cumsum(np.concatenate(counts)))
     return Affinities(starts, np.concatenate(tied), np.concatenate(ties), sum(entropies))
@@ -58,7 +60,7 @@ def neighbours(points: Floats, count: int, rows: int) -> Steps[tuple[Rows, Float
     blocks = np.full((-(-len(points) // BLOCK), points.shape[1], BLOCK), np.inf)
     for place in range(BLOCK):
         blocks[: len(points[place::BLOCK]), :, place] = points[place::BLOCK]
-        yield Step(0.0)
+        yield Step()
     others, squares = np.zeros((rows, count), np.uint32), np.full((rows, count), np.inf)
 
     def search(part: slice) -> None:
@@ -104,7 +106,7 @@ def conditionals(squares: Floats, perplexity: float) -> tuple[Floats, Floats]:
 @kernel
 def _nearest(blocks: Floats, points: Floats, start: int, others: Rows, squares: Floats) -> None:
     """Each row of `squares` is a heap, with the farthest neighbour so far on top."""
-    measured, count = np.empty(BLOCK), squares.shape[1]
+    measured = np.empty(BLOCK)
     for turn in range(len(blocks)):
         # Beginning at home means that, of many duplicates, not every row picks the same few.
         block = (start // BLOCK + turn) % len(blocks)
@@ -115,18 +117,8 @@ def _nearest(blocks: Floats, points: Floats, start: int, others: Rows, squares: 
                 nearer += int(measured[place] < worst)
             for place in range(BLOCK if nearer else 0):
                 square, other = measured[place], block * BLOCK + place
-                if square >= squares[query, 0] or other == start + query:
-                    continue
-                at, child = 0, 1
-                while child < count:
-                    sibling = min(child + 1, count - 1)
-                    child += int(squares[query, sibling] > squares[query, child])
-                    if squares[query, child] <= square:
-                        break
-                    squares[query, at] = squares[query, child]
-                    others[query, at] = others[query, child]
-                    at, child = child, 2 * child + 1
-                squares[query, at], others[query, at] = square, other
+                if square < squares[query, 0] and other != start + query:
+                    replace_largest(squares, others, query, square, other)
 
 
 @kernel

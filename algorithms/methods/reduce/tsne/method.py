@@ -8,25 +8,25 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, ClassVar, Self
 
 import numpy as np
-from pydantic import model_validator
 
 from algorithms.compute.distances import encoded, measuring_encoder
 from algorithms.compute.encoding import Encoder, Scale, scale_setting
 from algorithms.compute.principal_axes import principal_axes, projected
 from algorithms.contract.methods import Objection, Reducer
-from algorithms.contract.models import Embedding
-from algorithms.contract.steps import Step, Steps, within
-from algorithms.contract.views import View
-from algorithms.core.record import Floats, Ints, seed_setting, setting
+from algorithms.contract.steps import Step, Steps, aside, stages
+from algorithms.core.record import Floats, seed_setting, setting
 from algorithms.core.table import Table
-from algorithms.core.text import N_, Problem, Text
+from algorithms.core.text import N_, Remark, Text
 from algorithms.methods.reduce.tsne.affinities import Affinities, affinities, neighbour_count
 from algorithms.methods.reduce.tsne.kernels import divergence, forces
-from algorithms.methods.reduce.tsne.views import Frame, Replay, TsneViews
+from algorithms.methods.reduce.tsne.model import Map
+from algorithms.methods.reduce.tsne.replay import Frame, Replay
 
+SCALING, TYING, DESCENDING = stages(
+    {N_("Scaling the columns"): 1, N_("Finding the neighbours"): 8, N_("Unfolding the map"): 40}
+)
 MAX_ROWS = 100_000
 MAX_TIES = 30_000_000
 _MOMENTUM = 0.8
@@ -42,6 +42,7 @@ class Tsne(Reducer):
         "Draws a flat map on which rows that are neighbours in the data stay neighbours. "
         "The sizes of its groups and the gaps between them can mislead."
     )
+    suits = N_("Seeing groups in data with many columns. It cannot place new rows.")
     source = "van der Maaten and Hinton (2008); van der Maaten (2014)"
     order = 10
 
@@ -91,19 +92,17 @@ class Tsne(Reducer):
                     used=perplexity,
                 )
             )
-        points, start = yield from within(self._prepare(encoder, table), 0.0, 0.02)
+        points, start = yield from SCALING.run(self._prepare(encoder, table))
         if points.shape[1] < encoder.width:
             notices.append(
-                Text(
+                Remark(
                     "Neighbours are sought on the first {count} principal components.",
                     count=points.shape[1],
                 )
             )
-        searched = 0.02 + table.rows / (table.rows + 100_000)
-        ties = yield from within(affinities(points, perplexity), 0.02, searched)
+        ties = yield from TYING.run(affinities(points, perplexity))
         replay = Replay(table, encoder, ties)
-        yield Step(
-            searched,
+        yield TYING.step(
             partial(replay.neighbours, points, perplexity, 0),
             partial(replay.row_by_row, points, perplexity),
         )
@@ -121,7 +120,7 @@ class Tsne(Reducer):
                 notices=(*notices, stopped) if frame.number < self.iterations else tuple(notices),
             )
 
-        return (yield from within(self._descend(start, ties, replay, model), searched, 1.0))
+        return (yield from DESCENDING.run(self._descend(start, ties, replay, model)))
 
     def _prepare(self, encoder: Encoder, table: Table) -> Steps[tuple[Floats, Floats]]:
         """The points among which to seek neighbours, and the tiny map to start from."""
@@ -142,7 +141,7 @@ class Tsne(Reducer):
         frames: list[Frame] = []
         for number in range(self.iterations + 1):
             progress = number / self.iterations
-            acting = yield from within(forces(places, ties), progress, progress)
+            acting = yield from aside(forces(places, ties))
             exaggeration = self.exaggeration if number < early else 1.0
             pull, push = exaggeration * acting.pull, acting.push
             frame = Frame(
@@ -166,47 +165,3 @@ class Tsne(Reducer):
             places = places + move
             places -= np.einsum("ij->j", places) / len(places)
         return model(frame)
-
-
-class Map(Embedding):
-    kind = "t-sne-map"
-    places_new_rows: ClassVar[bool] = False
-    encoder: Encoder
-    settings: Tsne
-    ids: Ints
-    places: Floats
-    perplexity: float
-    kl_divergence: float
-    iterations: int
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        if self.ids.ndim != 1 or self.places.shape != (len(self.ids), 2) or not len(self.ids):
-            raise ValueError("shapes")
-        return self
-
-    def coordinates(self, table: Table) -> Floats:
-        if np.array_equal(table.ids, self.ids):
-            return self.places
-        if not np.isin(table.ids, self.ids).all():
-            raise Problem("t-SNE cannot place rows that it was not run on.")
-        order = np.argsort(self.ids)
-        return self.places[order[np.searchsorted(self.ids[order], table.ids)]]
-
-    def used(self, table: Table) -> tuple[str, ...]:
-        return self.encoder.schema_table.names
-
-    def views(self, table: Table) -> tuple[View, ...]:
-        return TsneViews(self, table).views()
-
-    def facts(self) -> dict[str, Any]:
-        return {
-            "kl_divergence": self.kl_divergence,
-            "perplexity": self.perplexity,
-            "iterations": self.iterations,
-        }
-
-    def headline(self) -> Text:
-        return Text(
-            "Perplexity {perplexity}, KL {kl}", perplexity=self.perplexity, kl=self.kl_divergence
-        )

@@ -1,8 +1,6 @@
-"""The pictures and the replay of collinearity diagnostics."""
+"""The pictures of collinearity diagnostics."""
 
 from __future__ import annotations
-
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,49 +8,27 @@ from algorithms.contract.views import View
 from algorithms.core.record import Floats, Ints
 from algorithms.core.text import Label, Text, format_number
 from algorithms.filters.edits.steps import SetAside
+from algorithms.methods.reduce.vif.solution import Diagnostics
 from algorithms.report.blocks import Beside, Block, Grid, Offer, Reply, Report
 from algorithms.report.chart import Axis, Bars, Chart, Guide, Labels, Layer
 from algorithms.report.formula import Formula, Fraction, Root
 
-if TYPE_CHECKING:
-    from algorithms.methods.reduce.vif.method import Collinearity
-
-_BARS = 20
+BARS = 20
 _TROUBLING_INDEX = 30
 _PARTNERS = 8
 
 
 class VifViews:
-    def __init__(self, model: Collinearity) -> None:
+    def __init__(self, model: Diagnostics) -> None:
         self.model, self.names = model, model.correlations.names
 
     def all(self) -> tuple[View, ...]:
         return (
-            View("vif", Text("VIF"), self._main, explain=lambda: self._working(self._ranked()[0])),
+            View("vif", Text("VIF"), self._main, explain=lambda: self.working(self._ranked()[0])),
             View("tolerance", Text("Tolerance and VIF"), self._table, explain=_about_tolerance),
-            View("condition", Text("Condition indices"), self._dimensions, explain=self._condition),
+            View("condition", Text("Condition indices"), self.dimensions, explain=self.condition),
             View("correlations", Text("Correlations"), lambda: (self.model.correlations.grid(),)),
         )
-
-    def correlated(self) -> Report:
-        matrix = self.model.correlations.matrix
-        sizes = np.abs(matrix) - 2 * np.eye(len(matrix))
-        first, second = np.unravel_index(sizes.argmax(), sizes.shape)
-        return (
-            Text(
-                "Correlations show which pairs go together, but can miss a column that several "
-                "others predict jointly. The strongest is:"
-            ),
-            Formula(f"r({self.names[first]}, {self.names[second]}) = ", matrix[first, second]),
-            self.model.correlations.grid(),
-        )
-
-    def regressed(self, column: int) -> Report:
-        shown = np.arange(max(column + 1, min(_BARS, len(self.names))))[-_BARS:]
-        return *self._working(column)[:2], self._bars(shown, shown <= column)
-
-    def conditioned(self) -> Report:
-        return *self._condition(), *self._dimensions()
 
     def _ranked(self) -> Ints:
         """The highest first. Of exactly dependent columns the last leads, as the likeliest sum."""
@@ -66,7 +42,7 @@ class VifViews:
             offers.append(Offer(Text("Bring all back"), lambda: Reply(settings={"dropped": ()})))
             aside = Reply(step=SetAside(columns=model.dropped), settings={"dropped": ()})
             offers.append(Offer(Text("Set them aside in the dataset"), lambda: aside))
-        report: Report = (self._bars(ranked[:_BARS], np.ones(len(ranked[:_BARS]), np.bool_)),)
+        report: Report = (self.bars(ranked[:BARS], np.ones(len(ranked[:BARS]), np.bool_)),)
         if model.dropped:
             report += (Text("Dropped: {names}.", names=model.dropped),)
         return (*report, Beside(offers)) if offers else report
@@ -78,7 +54,7 @@ class VifViews:
         reply = Reply(settings={"dropped": (*self.model.dropped, name)})
         return (Offer(Text("Drop {name} and recompute", name=name), lambda: reply),)
 
-    def _bars(self, shown: Ints, known: np.ndarray) -> Chart:
+    def bars(self, shown: Ints, known: np.ndarray) -> Chart:
         model = self.model
         vif = model.vif[shown]
         reach = min(max(np.max(vif[np.isfinite(vif)], initial=0.0), 10.5), 100.0)
@@ -113,9 +89,9 @@ class VifViews:
         )
 
     def _reply(self, column: int) -> Reply:
-        return Reply((*self._working(column), *self._drop(column)))
+        return Reply((*self.working(column), *self._drop(column)))
 
-    def _working(self, column: int) -> Report:
+    def working(self, column: int) -> Report:
         vif, name = float(self.model.vif[column]), self.names[column]
         weights = self._coefficients(column)
         partners = np.argsort(-np.abs(weights), kind="stable")[:_PARTNERS]
@@ -164,7 +140,7 @@ class VifViews:
         )
         return (grid,)
 
-    def _dimensions(self) -> Report:
+    def dimensions(self) -> Report:
         model, indices = self.model, self.model.condition_indices
         constant: list[Label] = [Text("Constant")] * (len(indices) - len(self.names))
         shade = np.pad(model.proportions, ((0, 0), (2, 0)))
@@ -180,7 +156,7 @@ class VifViews:
         )
         return (grid,)
 
-    def _condition(self) -> Report:
+    def condition(self) -> Report:
         values = self.model.eigenvalues
         ratio = Root(Fraction(values[0], f"{values[-1]:.4g}"))
         scaling = Text("The columns are centred and scaled to length 1.")

@@ -168,3 +168,22 @@ def test_awkward_tables_give_a_finite_result_or_a_message(extraction, rotation):
         else:
             assert np.isfinite(model.coordinates(table)).all()
             assert "supports only" in said(model.notices)
+
+
+def plain_alpha(x):
+    count = x.shape[1]
+    return count / (count - 1) * (1 - x.var(axis=0, ddof=1).sum() / x.sum(axis=1).var(ddof=1))
+
+
+def test_cronbachs_alpha_reverses_items_within_their_factor():
+    random = np.random.default_rng(0)
+    x = np.repeat(random.normal(size=(400, 2)), 4, axis=1) + random.normal(size=(400, 8))
+    x *= [1, 2, -1, 1, 1, 1, 3, 1]
+    facts = finish(FactorAnalysis(factors=2).fit(matrix_table(x))).facts()
+    assert facts["cronbach_alpha"] == pytest.approx(plain_alpha(x))
+    (scale,) = [scale for scale in facts["reliability"] if "x1" in scale["items"]]
+    assert (scale["items"], scale["reversed"]) == (["x1", "x2", "x3", "x4"], ["x3"])
+    keyed = x[:, :4] * [1, 1, -1, 1]
+    assert scale["alpha"] == pytest.approx(plain_alpha(keyed))
+    without = [plain_alpha(np.delete(keyed, item, axis=1)) for item in range(4)]
+    assert scale["alpha_if_deleted"] == pytest.approx(without)
