@@ -14,9 +14,11 @@ from pydantic_core import core_schema
 
 from algorithms.core.meanings import default_positive
 from algorithms.core.record import Bools, Floats, Ints, Record
+from algorithms.core.spelling import Spelling
 from algorithms.core.text import Problem
 
 Kind: TypeAlias = Literal["numeric", "nominal", "date", "text"]
+Identifies: TypeAlias = Literal["name", "id"]
 Rows: TypeAlias = Ints | Bools | slice
 
 _EPOCH = datetime(1970, 1, 1)
@@ -67,7 +69,11 @@ class Units(Record):
 class Column(_Opaque):
     """NaN is missing. Nominal and text columns hold codes into `labels`; a date is seconds since
     1970. A column set `aside` is shown and exported but not learned from. One with no `lineage` is
-    a source. `positive` is the label that a target's rates and odds speak of."""
+    a source. `positive` is the label that a target's rates and odds speak of.
+
+    The rest comes from the file. A column that `identifies` holds the names of the rows, or ids,
+    which may repeat. `description` is a survey's variable label. `value_labels` pair a survey's
+    codes with their labels, whichever of the two the column holds."""
 
     name: str
     values: Floats
@@ -77,6 +83,10 @@ class Column(_Opaque):
     aside: bool = False
     lineage: Lineage | None = None
     positive: str | None = None
+    identifies: Identifies | None = None
+    description: str = ""
+    value_labels: tuple[tuple[float, str], ...] = ()
+    spelling: Spelling | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "values", _read_only(self.values, np.float64))
@@ -106,7 +116,17 @@ class Column(_Opaque):
         return self.span[0] < self.span[1]
 
     def changed(self, **changes: Any) -> Column:
+        """New values lose the value labels, and a new kind loses the spelling."""
+        if "values" in changes:
+            changes.setdefault("value_labels", ())
+        if changes.get("kind", self.kind) != self.kind:
+            changes.setdefault("spelling", None)
         return replace(self, **changes)
+
+    def label_of(self, value: float) -> str:
+        """As `show`, but a survey's code gives its label."""
+        labels = dict(self.value_labels) if self.kind == "numeric" else {}
+        return labels.get(value) or self.show(value)
 
     def show(self, value: float) -> str:
         """A cell as text, with every digit it has."""
@@ -172,6 +192,11 @@ class Table(_Opaque):
             for column in self.columns
             if column.name != self.target and column.kind != "text" and not column.aside
         )
+
+    @property
+    def row_names(self) -> Column | None:
+        """The column whose labels name the rows, such as towns or students."""
+        return next((c for c in self.columns if c.identifies == "name" and c.labelled), None)
 
     @property
     def y(self) -> Column:

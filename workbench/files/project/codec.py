@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 
 from algorithms.compute.pool import chunks
 from algorithms.core.record import Record
-from algorithms.core.table import Column, Kind, Lineage, Table, Units
+from algorithms.core.spelling import Spelling
+from algorithms.core.table import Column, Identifies, Kind, Lineage, Table, Units
 from algorithms.core.text import Remark, Text
 from workbench.files import limits
 from workbench.files.project.migration import migrated
@@ -26,6 +27,7 @@ Json: TypeAlias = Any
 
 _LABELS_AN_OBJECT = 20_000
 _SMALL_ARRAY_BYTES = 256
+_OPTIONAL_FIELDS = ("lineage", "positive", "identifies", "description", "value_labels", "spelling")
 _DEEPEST, _LARGEST = 40, 10**8
 
 
@@ -80,7 +82,7 @@ class Packer:
         if isinstance(value, Table):
             return {"table": self._named(value, ("columns", "weights", "ids", "target", "units"))}
         packed = self._named(value, ("name", "values", "kind", "ordered", "aside"))
-        packed |= self._named(value, (n for n in ("lineage", "positive") if getattr(value, n)))
+        packed |= self._named(value, (n for n in _OPTIONAL_FIELDS if getattr(value, n)))
         return {"column": packed | {"labels": self._labels(value.labels)}}
 
     def _named(self, owner: object, names: Iterable[str]) -> Json:
@@ -206,12 +208,22 @@ def _column(
     aside: bool,
     lineage: Lineage | None = None,
     positive: str | None = None,
+    identifies: Identifies | None = None,
+    description: str = "",
+    value_labels: tuple[tuple[float, str], ...] = (),
+    spelling: Spelling | None = None,
 ) -> Column:
     _require(isinstance(name, str) and kind in get_args(Kind), "a column needs a name and a kind")
     _require(_is_vector(values, np.float64), f"the values of {name} are not a row of numbers")
     _require(isinstance(lineage, Lineage | None), f"{name} has no proper lineage")
     _require(isinstance(positive, str | None), f"the positive class of {name} is not a label")
-    column = Column(name, values, kind, labels, bool(ordered), bool(aside), lineage, positive)
+    _require(identifies in (None, *get_args(Identifies)), f"{name} identifies nothing known")
+    _require(isinstance(spelling, Spelling | None), f"{name} has no proper spelling")
+    pairs = tuple((float(code), str(label)) for code, label in value_labels)
+    from_file = identifies, str(description), pairs, spelling
+    column = Column(
+        name, values, kind, labels, bool(ordered), bool(aside), lineage, positive, *from_file
+    )
     if column.labelled:
         wrong = (values < 0) | (values >= len(labels)) | (values > np.floor(values))
         _require(not wrong.any(), f"{name} has codes outside its labels")
