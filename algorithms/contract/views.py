@@ -69,6 +69,7 @@ class View:
     A view that is `on_demand` takes long or needs a person, so reports leave it out. `explain`
     fills the Explain pane until the user clicks something. Where some views name a `group`, the
     window shows one group at a time, and those that name none come under `MODEL`.
+    `more_options` gives further options that depend on the values so far, and must be quick.
     """
 
     key: str
@@ -78,8 +79,15 @@ class View:
     on_demand: bool = False
     explain: Callable[[], Report] | None = None
     group: Text | None = None
+    more_options: Callable[[Mapping[str, Any]], Sequence[Option]] | None = None
+
+    def options_for(self, chosen: Mapping[str, Any]) -> Sequence[Option]:
+        if self.more_options is None:
+            return self.options
+        values = {option.key: option.default for option in self.options}
+        return (*self.options, *self.more_options({**values, **chosen}))
 
     def building(self, chosen: Mapping[str, Any] | None = None) -> Generator[Step, None, Report]:
-        values = {option.key: option.default for option in self.options}
+        values = {option.key: option.default for option in self.options_for(chosen or {})}
         built = self.build(**{**values, **(chosen or {})})
         return (yield from built) if isinstance(built, Generator) else built

@@ -15,11 +15,14 @@ import numpy as np
 
 from algorithms.compute.moments import known, magnitude, mean_and_deviation
 from algorithms.compute.pool import chunks
-from algorithms.contract.steps import Step, Steps
+from algorithms.contract.steps import Step, Steps, stages
 from algorithms.core.record import Bools, Floats, Ints
 from algorithms.core.table import Column
+from algorithms.core.text import N_
 
 Measure: TypeAlias = Literal["pearson", "cosine", "spearman"]
+
+CENTRING, MULTIPLYING = stages({N_("Centring the columns"): 3, N_("Multiplying the columns"): 7})
 
 
 def similarities(
@@ -72,14 +75,15 @@ def worked(x: Floats, y: Floats, weights: Floats, measure: Measure) -> Working:
 def _products(columns: Sequence[Column], weights: Floats, *, centre: bool) -> Steps[Floats]:
     """Sums over each pair's shared rows come from products with a 0/1 matrix of known cells."""
     size, units, shifts = len(columns), [], []
-    for column in columns:
+    for column, turn in zip(columns, CENTRING.split(size), strict=True):
         values, shares = known(column, weights)
         units.append(magnitude(values))
         shifts.append(mean_and_deviation(values, shares)[0] if centre and len(values) else 0.0)
-        yield Step(0.3 * len(units) / size)
+        yield turn.step()
     scale, shift = np.array(units)[:, None], np.array(shifts)[:, None]
     dots, counts, sums, squares = np.zeros((4, size, size))
-    for rows in chunks(len(weights), max(1024, 400_000 // size)):
+    blocks = chunks(len(weights), max(1024, 400_000 // size))
+    for rows, turn in zip(blocks, MULTIPLYING.split(len(blocks)), strict=True):
         x = np.stack([column.values[rows] for column in columns])
         present = np.isfinite(x) & (weights[rows] > 0)
         x = np.where(present, x, shift) / scale - shift / scale
@@ -94,7 +98,7 @@ def _products(columns: Sequence[Column], weights: Floats, *, centre: bool) -> St
             counts += (flags * weights[rows]) @ flags.T
             sums += weighted @ flags.T
             squares += (weighted * x) @ flags.T
-        yield Step(0.3 + 0.7 * rows.stop / len(weights))
+        yield turn.step()
     with np.errstate(all="ignore"):
         spread = squares - sums * sums / counts if centre else squares
         dots = dots - sums * sums.T / counts if centre else dots
@@ -104,7 +108,7 @@ def _products(columns: Sequence[Column], weights: Floats, *, centre: bool) -> St
     for a, b in np.argwhere(np.triu(doubtful | doubtful.T)):
         again = worked(columns[a].values, columns[b].values, weights, "pearson")
         result[a, b] = result[b, a] = again.value
-        yield Step(1.0)
+        yield MULTIPLYING.step()
     return result
 
 

@@ -96,13 +96,15 @@ class Field:
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    """Words at points. Where two would overlap the later is hidden until the user zooms in."""
+    """Words at points. Where two would overlap the later is hidden until the user zooms in.
+    They stand `beside` points that must stay in sight."""
 
     x: Floats
     y: Floats
     texts: Sequence[Label]
     boxed: bool = False
     groups: Ints | None = None
+    beside: bool = False
 
 
 @dataclass(frozen=True, eq=False)

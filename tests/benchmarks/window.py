@@ -117,7 +117,7 @@ class Bench:
             grid.selectAll()
         namu.context.select(None)
         with self.job("Scatter"):
-            self.show("preprocess", "scatter")
+            self.show("preprocess", "chart")
         chart, pans = namu.tab.pane.report.charts[0], []
         with self.job("Pan"):
             for _ in range(20):

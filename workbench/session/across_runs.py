@@ -9,7 +9,7 @@ from typing import Any
 
 from algorithms.contract.models import Predictor
 from algorithms.contract.steps import Steps
-from algorithms.contract.views import Toggle, View
+from algorithms.contract.views import SCORES, Toggle, View
 from algorithms.core.text import Label, Text
 from algorithms.evaluation.views.comparison import (
     Entrant,
@@ -32,7 +32,7 @@ History = Callable[[], Sequence[Run]]
 def views_across_runs(history: History, run: Run, *, overlay: bool) -> list[View]:
     first, *others = run.views()
     build = partial(_compare, history, run)
-    views = [first, View(COMPARE, Text("Compare"), build, explain=explain_comparison)]
+    views = [first, View(COMPARE, Text("Compare"), build, explain=explain_comparison, group=SCORES)]
     for view in others:
         if view.key == LEARNING and overlay and _earlier_curves(history, run):
             options = (*view.options, Toggle("overlay", Text("Overlay other runs"), True))

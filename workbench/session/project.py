@@ -7,12 +7,13 @@ from typing import ClassVar
 from algorithms.contract.methods import Algorithm
 from algorithms.core.record import Record
 from workbench.session.dataset import Dataset
+from workbench.session.report import Composition
 from workbench.session.runs import Run
 
 
 class Project(Record):
     """`dataset` is the table that is shown, and `others` are the rest. `settings` are the forms
-    as the user left them."""
+    as the user left them. The last of `reports` is the current one."""
 
     kind: ClassVar[str] = "project"
     dataset: Dataset
@@ -21,6 +22,7 @@ class Project(Record):
     settings: tuple[Algorithm, ...] = ()
     seed: int = 1
     notes: str = ""
+    reports: tuple[Composition, ...] = ()
 
     @property
     def tables(self) -> tuple[Dataset, ...]:

@@ -143,7 +143,7 @@ def test_every_view_of_an_awkward_table_builds(name):
             try:
                 blocks = list(flattened(finish(view.building(chosen))))
             except Problem:
-                assert view.key == "signal"
+                assert view.key in ("signal", "chart")
                 continue
             assert blocks
             for block in blocks:

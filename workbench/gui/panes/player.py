@@ -93,6 +93,11 @@ class Player(QFrame):
         return self._levels[-1].position if self._levels else -1
 
     @property
+    def positions(self) -> tuple[int, ...]:
+        """The step in view, after those that were opened to reach it."""
+        return tuple(level.position for level in self._levels if level.position >= 0)
+
+    @property
     def loop(self) -> Loop | None:
         """The steps of the level in view."""
         return self._levels[-1].loop if self._levels else None

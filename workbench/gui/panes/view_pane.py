@@ -9,8 +9,9 @@ from typing import Any
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QButtonGroup, QFrame, QToolButton
 
+from algorithms.contract import choices
 from algorithms.contract.steps import Steps
-from algorithms.contract.views import Pick, View
+from algorithms.contract.views import View
 from algorithms.core.text import Text
 from algorithms.report.blocks import Block, Notice, Reply, Report
 from workbench.gui.base import dialogs
@@ -20,8 +21,10 @@ from workbench.gui.base.progress import Progress
 from workbench.gui.base.widgets import FlowBar, combo, empty, framed, label, row, stack, tip, tool
 from workbench.gui.blocks.report_view import ReportView
 from workbench.gui.export import pictures
+from workbench.gui.export.pinning import pin_view
 from workbench.gui.panes.options import OptionBar
 from workbench.render.language import say, tr
+from workbench.session.runs import Run
 from workbench.session.selection import Selection
 
 
@@ -35,6 +38,8 @@ class ViewPane(QFrame):
     view_chosen = Signal(str)
     """The user picked a view."""
     shown = Signal()
+    other_pinned = Signal()
+    """Add to report was pressed while something other than a view was shown."""
 
     def __init__(self, context: Context) -> None:
         super().__init__()
@@ -42,6 +47,9 @@ class ViewPane(QFrame):
         self.views: dict[str, View] = {}
         self.key: str | None = None
         self.linked = True
+        self.run: Run | None = None
+        """Whose views these are; None for the table's."""
+        self._instead = False
         self.buttons: dict[str, QToolButton] = {}
         self._chosen: dict[str, dict[str, Any]] = {}
         self._pictured: View | None = None
@@ -53,6 +61,7 @@ class ViewPane(QFrame):
         self.lasso.setToolTip(tip(tr("Drag around points to select their rows. Shift does too.")))
         self.stop = tool(tr("Stop"), self._stop)
         self._tools = [self.lasso, tool(tr("Copy"), self.copy), tool(tr("Export…"), self.export)]
+        self._tools.append(tool(tr("Add to report"), self.pin))
         self._progress = Progress(self.lane)
         self._progress.setMaximumHeight(3)
         self._tool_box = framed(row(self.stop, *self._tools, gap=0))
@@ -92,9 +101,9 @@ class ViewPane(QFrame):
         """Show the view `key`, else the first. `keep_options` suits new views of the same data."""
         earlier, self.views = self.views, {view.key: view for view in views}
         self._chosen = {
-            name: chosen
+            name: _carried(earlier[name], self.views[name], chosen)
             for name, chosen in self._chosen.items()
-            if keep_options and _same_options(earlier.get(name), self.views.get(name))
+            if keep_options and name in earlier and name in self.views
         }
         empty(self.strip.flow)
         self.buttons = {}
@@ -125,13 +134,7 @@ class ViewPane(QFrame):
         view = self.views.get(key or "") or next(iter(self.views.values()), None)
         if view is None:
             return
-        chosen = self._chosen[view.key] = {}
-        for option in (option for option in view.options if option.key in options):
-            value = options[option.key]
-            if isinstance(option, Pick):
-                texts = [str(choice) for choice in option.choices]
-                value = texts.index(str(value)) if str(value) in texts else option.default
-            chosen[option.key] = value
+        self._chosen[view.key] = choices.by_index(view, options)
         self._pick(view.key)
 
     def set_title(self, title: str) -> None:
@@ -169,7 +172,7 @@ class ViewPane(QFrame):
     def show_instead(self, report: Sequence[Block], *, fresh: bool = False) -> None:
         """Show something other than a view, such as a replay's step, until one is picked."""
         self.lane.cancel()
-        self._pictured = None
+        self._pictured, self._instead = None, True
         self._group.setExclusive(False)
         for choice in self.buttons.values():
             choice.setChecked(False)
@@ -185,7 +188,8 @@ class ViewPane(QFrame):
         # While the next view is being built, the last one's picture can still be clicked.
         view = self.views.get(self.key or "")
         if reply.options is not None and view is not None and view is self._pictured:
-            self._chosen.setdefault(view.key, {}).update(reply.options)
+            chosen = self._chosen.get(view.key, {})
+            self._chosen[view.key] = choices.changed(view, chosen, reply.options)
             self._build(explain=False, controls=True)
         rerun = (
             None if reply.settings is None else partial(self.settings_wanted.emit, reply.settings)
@@ -201,6 +205,12 @@ class ViewPane(QFrame):
         pictures.copy_view(self.report)
         self.context.status.emit(tr("Copied."))
 
+    def pin(self) -> None:
+        if self._instead or self.key is None:
+            return self.other_pinned.emit()
+        view, chosen = self.views[self.key], self._chosen.get(self.key, {})
+        pin_view(self.context, self.run, view, chosen, self.report, linked=self.linked)
+
     def export(self) -> None:
         stem = f"{self.context.dataset.name.rsplit('.', 1)[0]}-{self.key or 'view'}"
         path = dialogs.ask_to_save(self, tr("Export"), stem, pictures.suffixes_for(self.report))
@@ -215,14 +225,19 @@ class ViewPane(QFrame):
     def _option_changed(self, name: str, value: Any) -> None:
         chosen = self._chosen.setdefault(self.key or "", {})
         if self.key is not None and chosen.get(name, self) != value:
-            chosen[name] = value
-            self._build(explain=False)
+            view = self.views[self.key]
+            self._chosen[self.key] = choices.changed(view, chosen, {name: value})
+            others_change = view.options_for(chosen) != view.options_for(self._chosen[self.key])
+            self._build(explain=False, fresh=others_change, controls=others_change)
+            if others_change:
+                self.options.controls[name].setFocus()
 
     def _build(self, *, explain: bool, fresh: bool = False, controls: bool = False) -> None:
         assert self.key is not None
         view, chosen = self.views[self.key], dict(self._chosen.get(self.key, {}))
+        self._instead = False
         if controls:
-            self.options.show_options(view.options, chosen)
+            self.options.show_options(view.options_for(chosen), chosen)
         work = partial(_building, view, chosen, explain)
         self.lane.start(work, partial(self._built, view, fresh), self._refused)
 
@@ -272,8 +287,12 @@ def _building(
     return report, (view.explain() if view.explain else ()) if explain else None
 
 
-def _same_options(old: View | None, new: View | None) -> bool:
+def _carried(old: View, new: View, chosen: dict[str, Any]) -> dict[str, Any]:
+    """The options that new views of the same data keep."""
+
     def offered(view: View) -> list[Any]:
         return [(o.key, list(getattr(o, "choices", ()))) for o in view.options]
 
-    return old is not None and new is not None and offered(old) == offered(new)
+    if new.more_options is not None:
+        return choices.by_index(new, choices.by_name(old, chosen))
+    return chosen if offered(old) == offered(new) else {}

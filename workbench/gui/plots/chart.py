@@ -192,6 +192,14 @@ class ChartWidget(QWidget):
         if self.drawing is not None:
             self.box.setRange(xRange=self.drawing.range(0), yRange=self.drawing.range(1), padding=0)
 
+    def zoomed_limits(self) -> tuple[float, float, float, float] | None:
+        """The values at the left, right, bottom and top, if the user has zoomed or panned."""
+        if not self._moved or self.drawing is None:
+            return None
+        (left, right), (bottom, top) = self.box.viewRange()
+        x, y = self.drawing.chart.x, self.drawing.chart.y
+        return value_at(left, x), value_at(right, x), value_at(bottom, y), value_at(top, y)
+
     def settle(self) -> None:
         """Finish the layout now, where no event loop will."""
         self._frame.layout().activate()

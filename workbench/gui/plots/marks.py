@@ -57,9 +57,12 @@ class LabelsItem(_ScreenItem):
             box = metrics.boundingRect(QRectF(), Qt.AlignmentFlag.AlignCenter, text)
             box = box.adjusted(-6, -3, 6, 3) if layer.boxed else box.adjusted(-2, 0, 2, 0)
             box.moveCenter(self.mapToScene(QPointF(self._x[place], self._y[place])))
+            if layer.beside:
+                box.translate(0, -box.height() / 2 - colours.px(4))
             box.moveLeft(max(min(box.left(), frame.right() - box.width()), frame.left()))
             box.moveTop(max(min(box.top(), frame.bottom() - box.height()), frame.top()))
             nudges = [0.0] if layer.boxed else [0.0, -box.height(), box.height()]
+            nudges = [0.0, box.height() + colours.px(8)] if layer.beside else nudges
             tries = (box.translated(0, nudge) for nudge in nudges)
             free = next((t for t in tries if not any(map(t.intersects, taken))), None)
             if not text or free is None:

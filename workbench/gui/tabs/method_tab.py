@@ -33,6 +33,7 @@ from workbench.gui.base.widgets import (
     tool,
 )
 from workbench.gui.export.animation import Animation
+from workbench.gui.export.pinning import add_pin
 from workbench.gui.panes.explain_pane import ExplainPane
 from workbench.gui.panes.player import Player
 from workbench.gui.panes.view_pane import ViewPane
@@ -40,6 +41,7 @@ from workbench.gui.tabs.history import History
 from workbench.gui.tabs.method_panel import MethodPanel
 from workbench.gui.tabs.run_actions import RunActions
 from workbench.render.language import say, tr
+from workbench.session.report import FITTING, TESTING, Pin
 from workbench.session.runs import Request, Run
 
 RunAction = tuple[str, Callable[[Run], object]]
@@ -163,6 +165,7 @@ class MethodTab(QSplitter):
         if run is None:
             self._viewing.cancel()
             self.player.load(None)
+            self.pane.run = None
             return self.invite()
         same = before is not None and before.algorithm.kind == run.algorithm.kind
         work = [self.views_of(each) for each in (run, beside) if each is not None]
@@ -174,7 +177,7 @@ class MethodTab(QSplitter):
             (self.pane, self.second), (self.run, self.beside), views, strict=False
         ):
             assert run is not None
-            pane.linked = run.dataset.same_rows(self.context.dataset)
+            pane.run, pane.linked = run, run.dataset.same_rows(self.context.dataset)
             pane.set_title("" if self.beside is None else say(run.title))
             slow = any(view.key == self.memory.view and view.on_demand for view in its)
             key = None if slow else self.memory.view
@@ -245,6 +248,7 @@ class MethodTab(QSplitter):
         self.history.customContextMenuRequested.connect(self.more.showMenu)
         self.pane.view_chosen.connect(self._view_chosen)
         self.pane.settings_wanted.connect(self._rerun)
+        self.pane.other_pinned.connect(self._pin_step)
         self.second.settings_wanted.connect(partial(self._rerun, second=True))
         self.player.stepped.connect(self._show_step)
         self.player.ended.connect(self._show_model)
@@ -342,6 +346,11 @@ class MethodTab(QSplitter):
         words, picture = words_and_picture(report)
         self.pane.show_instead(picture or words)
         self.explain.show_report(words if picture else ())
+
+    def _pin_step(self) -> None:
+        if self.run is not None and (step := self.player.positions):
+            view = TESTING if self.player.subject.currentIndex() else FITTING
+            add_pin(self.context, Pin(view=view, runs=(self.run,), step=step))
 
     def _show_model(self) -> None:
         self.pane.show_view(self.pane.key)

@@ -167,6 +167,15 @@ class HierarchyWidget(QWidget):
             self._depth, self._held, self.canvas.steered = depth, {}, False
             self._open()
 
+    def folds(self) -> tuple[int | None, bool | None, dict[int, bool]]:
+        """What the user has chosen: the depth, the turn, and for some nodes whether they fold."""
+        return self._depth, self._sideways, dict(self._held)
+
+    def set_folds(self, depth: int | None, sideways: bool | None, held: dict[int, bool]) -> None:
+        self._depth, self._sideways = depth, sideways
+        self._held = {n: fold for n, fold in held.items() if 0 <= n < len(self.drawing.folded)}
+        self._open()
+
     def picture_size(self) -> QSize:
         """The size at which `paint_picture` shows all unfolded nodes, in view or not."""
         return picture.natural_size(self.drawing)

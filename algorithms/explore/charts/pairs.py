@@ -1,58 +1,35 @@
-"""The scatter of two columns, and the matrix of all pairs among a few."""
+"""The matrix of scatters of all pairs among a few columns."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 from algorithms.compute.moments import magnitude
 from algorithms.compute.random_numbers import spread_sample
-from algorithms.contract.views import Pick, Toggle, View
 from algorithms.core.record import Floats
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Text
 from algorithms.plots.scatter import (
-    column_points,
     plottable,
     positions,
     row_points,
-    scatter,
-    telling_pair,
 )
-from algorithms.report.blocks import Notice, Reply, Report
+from algorithms.report.blocks import Reply, Report
 from algorithms.report.chart import Axis, Chart, Labels, Line
 
+SCATTER = Text("Scatter")
 MATRIX_COLUMNS = 6
 MATRIX_ROWS = 2000
 
 
-def scatter_view(table: Table) -> View:
-    columns = tuple(dict.fromkeys((*plottable(table), *([table.y] if table.target else []))))
-    names = [column.name for column in columns]
-    x, y = telling_pair(table) if columns else (0, 0)
-    options = (
-        Pick("x", Text("X"), names, x),
-        Pick("y", Text("Y"), names, y),
-        Toggle("matrix", Text("All pairs")),
-    )
-    return View(
-        "scatter", Text("Scatter"), partial(_build, table, columns), options, explain=_about
-    )
-
-
-def _build(table: Table, columns: Sequence[Column], x: int, y: int, matrix: bool) -> Report:
-    if not columns:
-        return (Notice(Text("The table has no columns.")),)
-    if matrix and len(columns) > 1:
-        return (_matrix(table, columns, x, y),)
-    title = Text("{y} against {x}", x=columns[x].name, y=columns[y].name)
-    chart = scatter(title, columns[x], columns[y], [column_points(table, columns[x], columns[y])])
-    if columns[x].labelled or columns[y].labelled:
-        chart = replace(chart, caption=Text("Points are spread a little around their label."))
-    return (chart,)
+def all_pairs(table: Table, x: Column, y: Column) -> Report:
+    """The two columns, with a few of the inputs that follow the first."""
+    offered = {*plottable(table), x, y}
+    columns = [column for column in table.columns if column in offered]
+    return (_matrix(table, columns, columns.index(x), columns.index(y)),)
 
 
 def _matrix(table: Table, columns: Sequence[Column], x: int, y: int) -> Chart:
@@ -96,7 +73,10 @@ def _matrix(table: Table, columns: Sequence[Column], x: int, y: int) -> Chart:
     def opened(at_x: float, at_y: float) -> Reply:
         a, b = round(at_x), count - 1 - round(at_y)
         inside = a != b and 0 <= a < count and 0 <= b < count
-        return Reply(options={"x": places[a], "y": places[b], "matrix": False} if inside else None)
+        if not inside:
+            return Reply()
+        across, up = (table.names.index(names[place]) for place in (a, b))
+        return Reply(options={"x": across, "y": up + 1, "show": SCATTER})
 
     axis = Axis(limits=(-0.5, count - 0.5), hidden=True)
     layers = (
@@ -115,10 +95,3 @@ def _unit(values: Floats) -> Floats:
     unit = magnitude(finite)
     low, high = finite.min() / unit, finite.max() / unit
     return np.asarray(0.88 * (values / unit - (low + high) / 2) / (high - low or 1.0))
-
-
-def _about() -> Report:
-    return (
-        Text("Each point is a row, in the colour of its target."),
-        Text("Select points to see their rows here and in every other view."),
-    )
