@@ -93,6 +93,16 @@ def cross_folds(
     return folds
 
 
+def held_part(table: Table, parts: int, seed: int) -> Steps[Fold | None]:
+    """One of so many parts, held out to prune a model of the others: the first fold, or the latest
+    rows if they run in time. None if either side would be empty."""
+    if table.units is not None and table.units.in_order:
+        fold = split(table, 100 * (parts - 1) / parts, seed)
+    else:
+        fold = (yield from cross_folds(table, parts, seed))[0]
+    return fold if 0 < len(fold.order[fold.held]) < len(fold.order) else None
+
+
 def _units(table: Table, groups: Ints | None) -> tuple[Ints, Ints] | tuple[None, None]:
     """Each row's unit, numbered from 0, and each unit's first row."""
     if groups is None and table.units is not None:

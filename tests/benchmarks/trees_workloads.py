@@ -11,7 +11,7 @@ import numpy as np
 
 from algorithms.contract.steps import finish
 from algorithms.methods.trees.c45 import C45
-from algorithms.methods.trees.cart import CART
+from algorithms.methods.trees.cart.method import CART
 from tests.benchmarks.workload import PeerAbsent, Timed, Workload, classification_table
 from tests.support import matrix_table
 

@@ -12,6 +12,7 @@ from typing import Literal
 
 import numpy as np
 
+from algorithms.contract import weka
 from algorithms.contract.methods import Objection
 from algorithms.contract.steps import Steps
 from algorithms.core.record import setting
@@ -47,7 +48,20 @@ class C45(SingleTree):
         "missing values among the branches, then prunes what is unlikely to hold on new rows."
     )
     source = "Quinlan, C4.5: Programs for Machine Learning (1993)"
+    suits = N_("A first model of a class, which people can read. It takes any columns, and gaps.")
     order = 0
+    schemes = (
+        weka.Scheme(
+            "weka.classifiers.trees.J48",
+            weka.Flag("U", prune=False),
+            weka.Flag("S", subtree_raising=False),
+            weka.Value("C", "confidence"),
+            weka.Flag("B", binary_splits=True),
+            weka.Value("M", "min_leaf"),
+            weka.Flag("L"),
+            weka.Fixed("Q"),
+        ),
+    )
 
     prune: bool = setting(True, N_("Prune"))
     confidence: float = confidence_setting()
@@ -87,6 +101,7 @@ class C45(SingleTree):
     def policy(self, training: Training) -> Policy:
         costs = self._costs()
         return quinlan_policy(training, self.min_leaf, self.max_depth)._replace(
+            counts_rows=True,
             by_ratio=self.criterion == "gain-ratio",
             nominal=ONE_LABEL if self.binary_splits else EACH_LABEL,
             intervals=self.intervals,
@@ -134,6 +149,7 @@ class C45(SingleTree):
 
 
 def quinlan_policy(training: Training, min_leaf: int, max_depth: int | None) -> Policy:
+    """Gain ratio with the safeguards that C4.5, C5.0 and PART share."""
     policy = Policy.plain(training.columns, max_depth)
     many_valued = 0.3 * training.table.rows - policy.labels < EPSILON
     return policy._replace(

@@ -7,6 +7,7 @@ provide for, are shared among the branches as in C4.5.
 
 from __future__ import annotations
 
+from algorithms.contract import weka
 from algorithms.contract.methods import Objection
 from algorithms.core.table import Table
 from algorithms.core.text import N_, Text
@@ -25,7 +26,9 @@ class ID3(SingleTree):
         "label, until every leaf has one class. It does not prune."
     )
     source = "Quinlan, Induction of decision trees (1986)"
+    suits = N_("Learning how a tree is grown, on a small table of nominal columns.")
     order = 10
+    schemes = (weka.Scheme("weka.classifiers.trees.Id3"),)
 
     max_depth: int | None = depth_setting()
 

@@ -46,6 +46,7 @@ class ManualTree(SingleTree):
         "split on it. The tree is tested like any other, so you can try to beat C4.5."
     )
     source = "Ware, Frank, Holmes, Hall and Witten, Interactive machine learning (2001)"
+    suits = N_("Trying your own idea of the splits, and seeing how it scores on other rows.")
     order = 19
     regresses = True
 
@@ -77,7 +78,7 @@ class ManualTree(SingleTree):
             queue.extend(
                 f"{path}{branch}/" for branch in range(0 if test is None else int(test[BRANCHES]))
             )
-            yield Step(0.0)
+            yield Step()
         return (yield from counted(level_shape(tests), training))
 
     def policy(self, training: Training) -> Policy:

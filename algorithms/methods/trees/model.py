@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
 import numpy as np
 from pydantic import model_validator
 
+from algorithms.compute.cells import addresses
 from algorithms.contract.models import Predictor
 from algorithms.contract.steps import Step, Steps
 from algorithms.contract.views import Option, Pick, Toggle, View
 from algorithms.core.record import Floats
 from algorithms.core.table import Table
 from algorithms.core.text import Text
-from algorithms.methods.trees.engine.training import Training, addresses
+from algorithms.methods.trees.engine.training import Training
 from algorithms.methods.trees.explain import listings
 from algorithms.methods.trees.explain.growth import Growth
 from algorithms.methods.trees.explain.wording import Wording
@@ -62,7 +64,9 @@ class TreeModel(Predictor):
         return Training.of(table, self.names)
 
     def growth(self, table: Table, member: int = 0) -> Growth:
-        return self.method.growth(self.training(table, member), self.members[member])
+        """A member with its history, for its pictures and its replay."""
+        growth = self.method.growth(self.training(table, member), self.members[member])
+        return replace(growth, finished=self.words(member))
 
     def words(self, member: int = 0) -> Wording:
         return self.method.wording(self.members[member].tree, self.schema_table)
@@ -115,7 +119,7 @@ class TreeModel(Predictor):
                 Text("Tree as text"),
                 self.text_report,
                 which,
-                explain=listings.about_text,
+                explain=lambda: (self.words().legend(),),
             ),
             self.importance_view(table),
         )

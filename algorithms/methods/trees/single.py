@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from typing import Any
 
-from algorithms.contract.steps import Step, Steps, within
+from algorithms.contract.steps import Step, Steps, aside, stages
 from algorithms.core.table import Table
-from algorithms.core.text import Text
+from algorithms.core.text import N_, Text
 from algorithms.methods.trees.engine.pruning import PruningLog
 from algorithms.methods.trees.engine.training import Training
 from algorithms.methods.trees.engine.tree import Tree
 from algorithms.methods.trees.explain.replay import replay
 from algorithms.methods.trees.method import Member, TreeMethod, at_end, column_notices
 from algorithms.methods.trees.model import TreeModel
+
+GROWING, PRUNING = stages({N_("Growing the tree"): 4, N_("Pruning the tree"): 1})
 
 
 class SingleTree(TreeMethod):
@@ -31,16 +33,16 @@ class SingleTree(TreeMethod):
         )
 
     def model(self, training: Training, **fields: Any) -> Steps[TreeModel]:
-        yield Step(1.0)
+        yield Step()
         return TreeModel(**fields)
 
     def member(self, training: Training) -> Steps[Member]:
-        grown = yield from within(self.grow(training), 0.0, 0.8)
-        log = yield from within(self.pruning(grown, training), 0.8, 0.97)
-        return (yield from within(Member.after(grown, log, training), 0.97, 0.97))
+        grown = yield from GROWING.run(self.grow(training))
+        log = yield from PRUNING.run(self.pruning(grown, training))
+        return (yield from aside(Member.after(grown, log, training)))
 
     def pruning(self, grown: Tree, training: Training) -> Steps[PruningLog]:
-        yield Step(1.0)
+        yield Step()
         return PruningLog.of()
 
     def notices(self, training: Training, member: Member) -> tuple[Text, ...]:

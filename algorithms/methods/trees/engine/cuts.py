@@ -1,16 +1,17 @@
 """The best cut of an ordered column, found in one pass that moves rows from right to left.
 
 Each scan gives the fall in weight × impurity, the place of the first row on the right, the number
-of admissible cuts and the weight on the left. Only a fall above `bar` counts, and a later one
-must be `margin` better. A `trace` that is not empty gets every cut's fall.
+of admissible cuts and the weight on the left. `entries` are the node's rows whose value is known,
+in ascending order; nodes.py explains their bits.
 """
 
 from __future__ import annotations
 
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from algorithms.compute.cells import cell
 from algorithms.compute.kernels import inner_kernel, lean_kernel
 from algorithms.core.record import Floats, Ints
 from algorithms.methods.trees.engine.nodes import (
@@ -23,32 +24,50 @@ from algorithms.methods.trees.engine.nodes import (
     Summary,
 )
 from algorithms.methods.trees.engine.policy import plogp
-from algorithms.methods.trees.engine.training import EPSILON, Places, cell
+from algorithms.methods.trees.engine.training import EPSILON
 
 Scan: TypeAlias = tuple[float, int, int, float]
 
+# `scan_squares` counts the classes of a block of rows in one 64-bit integer, a byte for each class:
+# a row of class c adds 1 << 8c, and (packed >> 8c) & 255 reads the count back. So the count stays
+# in a register. A block is too short to overflow a byte, and the integer has room for 8 classes.
 _BLOCK = 16
 _PACKED_CLASSES = 8
 
 
+class Search(NamedTuple):
+    """The column at `address` is known for `known` of the weight, and each side of a cut needs
+    `least` of it. Only a fall above `bar` counts, and a later one must be `margin` better."""
+
+    address: int
+    known: float
+    least: float
+    bar: float
+    margin: float
+
+
+class Tallies(NamedTuple):
+    """`totals` (classes) sums the known rows. `left` (classes) and `sides` (classes × 2) are room
+    for a scan to count in. A `trace` (rows) that is not empty gets every cut's fall."""
+
+    totals: Floats
+    left: Floats
+    sides: Ints
+    trace: Floats
+
+
 @lean_kernel
 def scan_squares(
-    entries: Entries,
-    summary: Summary,
-    weights: Floats,
-    totals: Floats,
-    known: float,
-    least: float,
-    bar: float,
-    margin: float,
-    left: Floats,
-    trace: Floats,
+    entries: Entries, node: Node, summary: Summary, search: Search, tallies: Tallies
 ) -> Scan:
     """Gini impurity or variance, from running sums of squares. Cuts are not counted.
 
     The fall at a cut is Σ(left − expected)² × known / (left weight × right weight). So the class
     counts of a block of rows bound every fall within it, and most blocks are only counted.
     """
+    _, known, least, bar, margin = search
+    totals, left, _sides, trace = tallies
+    weights = node.weights
     labels, amounts, kinds = summary.labels, summary.amounts, len(totals)
     counted = summary.unweighted and kinds > 1
     skipping = counted and kinds <= _PACKED_CLASSES and not len(trace)
@@ -108,20 +127,12 @@ def _far_enough(address: int, low: int, high: int) -> bool:
 
 @lean_kernel
 def scan_counts(
-    entries: Entries,
-    summary: Summary,
-    rows: Places,
-    address: int,
-    totals: Floats,
-    least: float,
-    bar: float,
-    margin: float,
-    rises: Floats,
-    sides: Ints,
-    trace: Floats,
+    entries: Entries, node: Node, summary: Summary, search: Search, tallies: Tallies, rises: Floats
 ) -> Scan:
     """Entropy where every row weighs 1, so that each logarithm is looked up in `rises`."""
-    labels, size = summary.labels, len(entries)
+    address, _, least, bar, margin = search
+    totals, _left, sides, trace = tallies
+    labels, rows, size = summary.labels, node.rows, len(entries)
     for label in range(len(totals)):
         sides[label, 0], sides[label, 1] = 0, int(totals[label] + 0.5) - 1
     fewest = max(int(np.ceil(least - EPSILON)), 1)
@@ -148,18 +159,11 @@ def scan_counts(
 
 @inner_kernel
 def scan_entropy(
-    entries: Entries,
-    summary: Summary,
-    node: Node,
-    address: int,
-    totals: Floats,
-    known: float,
-    least: float,
-    bar: float,
-    margin: float,
-    trace: Floats,
+    entries: Entries, node: Node, summary: Summary, search: Search, tallies: Tallies
 ) -> Scan:
     """Entropy with any weights. Logarithms are taken only at cuts, for the classes that moved."""
+    address, known, least, bar, margin = search
+    totals, trace = tallies.totals, tallies.trace
     labels, weights, rows, classes = summary.labels, node.weights, node.rows, len(totals)
     left, terms = np.zeros(classes), np.empty(classes)
     moved, stale, waiting = np.empty(classes + 1, np.int64), np.zeros(classes, np.bool_), 0
@@ -199,12 +203,12 @@ def scan_entropy(
 @inner_kernel
 def further_cuts(
     entries: Entries,
-    summary: Summary,
     node: Node,
-    address: int,
+    summary: Summary,
+    search: Search,
+    tallies: Tallies,
     first: int,
     intervals: int,
-    least: float,
 ) -> tuple[Ints, float, float]:
     """Cut the intervals again, best first, while a cut saves more bits than it takes to state
     (after Fayyad and Irani, 1993). Gives the bounds, the net fall, and their Σ w·log₂w."""
@@ -223,9 +227,9 @@ def further_cuts(
             sizes += plogp(weight)
             if count == intervals or present < 2:
                 continue
-            fall, place, cuts, _ = scan_entropy(
-                part, summary, node, address, totals, weight, least, EPSILON, EPSILON, no_trace
-            )
+            inner = Search(search.address, weight, search.least, EPSILON, EPSILON)
+            counts = Tallies(totals, tallies.left, tallies.sides, no_trace)
+            fall, place, cuts, _ = scan_entropy(part, node, summary, inner, counts)
             net = fall - np.log2(max(cuts, 1))
             if place and net > present * np.log2(3.0) and net > best:
                 best, best_place = net, bounds[interval] + place

@@ -9,13 +9,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
 import numpy as np
 
 from algorithms.compute import pool
 from algorithms.compute.kernels import inner_kernel, kernel
-from algorithms.contract.steps import Steps, within
+from algorithms.contract.steps import Step, Steps, aside
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column
 from algorithms.methods.trees.engine.missing import rate_surrogates, settle_missing, with_surrogates
@@ -55,8 +55,7 @@ from algorithms.methods.trees.engine.splits import (
 )
 from algorithms.methods.trees.engine.training import Data, as_int
 
-T = TypeVar("T")
-Growth: TypeAlias = tuple[Shape, list[tuple[int, Node]]]
+Subtree: TypeAlias = tuple[Shape, list[tuple[int, Node]]]
 """A part of the tree, and those of its leaves that are still to grow."""
 
 _SMALL_CELLS = 300_000
@@ -78,11 +77,11 @@ def grow(data: Data, policy: Policy, waiting: list[Node]) -> Steps[Shape]:
                 continue
         if stack and sum(node.order.size for _, node in small) < _BATCH_CELLS:
             batch = [stack.pop()]
-            growths = [(yield from _at(done / total, _split_large(data, policy, batch[0][1])))]
+            growths = [(yield from aside(_split_large(data, policy, batch[0][1])))]
         else:
             batch, small = sorted(small, key=lambda item: -item[1].order.size), []
             work = pool.stepping(partial(_grow_small, data, policy), [node for _, node in batch])
-            growths = yield from _at(done / total, work)
+            growths = yield from aside(work)
         for place, (part, leaves) in enumerate(growths):
             done += batch[place][1].weights.sum() - sum(leaf.weights.sum() for _, leaf in leaves)
             # The smallest child is split first, which keeps few large arrays alive.
@@ -91,6 +90,7 @@ def grow(data: Data, policy: Policy, waiting: list[Node]) -> Steps[Shape]:
             grafts.append(batch[place][0])
             parts.append(part)
         del batch, growths, leaves
+        yield Step(min(done / total, 1.0))
     return grafted(parts, grafts[1:])
 
 
@@ -128,40 +128,52 @@ def lower_cuts(shape: Shape, columns: Sequence[Column]) -> Steps[None]:
 
 
 def lowered(column: Column, cuts: Floats) -> Floats:
+    """For each cut, the greatest value of the column that is not above it."""
     values = np.sort(column.values)
     return values[np.searchsorted(values, cuts, "right") - 1]
 
 
-def _split_large(data: Data, policy: Policy, node: Node) -> Steps[Growth]:
-    summary, winner = summarise(data, node.rows, node.weights), -1
-    if leaf_reason(policy, summary, data.classes, node.depth) == GROWS:
-        _, scores, winner = yield from scored(data, policy, node, summary, RACE)
+def best_test(data: Data, policy: Policy, node: Node) -> Steps[Floats | None]:
+    """The packed test that a node splits by, or None if it stays a leaf."""
+    summary = summarise(data, node.rows, node.weights)
+    if leaf_reason(policy, summary, data.classes, node.depth) != GROWS:
+        return None
+    _, scores, winner = yield from scored(data, policy, node, summary, RACE)
     if winner < 0:
-        return level_shape([None]), []
-    pieces = column_pieces(*node.order.shape)
+        return None
     test = winning_test(data, policy, node, summary, winner, scores)
+    if policy.missing == EVERY_BRANCH:
+        return test
+    votes = settle_missing(policy, node, summary, test, route(test, data.addresses, node.rows))
+    if node.depth >= policy.surrogate_depth:
+        return test
+    rates = np.zeros(len(node.order))
+    yield from pool.stepping(
+        lambda p: rate_surrogates(data, policy, node, votes, p.start, p.stop, rates),
+        column_pieces(*node.order.shape),
+    )
+    return with_surrogates(data, policy, node, votes, rates, test)
+
+
+def children(data: Data, node: Node, test: Floats) -> Steps[dict[int, Node]]:
+    """The node of each branch that some row takes, by the number of the branch."""
     branches = route(test, data.addresses, node.rows)
-    if policy.missing != EVERY_BRANCH:
-        votes = settle_missing(policy, node, summary, test, branches)
-        if node.depth < policy.surrogate_depth:
-            rates = np.zeros(len(node.order))
-            yield from pool.stepping(
-                lambda p: rate_surrogates(data, policy, node, votes, p.start, p.stop, rates), pieces
-            )
-            test = with_surrogates(data, policy, node, votes, rates, test)
-        if branches.min() < 0:
-            branches = route(test, data.addresses, node.rows)
-    count = int(test[BRANCHES])
-    rows, weights, starts, slots = deal(branches, count, node.rows, node.weights)
+    rows, weights, starts, slots = deal(branches, int(test[BRANCHES]), node.rows, node.weights)
     slots, orders = marked_slots(branches, slots), np.empty(len(node.order) * len(rows), np.uint32)
     yield from pool.stepping(
-        lambda p: partition(node.order, p.start, p.stop, branches, slots, starts, orders), pieces
+        lambda p: partition(node.order, p.start, p.stop, branches, slots, starts, orders),
+        column_pieces(*node.order.shape),
     )
-    children = [
-        (1 + branch, child_node(node, branch, rows, weights, starts, orders))
-        for branch in np.flatnonzero(np.diff(starts) > 1).tolist()
-    ]
-    return level_shape([test, *[None] * count]), children
+    taken = np.flatnonzero(np.diff(starts)).tolist()
+    return {branch: child_node(node, branch, rows, weights, starts, orders) for branch in taken}
+
+
+def _split_large(data: Data, policy: Policy, node: Node) -> Steps[Subtree]:
+    if (test := (yield from best_test(data, policy, node))) is None:
+        return level_shape([None]), []
+    below = yield from children(data, node, test)
+    growing = [(1 + branch, child) for branch, child in below.items() if len(child.rows) > 1]
+    return level_shape([test, *[None] * int(test[BRANCHES])]), growing
 
 
 def _detached(node: Node) -> Node:
@@ -173,12 +185,8 @@ def _detached(node: Node) -> Node:
     )
 
 
-def _at(progress: float, steps: Steps[T]) -> Steps[T]:
-    return within(steps, min(progress, 1.0), min(progress, 1.0), quiet=True)
-
-
 @kernel
-def _grow_small(data: Data, policy: Policy, root: Node) -> Growth:
+def _grow_small(data: Data, policy: Policy, root: Node) -> Subtree:
     stack, no_trace, race = [(0, root)], np.empty(0), as_int(RACE)
     splits = [(0, 0, no_trace) for _ in range(0)]
     size, floats, work, zero = 1, 0, 0, as_int(0)

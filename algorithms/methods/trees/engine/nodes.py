@@ -3,6 +3,9 @@
 Columns are sorted once, at the root, and each split deals those orders out to the children. An
 entry of an order is 32 bits: the row's slot in the node, and flags that compare its value with the
 one before. So scoring reads no values, and touches less memory the smaller the node.
+
+    bit 31   bit 30    bit 29    bits 28 to 0
+    APART    DIFFERS   UNKNOWN   SLOT, an index into the node's `rows` and `weights`
 """
 
 from __future__ import annotations
@@ -14,12 +17,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from algorithms.compute import pool
+from algorithms.compute.cells import cell
 from algorithms.compute.kernels import inner_kernel, kernel, lean_kernel
+from algorithms.compute.sorting import ascending
 from algorithms.contract.steps import Steps
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column
 from algorithms.methods.trees.engine.splits import SPREAD
-from algorithms.methods.trees.engine.training import Data, Places, Training, as_int, cell
+from algorithms.methods.trees.engine.training import Data, Places, Training, as_int
 
 Entries: TypeAlias = NDArray[np.uint32]
 
@@ -57,14 +62,23 @@ class Summary(NamedTuple):
 
 
 def sorted_node(
-    training: Training, rows: Places, weights: Floats, gap: float, depth: int = 0, seed: int = 0
+    training: Training,
+    rows: Places,
+    weights: Floats,
+    gap: float,
+    depth: int = 0,
+    seed: int = 0,
+    *,
+    weka_ties: bool = False,
 ) -> Steps[Node]:
+    """Sort some rows by every column. Values more than `gap` apart may be parted by a cut. With
+    `weka_ties`, equal numbers stand as WEKA's slower sort leaves them, so sums round alike."""
     order = np.empty((len(training.columns), len(rows)), np.uint32)
     whole = len(rows) == training.table.rows and bool((rows[1:] > rows[:-1]).all())
 
     def sort(piece: slice) -> None:
         for column, entries in zip(training.columns[piece], order[piece], strict=True):
-            _sort(column, column.values if whole else column.values[rows], gap, entries)
+            _sort(column, column.values if whole else column.values[rows], gap, weka_ties, entries)
 
     yield from pool.stepping(sort, column_pieces(len(order), len(rows)))
     return Node(rows, weights, order, depth, seed)
@@ -88,10 +102,12 @@ def column_pieces(columns: int, rows: int) -> list[slice]:
     return pool.chunks(columns, max(min(_CELLS_A_PIECE // rows, -(-columns // 4)), 1))
 
 
-def _sort(column: Column, values: Floats, gap: float, entries: Entries) -> None:
+def _sort(column: Column, values: Floats, gap: float, weka_ties: bool, entries: Entries) -> None:
     unknown = np.isnan(values)
     if column.labelled and len(column.labels) < 2**16:
         slots = np.argsort(np.fmin(values, 2**16 - 1).astype(np.uint16), kind="stable")
+    elif weka_ties:
+        slots = ascending(np.minimum(values, np.finfo(np.float64).max))  # infinity before missing
     elif unknown.any():
         known = np.flatnonzero(~unknown)  # numpy's fast sort declines arrays that hold NaN
         slots = np.concatenate([known[np.argsort(values[known])], np.flatnonzero(unknown)])
@@ -138,6 +154,7 @@ def value_at(data: Data, node: Node, column: int, place: int) -> float:
 
 @kernel
 def summarise(data: Data, rows: Places, weights: Floats) -> Summary:
+    """The target of some rows, each with its weight."""
     labels = np.zeros(len(rows), np.uint16)
     weight, unweighted = 0.0, True
     for slot in range(len(rows)):
@@ -278,6 +295,7 @@ def child_seed(seed: int, branch: int) -> int:
 def child_node(
     node: Node, branch: int, rows: Places, weights: Floats, starts: Ints, orders: Entries
 ) -> Node:
+    """One branch's part of the arrays that `deal` and `partition` filled."""
     columns, start, stop = len(node.order), starts[branch], starts[branch + 1]
     order = orders[columns * start : columns * stop].reshape((columns, stop - start))
     seed = child_seed(node.seed, branch)

@@ -94,6 +94,7 @@ def prune(
 
 
 def deviate(confidence: float) -> float:
+    """z, the standard normal quantile at 1 − confidence."""
     return -NormalDist().inv_cdf(confidence)
 
 

@@ -30,8 +30,10 @@ class Policy(NamedTuple):
 
     `cautious` turns on C4.5's safeguards: the charge for choosing a threshold, the least size of
     a side, and the rule that a winner has at least the average gain. `many_valued` columns stay
-    out of that average. A node scores `drawn` columns at a time. Up to `exhaustive` labels, every
-    division into two groups is tried. Surrogates are found above `surrogate_depth`.
+    out of that average. With `counts_rows`, a column is cut only if it is known in enough rows
+    for both sides, however much they weigh. A node scores `drawn` columns at a time. Up to
+    `exhaustive` labels, every division into two groups is tried. Surrogates are found above
+    `surrogate_depth`.
     """
 
     labels: Ints
@@ -41,6 +43,7 @@ class Policy(NamedTuple):
     impurity: int = ENTROPY
     by_ratio: bool = False
     cautious: bool = False
+    counts_rows: bool = False
     nominal: int = EACH_LABEL
     missing: int = EVERY_BRANCH
     min_split: float = 0.0
@@ -74,6 +77,7 @@ class Policy(NamedTuple):
 
 @kernel
 def leaf_reason(policy: Policy, summary: Summary, classes: int, depth: int) -> int:
+    """PURE, SMALL or DEEP if the node must stay a leaf, and otherwise GROWS."""
     if summary.error <= 0 or (classes > 0 and summary.error < EPSILON):
         return PURE
     if policy.min_split - summary.weight > EPSILON:
@@ -95,6 +99,7 @@ def column_draw(policy: Policy, seed: int) -> Ints:
 
 @lean_kernel
 def plogp(weight: float) -> float:
+    """w·log₂w, the term of which entropies in bits are made."""
     return weight * np.log2(weight) if weight >= EPSILON else 0.0
 
 

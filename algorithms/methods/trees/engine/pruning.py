@@ -9,7 +9,7 @@ from pydantic import model_validator
 
 from algorithms.compute.kernels import kernel
 from algorithms.contract.steps import Steps
-from algorithms.core.record import Floats, Ints, Record
+from algorithms.core.record import Bools, Floats, Ints, Record
 from algorithms.methods.trees.engine.shape import LEAF, Shape, rearranged
 from algorithms.methods.trees.engine.training import Training
 from algorithms.methods.trees.engine.tree import Tree, counted
@@ -21,6 +21,8 @@ REPLACED = 2  # the same
 RAISED = 3  # the same
 WEAKEST = 4  # loss as a leaf, loss of its leaves, splits, complexity, the root's loss
 TRIMMED = 5  # errors as a leaf, errors of its leaves, splits, errors added so far, errors allowed
+HELD_OUT = 6  # held-out error as a leaf, and of its leaves; held-out weight
+MODELLED = 7  # RMSE of its own equation, and of its subtree; parameters of each; rows
 FIGURES = 5
 
 
@@ -57,10 +59,19 @@ class PruningLog(Record):
 
     @staticmethod
     def of_leaves(nodes: Ints, decision: int, *figures: Floats | Ints | float) -> PruningLog:
+        """Decisions of one kind, each of which makes its node a leaf."""
         entries = np.zeros((len(nodes), 3 + FIGURES))
         for place, values in enumerate((nodes, LEAF, decision, *figures)):
             entries[:, place] = values
         return PruningLog.of(entries)
+
+    @staticmethod
+    def of_verdicts(
+        nodes: Ints, cut: Bools, decision: int, *figures: Floats | Ints | float
+    ) -> PruningLog:
+        """Decisions of one kind, in which the nodes that are `cut` become leaves."""
+        log = PruningLog.of_leaves(nodes, decision, *figures)
+        return log.changed(sources=np.where(cut, LEAF, nodes))
 
     def __len__(self) -> int:
         return len(self.nodes)
@@ -71,6 +82,7 @@ class PruningLog(Record):
         )
 
     def sources_after(self, count: int, size: int) -> Ints:
+        """For each of the `size` grown nodes, whose test it has after `count` decisions."""
         sources = np.arange(size)
         nodes, last = np.unique(self.nodes[:count][::-1], return_index=True)
         sources[nodes] = self.sources[:count][::-1][last]

@@ -10,6 +10,8 @@ import numpy as np
 from algorithms.compute.kernels import inline_kernel, inner_kernel, kernel, lean_kernel
 from algorithms.core.record import Floats, Ints
 from algorithms.methods.trees.engine.cuts import (
+    Search,
+    Tallies,
     further_cuts,
     scan_counts,
     scan_entropy,
@@ -77,9 +79,10 @@ def score_columns(
     trace: Floats,
     purpose: int,
 ) -> Floats:
-    """Fill the columns' rows of `scores`. To BUILD, give the last column's test too."""
+    """Fill some rows of `scores` (columns × FIELDS). To BUILD, give the last one's test too."""
     weight, kinds, weights = summary.weight, len(summary.totals), node.weights
-    totals, left, sides = np.empty(kinds), np.empty(kinds), np.empty((kinds, 2), np.int64)
+    totals = np.empty(kinds)
+    tallies = Tallies(totals, np.empty(kinds), np.empty((kinds, 2), np.int64), trace)
     margin = EPSILON * weight if policy.cautious else 1e-11 * summary.error
     bar = margin if policy.cautious else -1.0
     test, build = totals[:0], purpose == BUILD
@@ -101,19 +104,16 @@ def score_columns(
             )
         else:
             least = least_side(policy, known, data.classes)
+            if policy.counts_rows and 2 * least - size > EPSILON:
+                continue
+            search = Search(address, known, least, bar, margin)
             if policy.impurity != ENTROPY:
-                fall, place, cuts, below = scan_squares(
-                    entries, summary, weights, totals, known, least, bar, margin, left, trace
-                )
+                scan = scan_squares(entries, node, summary, search, tallies)
             elif summary.unweighted:
-                fall, place, cuts, below = scan_counts(
-                    entries, summary, node.rows, address, totals, least, bar, margin,
-                    data.rises, sides, trace,
-                )  # fmt: skip
+                scan = scan_counts(entries, node, summary, search, tallies, data.rises)
             else:
-                fall, place, cuts, below = scan_entropy(
-                    entries, summary, node, address, totals, known, least, bar, margin, trace
-                )
+                scan = scan_entropy(entries, node, summary, search, tallies)
+            fall, place, cuts, below = scan
             scores[column, PLACE], scores[column, CUT_COUNT] = place, cuts
             if not place:
                 continue
@@ -124,7 +124,7 @@ def score_columns(
             sizes = plogp(below) + plogp(known - below) if policy.by_ratio else 0.0
             if policy.intervals > 2 and allowed:
                 bounds, more, sizes = further_cuts(
-                    entries, summary, node, address, place, policy.intervals, least
+                    entries, node, summary, search, tallies, place, policy.intervals
                 )
                 fall += more
                 test = _cuts_at(data, node, column, bounds[1:-1])
@@ -142,6 +142,7 @@ def score_columns(
 
 @kernel
 def average_gain(policy: Policy, scores: Floats) -> float:
+    """The mean gain of the candidates that are not many-valued; infinite if there are none."""
     total, count = 0.0, 0
     for column in range(len(scores)):
         if scores[column, ALLOWED] and not policy.many_valued[column]:
@@ -172,6 +173,7 @@ def choose(policy: Policy, summary: Summary, columns: Ints, scores: Floats) -> i
 def winning_test(
     data: Data, policy: Policy, node: Node, summary: Summary, column: int, scores: Floats
 ) -> Floats:
+    """The packed test of a column that has been scored."""
     if policy.labels[column] or policy.intervals > 2:
         only, purpose = np.full(1, column), as_int(BUILD)
         return score_columns(data, policy, node, summary, only, scores, np.empty(0), purpose)

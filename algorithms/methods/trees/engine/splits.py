@@ -10,9 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from algorithms.compute.cells import cell
 from algorithms.compute.kernels import inline_kernel, kernel
 from algorithms.core.record import Floats, Ints
-from algorithms.methods.trees.engine.training import EPSILON, Places, as_int, cell
+from algorithms.methods.trees.engine.training import EPSILON, Places, as_int
 
 # The header. OTHER is the branch beyond the last cut, or for a label that is not a key.
 COLUMN, FORM, BRANCHES, MISSING, OTHER, KEYS, HEADER = range(7)
@@ -46,6 +47,7 @@ class Split:
 
 
 def surrogates_of(test: Floats) -> list[Floats]:
+    """The packed tests that follow the main one, the best first."""
     found = []
     while len(test := test[HEADER + 2 * int(test[KEYS]) :]):
         found.append(test[: HEADER + 2 * int(test[KEYS])])
@@ -54,6 +56,7 @@ def surrogates_of(test: Floats) -> list[Floats]:
 
 @kernel
 def new_test(column: int, form: int, branches: int, other: int, keys: int) -> Floats:
+    """A test with its header filled in, and room for so many keys. It spreads missing values."""
     test = np.zeros(HEADER + 2 * keys)
     test[COLUMN], test[FORM], test[BRANCHES] = column, form, branches
     test[MISSING], test[OTHER], test[KEYS] = SPREAD, other, keys
@@ -62,6 +65,7 @@ def new_test(column: int, form: int, branches: int, other: int, keys: int) -> Fl
 
 @kernel
 def cut_test(column: int, cuts: Floats) -> Floats:
+    """A branch for each interval between ascending cuts. A value on a cut goes below it."""
     count = len(cuts)
     test = new_test(column, as_int(CUTS), count + 1, count, count)
     for place in range(count):
@@ -71,6 +75,7 @@ def cut_test(column: int, cuts: Floats) -> Floats:
 
 @kernel
 def midpoint(low: float, high: float) -> float:
+    """Halfway, without overflow, and always below `high`."""
     middle = low / 2 + high / 2
     return middle if low <= middle < high else low
 

@@ -7,12 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from algorithms.compute.kernels import lean_kernel
+from algorithms.compute.cells import addresses
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem, Text
@@ -51,6 +48,7 @@ class Training:
 
     @staticmethod
     def of(table: Table, names: Sequence[str] | None = None) -> Training:
+        """The rows that have a target, with the named columns or all inputs."""
         notices = []
         table = table.labelled_rows()
         if endless := int(np.isinf(table.y.values).sum()):
@@ -87,6 +85,7 @@ class Training:
         return np.flatnonzero(self.weights > 0).astype(np.int32)
 
     def weighted(self, weights: Floats) -> Training:
+        """The same rows with other weights, one for each row of `table`."""
         return replace(self, weights=weights)
 
     def schema(self) -> Table:
@@ -101,26 +100,3 @@ def too_many_classes(table: Table) -> Text:
         count=len(table.y.labels),
         limit=MAX_CLASSES,
     )
-
-
-def addresses(columns: Sequence[Column], rows: int) -> Ints:
-    """Where each column starts in memory. The caller keeps the columns while it uses these."""
-    if any(column.values.shape != (rows,) for column in columns):
-        raise Problem("The columns of the table differ in length.")
-    return np.array([column.values.ctypes.data for column in columns], dtype=np.int64)
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _load(typing_context: Any, address: Any, row: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        start = builder.inttoptr(arguments[0], ir.DoubleType().as_pointer())
-        return builder.load(builder.gep(start, [arguments[1]]))
-
-    return types.float64(types.int64, types.int64), generate
-
-
-@lean_kernel
-def cell(address: int, row: int) -> float:
-    """A matrix of the columns would double the memory that a fold needs."""
-    value: float = _load(address, row)
-    return value

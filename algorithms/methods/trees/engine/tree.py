@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 from itertools import pairwise
-from typing import ClassVar, Self, TypeAlias
+from typing import ClassVar, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from pydantic import model_validator
@@ -23,10 +23,26 @@ Arrival: TypeAlias = tuple[int, Places, Floats]
 ROWS_A_CALL = 30_000
 
 
+class _Answers(NamedTuple):
+    """The fields of a `Tree` that prediction reads. `shares` is empty where they go by weight."""
+
+    weight: Floats
+    value: Floats
+    class_start: Ints
+    classes: Ints
+    class_weights: Floats
+    shares: Floats
+    numeric: bool
+
+
 class Tree(Record):
     """`value` is a node's class or mean. `error` is its misclassified weight, or its sum of squares
     in the units of `Training.scale`. Only the classes present in a node are stored, from
-    `class_start`, so that a thousand classes cost little. `width` counts the input columns."""
+    `class_start`, so that a thousand classes cost little. `width` counts the input columns.
+
+    A row with a missing value is shared among the children by their weights, unless `shares` gives
+    each node's part of its parent.
+    """
 
     kind: ClassVar[str] = "tree"
     width: int
@@ -41,6 +57,7 @@ class Tree(Record):
     class_start: Ints
     classes: Ints
     class_weights: Floats
+    shares: Floats | None = None
 
     @model_validator(mode="after")
     def _safe_to_walk(self) -> Self:
@@ -49,6 +66,7 @@ class Tree(Record):
         whole += [(self.test_start, size + 1), (self.class_start, size + 1)]
         real = [(array, size) for array in (self.weight, self.value, self.error)]
         real += [(self.tests, self.tests.size), (self.class_weights, stored)]
+        real += [] if self.shares is None else [(self.shares, size)]
         for arrays, dtype in ((whole, np.int64), (real, np.float64)):
             if any(array.shape != (length,) or array.dtype != dtype for array, length in arrays):
                 raise ValueError("shapes")
@@ -112,6 +130,7 @@ class Tree(Record):
         return nodes[::-1]
 
     def counts(self, node: int) -> Floats:
+        """The weight of every class in a node."""
         stored = slice(self.class_start[node], self.class_start[node + 1])
         return sums_at(self.classes[stored], self.class_weights[stored], self.class_count)
 
@@ -128,22 +147,21 @@ class Tree(Record):
             class_start=np.append(0, np.cumsum(sizes)),
             classes=self.classes[stored],
             class_weights=self.class_weights[stored],
+            shares=None if self.shares is None else self.shares[kept],
         )
         return tree, kept
 
     def add_predictions(
         self, addresses: Ints, rows: Places, out: Floats, vote: float = 1.0
     ) -> None:
-        """Add each row's class proportions, or its number, times `vote` to its place in `out`."""
+        """Add each row's class proportions, or its number, times `vote` to its line of `out`
+        (rows × classes, or rows × 1)."""
         if len(addresses) != self.width or out.shape != (len(rows), max(self.class_count, 1)):
             raise ValueError("The tree was grown on other columns.")
         arrays = (self.weight, self.value, self.class_start, self.classes, self.class_weights)
-        weight, value, class_start, classes, class_weights = _plain(*arrays)
-        numeric = self.class_count == 0
-        _predict(
-            self.shape, weight, value, class_start, classes, class_weights, numeric,
-            addresses, rows, out, vote,
-        )  # fmt: skip
+        plain = _plain(*arrays, np.empty(0) if self.shares is None else self.shares)
+        answers = _Answers._make([*plain, self.class_count == 0])
+        _predict(self.shape, answers, addresses, rows, out, vote)
 
     def reached(self, addresses: Ints, row: int) -> list[tuple[int, float]]:
         """The nodes that a row passes through, with the share of it that gets to each."""
@@ -159,8 +177,10 @@ class Tree(Record):
                 stack.append((self.children(node)[branch], share))
                 continue
             for child in reversed(self.children(node)):
-                if self.weight[child] >= EPSILON:
-                    stack.append((child, share * self.weight[child] / self.weight[node]))
+                part = self.weight[child] / self.weight[node]
+                part = part if self.shares is None else self.shares[child]
+                if self.weight[child] >= EPSILON and part:
+                    stack.append((child, share * part))
         return found
 
     def rows_at(self, training: Training, node: int) -> tuple[Places, Floats]:
@@ -191,7 +211,7 @@ def counted(shape: Shape, training: Training) -> Steps[Tree]:
         else:
             found.append(count(*arrival, False))
             stack.extend(arrivals_below(shape, data.addresses, arrival[0], *arrival[1:]))
-            yield Step(0.0)
+            yield Step()
         if not stack or sum(len(rows) for _, rows, _ in small) > 10 * ROWS_A_CALL:
             found += yield from pool.stepping(lambda arrival: count(*arrival, True), small)
             small = []
@@ -213,6 +233,7 @@ def counted(shape: Shape, training: Training) -> Steps[Tree]:
 
 
 def sums_at(places: Ints, amounts: Floats, size: int) -> Floats:
+    """`size` sums, each of the amounts that have its place."""
     return np.asarray(np.bincount(places, amounts, size), np.float64)
 
 
@@ -225,6 +246,7 @@ def _plain(*arrays: np.ndarray) -> list[np.ndarray]:
 def arrivals_below(
     shape: Shape, addresses: Ints, node: int, rows: Places, weights: Floats
 ) -> list[Arrival]:
+    """Send rows through a node's test. The arrays may be reordered in place."""
     below = [(node, rows, weights) for _ in range(0)]
     if shape.child_count[node]:
         test = shape.tests[shape.test_start[node] : shape.test_start[node + 1]]
@@ -292,18 +314,9 @@ def _count(
 
 @kernel
 def _predict(
-    shape: Shape,
-    weight: Floats,
-    value: Floats,
-    class_start: Ints,
-    classes: Ints,
-    class_weights: Floats,
-    numeric: bool,
-    addresses: Ints,
-    rows: Places,
-    out: Floats,
-    vote: float,
+    shape: Shape, answers: _Answers, addresses: Ints, rows: Places, out: Floats, vote: float
 ) -> None:
+    weight, value, class_start, classes, class_weights, parts, numeric = answers
     first_child, child_count, test_start, tests = shape
     nodes, shares = np.empty(len(weight), np.int64), np.empty(len(weight))
     for place in range(len(rows)):
@@ -320,7 +333,8 @@ def _predict(
                     for child in range(first_child[node], first_child[node] + child_count[node]):
                         if weight[child] >= EPSILON:
                             nodes[waiting] = child
-                            shares[waiting] = share * (weight[child] / weight[node])
+                            part = parts[child] if len(parts) else weight[child] / weight[node]
+                            shares[waiting] = share * part
                             waiting += 1
                             ends = False
                     break

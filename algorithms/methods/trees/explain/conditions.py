@@ -5,6 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Decimal
+
+import numpy as np
 
 from algorithms.core.table import Column
 from algorithms.methods.trees.engine.splits import CUTS, EACH, Split
@@ -15,16 +18,19 @@ _LABELS_AT_MOST = 12
 @dataclass(frozen=True)
 class Condition:
     """low < value ≤ high, a label among `labels` if they are given, and none of `barred`.
-    `missing` admits a missing value too."""
+    `missing` admits a missing value too. If it is `strict`, low ≤ value < high."""
 
     low: float | None = None
     high: float | None = None
     labels: frozenset[int] | None = None
     barred: frozenset[int] = frozenset()
     missing: bool = False
+    strict: bool = False
 
     @staticmethod
-    def of(split: Split, branch: int, column: Column, names_missing: bool = False) -> Condition:
+    def of(
+        split: Split, branch: int, column: Column, names_missing: bool = False, strict: bool = False
+    ) -> Condition:
         missing = names_missing and split.missing == branch
         if split.form == EACH:
             return Condition(labels=frozenset([branch]))
@@ -38,10 +44,12 @@ class Condition:
         if branch not in targets:
             return Condition(labels=frozenset(), missing=missing)
         place = targets.index(branch)
-        low = float(split.keys[place - 1]) if place else None
-        high = float(split.keys[place]) if place < len(split.keys) else None
+        # A strict threshold is kept as the float just below it.
+        keys = np.nextafter(split.keys, np.inf) if strict else split.keys
+        low = float(keys[place - 1]) if place else None
+        high = float(keys[place]) if place < len(keys) else None
         if not column.labelled:
-            return Condition(low, high, missing=missing)
+            return Condition(low, high, missing=missing, strict=strict)
         first = 0 if low is None else math.floor(low) + 1
         last = len(column.labels) - 1 if high is None else math.floor(high)
         return Condition(labels=frozenset(range(first, last + 1)), missing=missing)
@@ -56,6 +64,7 @@ class Condition:
             frozenset.intersection(*sets) - barred if sets else None,
             barred,
             self.missing and other.missing,
+            self.strict,
         )
 
     @property
@@ -68,15 +77,19 @@ class Condition:
             return _listed(column, self.labels, at_most)
         if self.barred:
             return "≠ " + _listed(column, self.barred, at_most)
+        below, above, opening, closing = (
+            ("<", "≥", "[", ")") if self.strict else ("≤", ">", "(", "]")
+        )
         if self.low is None:
-            return "*" if self.high is None else f"≤ {cut_words(column, self.high)}"
+            return "*" if self.high is None else f"{below} {cut_words(column, self.high)}"
         if self.high is None:
-            return f"> {cut_words(column, self.low)}"
-        return f"({cut_words(column, self.low)}, {cut_words(column, self.high)}]"
+            return f"{above} {cut_words(column, self.low)}"
+        return f"{opening}{cut_words(column, self.low)}, {cut_words(column, self.high)}{closing}"
 
     def words(self, column: Column, number: Callable[[Column, float], str] | None = None) -> str:
         """In plain characters, as WEKA writes a branch."""
         name, show = column.name, number or cut_words
+        below, above, after = ("<", ">=", "<=") if self.strict else ("<=", ">", "<")
         if self.only_missing:
             return f"{name} = ?"
         if self.labels is not None or self.barred:
@@ -85,10 +98,12 @@ class Condition:
             listed = _listed(column, codes, _LABELS_AT_MOST * 4)
             known = f"{name} {one} {listed}" if len(codes) == 1 else f"{name} {many} {{{listed}}}"
         elif self.high is None:
-            known = f"{name} != ?" if self.low is None else f"{name} > {show(column, self.low)}"
+            known = (
+                f"{name} != ?" if self.low is None else f"{name} {above} {show(column, self.low)}"
+            )
         else:
-            known = f"{name} <= {show(column, self.high)}"
-            known = known if self.low is None else f"{show(column, self.low)} < {known}"
+            known = f"{name} {below} {show(column, self.high)}"
+            known = known if self.low is None else f"{show(column, self.low)} {after} {known}"
         return f"({known} | {name} = ?)" if self.missing else known
 
 
@@ -99,6 +114,18 @@ def cut_words(column: Column, cut: float) -> str:
     if cut and not 1e-4 <= abs(cut) < 1e15:
         return f"{cut:.6g}"
     return f"{cut + 0.0:.6f}".rstrip("0").rstrip(".")
+
+
+def short(column: Column | None, value: float, decimals: int) -> str:
+    """Rounded half up to a few decimals, as WEKA prints REP and model trees. A value of a column
+    keeps more where it would read as 0, and a date stays a date."""
+    hidden = not 0.5 * 10.0**-decimals <= abs(value) < 1e15
+    if column is not None and (column.kind == "date" or hidden):
+        return cut_words(column, float(value))
+    if not abs(value) < 1e15:
+        return f"{value:.6g}"
+    rounded = Decimal(float(value)).quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP)
+    return f"{rounded:f}".rstrip("0").rstrip(".")
 
 
 def _codes(keys: Iterable[float]) -> frozenset[int]:

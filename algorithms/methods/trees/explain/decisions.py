@@ -6,14 +6,16 @@ from algorithms.core.text import Text
 from algorithms.methods.trees.engine.pessimistic import LENIENCE
 from algorithms.methods.trees.engine.pruning import (
     COLLAPSED,
+    HELD_OUT,
+    MODELLED,
     RAISED,
     REPLACED,
     TRIMMED,
     WEAKEST,
     PruningLog,
 )
-from algorithms.methods.trees.explain.wording import Wording
-from algorithms.methods.trees.explain.working import amount
+from algorithms.methods.trees.engine.shape import LEAF
+from algorithms.methods.trees.explain.wording import Wording, amount
 from algorithms.report.blocks import Grid, Report
 from algorithms.report.formula import Formula, Fraction, Sub
 
@@ -32,6 +34,10 @@ def decision(log: PruningLog, entry: int, grown: Wording) -> Report:
             ),
             Formula(Text("errors of its leaves"), " = ", amount(standing), " ≥ ", amount(as_leaf)),
         )
+    if kind == HELD_OUT:
+        return _held_out(name, log.sources[entry] == LEAF, as_leaf, standing, third)
+    if kind == MODELLED:
+        return _modelled(name, log.sources[entry] == LEAF, *log.figures[entry].tolist())
     if kind == WEAKEST:
         saved = Fraction((as_leaf, " − ", standing), (third, " × ", fifth))
         return (
@@ -112,4 +118,60 @@ def decision(log: PruningLog, entry: int, grown: Wording) -> Report:
             2,
             caption=caption,
         ),
+    )
+
+
+def _held_out(name: str, cut: bool, as_leaf: float, standing: float, rows: float) -> Report:
+    if not rows:
+        sentence = Text(
+            "The split on {name} is pruned: no held-out row comes this way to speak for it.",
+            name=name,
+        )
+    elif cut:
+        sentence = Text(
+            "The split on {name} is pruned: on the {rows} held-out rows that come this way, a leaf "
+            "does at least as well as the subtree.",
+            name=name,
+            rows=amount(rows),
+        )
+    else:
+        sentence = Text(
+            "The split on {name} stays: on the {rows} held-out rows that come this way, the "
+            "subtree does better than a leaf.",
+            name=name,
+            rows=amount(rows),
+        )
+    return (
+        sentence,
+        Formula(Text("held-out error as a leaf"), " = ", as_leaf),
+        Formula(Text("held-out error of the subtree"), " = ", standing),
+    )
+
+
+def _modelled(
+    name: str, cut: bool, own: float, below: float, few: float, many: float, rows: float
+) -> Report:
+    def adjusted(title: Text, rmse: float, parameters: float) -> Formula:
+        if rows <= parameters:
+            return Formula(title, " = ", rmse, " × 10 = ", rmse * 10)
+        factor = Fraction((rows, " + 2 × ", parameters), (rows, " − ", parameters))
+        result = rmse * (rows + 2 * parameters) / (rows - parameters)
+        return Formula(title, " = ", rmse, " × ", factor, " = ", result)
+
+    if cut:
+        sentence = Text(
+            "The split on {name} is pruned: one equation does as well as the subtree, once each "
+            "RMSE is raised for the number of parameters behind it.",
+            name=name,
+        )
+    else:
+        sentence = Text(
+            "The split on {name} stays: the subtree does better than one equation, even when each "
+            "RMSE is raised for the number of parameters behind it.",
+            name=name,
+        )
+    return (
+        sentence,
+        adjusted(Text("error of one equation"), own, few),
+        adjusted(Text("error of the subtree"), below, many),
     )

@@ -16,16 +16,14 @@ from algorithms.methods.trees.engine.training import EPSILON, Training
 from algorithms.methods.trees.engine.tree import Tree
 from algorithms.methods.trees.explain.decisions import decision
 from algorithms.methods.trees.explain.reasons import Reasons
-from algorithms.methods.trees.explain.wording import Wording
-from algorithms.methods.trees.explain.working import amount
+from algorithms.methods.trees.explain.wording import Wording, amount
 from algorithms.report.blocks import Block, Heading, Notice, Reply, Report
-from algorithms.report.formula import Formula, Fraction
 from algorithms.report.hierarchy import Hierarchy
 
 
 @dataclass(frozen=True, eq=False)
 class Growth:
-    """`grown` is the tree before any decision in `log`, and `final` the tree after them all.
+    """`grown` is the tree before any decision in `log`, and `finished` the tree after them all.
     Splits are explained from `grown`, because pruning can move rows between branches."""
 
     title: Label
@@ -33,7 +31,11 @@ class Growth:
     reasons: Reasons
     grown: Wording
     log: PruningLog
-    final: Tree
+    finished: Wording
+
+    @property
+    def final(self) -> Tree:
+        return self.finished.tree
 
     def picture(self, unpruned: bool = False) -> Hierarchy:
         """Unpruned, it keeps as ghosts what pruning removes. Collapsed splits stay undone, so
@@ -50,10 +52,10 @@ class Growth:
     def stage(self, count: int, focus: int | None = None) -> Hierarchy:
         """The tree after so many pruning decisions. `focus` is a node of the grown tree."""
         if count == len(self.log):
-            tree, places = self.final, self._places(count)
+            tree, places, words = self.final, self._places(count), self.finished
         else:
             tree, places = finish(self.log.stage(self.grown.tree, self.training, count))
-        words = replace(self.grown, tree=tree)
+            words = replace(self.grown, tree=tree)
         marked = np.flatnonzero(places == focus)
         return replace(
             words.hierarchy(self.title),
@@ -72,8 +74,7 @@ class Growth:
         )
 
     def why_root(self) -> Report:
-        words = replace(self.grown, tree=self.final)
-        return self._why(words, self._places(len(self.log)), len(self.log), 0)
+        return self._why(self.finished, self._places(len(self.log)), len(self.log), 0)
 
     def ids_at(self, tree: Tree, node: int) -> Ints:
         return self.training.table.ids[tree.rows_at(self.training, node)[0]]
@@ -107,7 +108,7 @@ class Growth:
                 )
             )
         if not words.tree.child_count[node]:
-            blocks = [Heading(Text("Why a leaf?")), *leaf_answer(words, node), *blocks]
+            blocks = [Heading(Text("Why a leaf?")), *words.leaf_answer(node), *blocks]
             if not entries:
                 return (*blocks, *self.reasons.why(place))
             blocks += decision(log, entries[-1], self.grown)
@@ -127,25 +128,3 @@ class Growth:
     @cached_property
     def _raised(self) -> bool:
         return bool((self.log.decisions == RAISED).any())
-
-
-def leaf_answer(words: Wording, node: int) -> Report:
-    tree, answer = words.tree, words.answer(node)
-    weight = amount(tree.weight[node])
-    if not tree.class_count:
-        return (
-            Text("This leaf predicts {answer}, the mean of its rows.", answer=answer),
-            Formula(Text("mean"), " = ", Fraction("Σy", weight), " = ", answer),
-        )
-    if tree.weight[node] < EPSILON:
-        return (Text("This leaf predicts {answer}.", answer=answer),)
-    right = amount(tree.counts(node)[int(tree.value[node])])
-    return (
-        Text(
-            "This leaf predicts {answer}, the class of {right} of its {rows} rows.",
-            answer=answer,
-            right=right,
-            rows=weight,
-        ),
-        Formula("P(", answer, ") = ", Fraction(right, weight), " = ", right / weight),
-    )

@@ -6,14 +6,14 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from algorithms.compute.cells import addresses
 from algorithms.core.record import Floats
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Label, Text
 from algorithms.methods.trees.engine.pruning import least_above
-from algorithms.methods.trees.engine.training import EPSILON, addresses
+from algorithms.methods.trees.engine.training import EPSILON
 from algorithms.methods.trees.engine.tree import Tree, sums_at
 from algorithms.methods.trees.explain.conditions import Condition
-from algorithms.methods.trees.explain.growth import leaf_answer
 from algorithms.methods.trees.explain.wording import Wording, rule_words
 from algorithms.methods.trees.explain.working import Measure
 from algorithms.report.blocks import Cell, Grid, Reply, Report
@@ -77,15 +77,6 @@ def rules_caption() -> Text:
 
 def about_rules() -> Report:
     return (Text("Each rule comes from a path down the tree. Click one to see its working."),)
-
-
-def about_text() -> Report:
-    return (
-        Text(
-            "Each line is a branch, indented by its depth. A leaf adds its answer, then in "
-            "brackets its training rows and, after a slash, how many of those it gets wrong."
-        ),
-    )
 
 
 def about_importance() -> Report:
@@ -154,7 +145,7 @@ def row_path(words: Wording, row: Table) -> Report:
         cells.append([column.show(column.values[0]), words.edge(node)])
     path = [Grid(Text("Path"), [Text("Value"), Text("Branch")], cells, names)] if cells else []
     if len(leaves) == 1:
-        return (*leaf_answer(words, leaves[0][0]), *path)
+        return (*words.leaf_answer(leaves[0][0]), *path)
     ends: list[list[Cell]] = [[words.answer(node), share] for node, share in leaves]
     return (
         Text(

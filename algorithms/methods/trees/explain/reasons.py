@@ -14,7 +14,6 @@ from algorithms.contract.steps import Step, finish
 from algorithms.core.record import Floats
 from algorithms.core.text import Label, Text, format_number
 from algorithms.methods.trees.engine import scoring
-from algorithms.methods.trees.engine.grow import scored
 from algorithms.methods.trees.engine.nodes import child_seed, sorted_node, summarise
 from algorithms.methods.trees.engine.policy import (
     BEST_BRANCH,
@@ -28,27 +27,25 @@ from algorithms.methods.trees.engine.policy import (
 from algorithms.methods.trees.engine.scoring import ALLOWED, GAIN, PLACE, SCORE
 from algorithms.methods.trees.engine.splits import (
     BRANCHES,
-    CUTS,
-    FORM,
     HEADER,
     KEYS,
     MISSING,
     SPREAD,
     Split,
-    cut_test,
     midpoint,
     route,
     surrogates_of,
 )
 from algorithms.methods.trees.engine.training import Training
 from algorithms.methods.trees.engine.tree import Tree
-from algorithms.methods.trees.explain.conditions import Condition, cut_words
-from algorithms.methods.trees.explain.contest import Contest
-from algorithms.methods.trees.explain.wording import branch_label
-from algorithms.methods.trees.explain.working import Division, amount, sums_by
+from algorithms.methods.trees.explain.conditions import Condition
+from algorithms.methods.trees.explain.contest import Contest, ScannedContest
+from algorithms.methods.trees.explain.wording import amount, branch_label
+from algorithms.methods.trees.explain.working import Division, sums_by
 from algorithms.report.blocks import Beside, Block, Cell, Grid, Heading, Reply, Report
 from algorithms.report.chart import Axis, Chart, Handle
 from algorithms.report.hierarchy import Hierarchy
+from algorithms.report.question import Choice, Number, Question
 
 
 class Reasons(Protocol):
@@ -94,22 +91,19 @@ class GainReasons:
     policy: Policy
     tree: Tree
     seed: int = 0
+    contests: type[Contest] = Contest
     _latest: dict[int, Contest] = field(default_factory=dict)
 
     def contest(self, node: int) -> Contest:
         if (known := self._latest.get(node)) is not None:
             return known
         self._latest.clear()
-        line, seed, data = self.tree.line(node), self.seed, self.training.data
+        line, seed = self.tree.line(node), self.seed
         for above, below in pairwise(line):
             seed = child_seed(seed, below - int(self.tree.first_child[above]))
         rows, weights = self.tree.rows_at(self.training, node)
         at = finish(sorted_node(self.training, rows, weights, self.policy.gap, len(line) - 1, seed))
-        summary = summarise(data, rows, weights)
-        tried, scores, winner = finish(scored(data, self.policy, at, summary, scoring.RANK))
-        if self.tree.child_count[node]:
-            winner = Split.of(self.tree.test(node)).column
-        contest = Contest(self.training, self.policy, at, summary, tried, scores, winner)
+        contest = self.contests.held(self.training, self.policy, at, self.tree.test(node))
         self._latest[node] = contest
         return contest
 
@@ -175,7 +169,7 @@ class GainReasons:
         cells: list[list[Cell]] = []
         for column, row in zip(ranked, scores, strict=True):
             test = contest.test(column)
-            names.append(self.test_name(column, test))
+            names.append(contest.test_name(column, test))
             if test is None:
                 cells.append([None] * (len(fields) + 1))
             else:
@@ -213,13 +207,13 @@ class GainReasons:
         contest, name = self.contest(node), self.training.columns[column].name
         if test is None:
             return (Text("{name} cannot part these rows into large enough branches.", name=name),)
-        heading = self.test_name(column, test)
+        heading = contest.test_name(column, test)
         blocks: list[Block] = [Heading(heading)] if heading != name else []
         blocks += [contest.counts(test), *contest.formulas(column, test)]
         if not self.policy.labels[column]:
             blocks.append(self.along(node, column, test))
         if self.tree.child_count[node] and column == contest.winner:
-            blocks += self._missing(node)
+            blocks += self.missing_rows(node)
         return tuple(blocks)
 
     def along(self, node: int, column: int, test: Floats) -> Chart:
@@ -235,20 +229,20 @@ class GainReasons:
             caption=Text("Drag the line to try another threshold."),
         )
 
-    def test_name(self, column: int, test: Floats | None) -> str:
-        along = self.training.columns[column]
-        if test is None or test[FORM] != CUTS or test[KEYS] != 1 or along.labelled:
-            return along.name
-        return f"{along.name} ≤ {cut_words(along, float(test[HEADER]))}"
-
     def steps(self, node: int, picture: Picture) -> Iterator[Step]:
-        yield Step(None, partial(self._candidates, node, picture), partial(self._each, node))
+        candidates, ask = partial(self._candidates, node, picture), partial(self._questions, node)
+        yield Step(None, candidates, partial(self._each, node), ask=ask)
         yield Step(None, partial(self._winner, node, picture))
 
     def _test(self, node: int, column: int) -> Floats | None:
         """The node's own test, without its rules for missing values, or the column's best."""
-        if not self.tree.child_count[node] or column != self.contest(node).winner:
-            return self.contest(node).test(column)
+        contest = self.contest(node)
+        if (
+            isinstance(contest, ScannedContest)
+            or not self.tree.child_count[node]
+            or column != contest.winner
+        ):
+            return contest.test(column)
         test = self.tree.test(node)
         test[MISSING] = SPREAD
         return test[: HEADER + 2 * int(test[KEYS])]
@@ -258,10 +252,11 @@ class GainReasons:
         distinct = np.unique(values[~np.isnan(values)])
         place = int(np.clip(np.searchsorted(distinct, x, "right"), 1, len(distinct) - 1))
         cut = midpoint(distinct[place - 1], distinct[place])
-        test = cut_test(column, np.array([cut]))
+        test = self.contest(node).cut_at(column, cut)
         return Reply(explain=(*self.working(node, column, test), self.ranking(node)))
 
-    def _missing(self, node: int) -> Report:
+    def missing_rows(self, node: int) -> Report:
+        """Where the node sends a row that lacks the tested value."""
         test, contest = self.tree.test(node), self.contest(node)
         split = Split.of(test)
         column = self.training.columns[split.column]
@@ -318,6 +313,23 @@ class GainReasons:
             Beside([picture(), self.ranking(node)]),
         )
 
+    def _questions(self, node: int) -> list[Question]:
+        contest = self.contest(node)
+        whole = sums_by(self.training, contest.node.rows, contest.node.weights)
+        columns, scores = sorted(contest.ranked), contest.scores[:, SCORE]
+        tied = np.flatnonzero(np.isclose(scores[columns], scores[contest.winner])).tolist()
+        names = [self.training.columns[column].name for column in columns]
+        winner = Choice(names, columns.index(contest.winner), tied)
+        questions = [Question(Text("Which column will split the marked node?"), winner)]
+        if not contest.measure.numeric:
+            prompt = Text(
+                "The classes in the marked node have {counts} rows. What is its {measure}?",
+                counts=[amount(count) for count in whole[whole > 0]],
+                measure=contest.measure.name,
+            )
+            questions.insert(0, Question(prompt, Number(float(contest.measure.values(whole)[0]))))
+        return questions
+
     def _winner(self, node: int, picture: Picture) -> Report:
         column = self.contest(node).winner
         return (*self.verdict(node), *self._shown(node, column, picture()))
@@ -328,7 +340,7 @@ class GainReasons:
                 yield Step(None, partial(self._one, node, column))
 
     def _one(self, node: int, column: int) -> Report:
-        name = self.test_name(column, self._test(node, column))
+        name = self.contest(node).test_name(column, self._test(node, column))
         return (Text("Try splitting on {name}.", name=name), *self._shown(node, column, None))
 
     def _shown(self, node: int, column: int, tree: Hierarchy | None) -> Report:

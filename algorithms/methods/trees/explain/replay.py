@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from algorithms.compute import pool
 from algorithms.contract.steps import Step
 from algorithms.core.text import Text
 from algorithms.methods.trees.explain.decisions import decision
 from algorithms.methods.trees.explain.growth import Growth
-from algorithms.methods.trees.explain.working import amount
+from algorithms.methods.trees.explain.wording import amount
+from algorithms.plots.batches import gathered
 from algorithms.report.blocks import Beside, Grid, Report
 from algorithms.report.formula import Formula, Fraction, joined
-
-_SINGLY = 40
-_BATCHES = 12
 
 
 def replay(growth: Growth) -> Iterator[Step]:
@@ -48,21 +45,6 @@ def pruning(growth: Growth) -> Iterator[Step]:
 
 def finished(growth: Growth) -> Step:
     return Step(1.0, partial(_explain_end, growth))
-
-
-def gathered(
-    items: range, one: Callable[[int], Iterator[Step]], many: Callable[[range], Report]
-) -> Iterator[Step]:
-    """The first items one by one, and the rest in batches that open in the same way."""
-    singly = len(items) if len(items) <= _SINGLY + _BATCHES else _SINGLY
-    for item in items[:singly]:
-        yield from one(item)
-    rest = items[singly:]
-    for part in pool.chunks(len(rest), max(-(-len(rest) // _BATCHES), 2)):
-        if len(batch := rest[part]) == 1:
-            yield from one(batch[0])
-        else:
-            yield Step(None, partial(many, batch), partial(gathered, batch, one, many))
 
 
 def _explain_split(growth: Growth, split: int, node: int) -> Report:

@@ -16,6 +16,8 @@ from algorithms.methods.trees.engine.splits import COLUMN, Split
 from algorithms.methods.trees.engine.training import EPSILON
 from algorithms.methods.trees.engine.tree import Tree, sums_at
 from algorithms.methods.trees.explain.conditions import Condition, cut_words
+from algorithms.report.blocks import Report
+from algorithms.report.formula import Formula, Fraction
 from algorithms.report.hierarchy import Hierarchy
 
 _INDENTED_AT_MOST = 100
@@ -26,12 +28,14 @@ _CLASSES_KEPT = 24
 @dataclass(frozen=True, eq=False)
 class Wording:
     """`schema` has the tree's input columns, then its target. With `names_missing`, a branch says
-    that it takes missing values. With `full_cuts`, the text gives thresholds all their digits."""
+    that it takes missing values. With `full_cuts`, the text gives thresholds all their digits.
+    With `strict`, a value on a threshold goes above it."""
 
     tree: Tree
     schema: Table
     names_missing: bool = False
     full_cuts: bool = False
+    strict: bool = False
 
     def column(self, node: int) -> Column:
         return self.schema.columns[int(self.tree.tests[self.tree.test_start[node] + COLUMN])]
@@ -42,12 +46,41 @@ class Wording:
             return self.schema.y.show(float(round(value)))
         return self.schema.y.labels[int(value)] if self.tree.class_count else format_number(value)
 
+    def leaf_answer(self, node: int) -> Report:
+        """What a leaf predicts, and from what."""
+        tree, answer = self.tree, self.answer(node)
+        weight = amount(tree.weight[node])
+        if not tree.class_count:
+            return (
+                Text("This leaf predicts {answer}, the mean of its rows.", answer=answer),
+                Formula(Text("mean"), " = ", Fraction("Σy", weight), " = ", answer),
+            )
+        if tree.weight[node] < EPSILON:
+            return (Text("This leaf predicts {answer}.", answer=answer),)
+        right = amount(tree.counts(node)[int(tree.value[node])])
+        return (
+            Text(
+                "This leaf predicts {answer}, the class of {right} of its {rows} rows.",
+                answer=answer,
+                right=right,
+                rows=weight,
+            ),
+            Formula("P(", answer, ") = ", Fraction(right, weight), " = ", right / weight),
+        )
+
+    def legend(self) -> Text:
+        """How to read `text`."""
+        return Text(
+            "Each line is a branch, indented by its depth. A leaf adds its answer, then in "
+            "brackets its training rows and, after a slash, how many of those it gets wrong."
+        )
+
     def condition(self, node: int) -> tuple[Column, Condition]:
         """What a row must meet to come to this node from its parent."""
         parent = self.tree.parent(node)
         column, branch = self.column(parent), node - int(self.tree.first_child[parent])
         split = Split.of(self.tree.test(parent))
-        return column, Condition.of(split, branch, column, self.names_missing)
+        return column, Condition.of(split, branch, column, self.names_missing, self.strict)
 
     def edge(self, node: int) -> Label:
         return branch_label(*self.condition(node)) if node else ""
@@ -81,15 +114,19 @@ class Wording:
         )
 
     def text(self) -> str:
+        """A line for each branch, as WEKA prints a tree."""
         if self.tree.size == 1:
-            return self._leaf_text(0)
-        lines, number = [], _in_full if self.full_cuts else cut_words
+            return self.leaf_text(0)
+        lines = []
         for node, depth, column, condition in self.branches():
             indent = "|   " * min(depth, _INDENTED_AT_MOST)
             indent += f"[{depth + 1}] " if depth > _INDENTED_AT_MOST else ""
-            leaf = "" if self.tree.child_count[node] else self._leaf_text(node)
-            lines.append(indent + condition.words(column, number) + leaf)
+            leaf = "" if self.tree.child_count[node] else self.leaf_text(node)
+            lines.append(indent + self.branch_text(column, condition) + leaf)
         return "\n".join(lines)
+
+    def branch_text(self, column: Column, condition: Condition) -> str:
+        return condition.words(column, in_full if self.full_cuts else cut_words)
 
     def branches(self) -> Iterator[tuple[int, int, Column, Condition]]:
         """Every branch in reading order: the node it leads to, its depth from 0, and its test."""
@@ -103,11 +140,16 @@ class Wording:
             return []
         split, column = Split.of(self.tree.test(node)), self.column(node)
         return [
-            (child, depth, column, Condition.of(split, branch, column, self.names_missing))
+            (
+                child,
+                depth,
+                column,
+                Condition.of(split, branch, column, self.names_missing, self.strict),
+            )
             for branch, child in enumerate(self.tree.children(node))
         ][::-1]
 
-    def _leaf_text(self, node: int) -> str:
+    def leaf_text(self, node: int) -> str:
         weight, error = self.tree.weight[node], self.tree.error[node]
         wrong = f"/{_hundredths(error)}" if self.tree.class_count and error > EPSILON else ""
         return f": {self.answer(node)} ({_hundredths(weight)}{wrong})"
@@ -121,6 +163,11 @@ class Wording:
         cells = tree.owners * len(names) + np.minimum(tree.classes, len(names) - 1)
         shares = sums_at(cells, tree.class_weights, tree.size * len(names))
         return shares.reshape(tree.size, -1), names
+
+
+def amount(weight: float) -> float:
+    """A weight to two decimals, unless that would hide it."""
+    return round(float(weight), 2) or float(weight)
 
 
 def branch_label(column: Column, condition: Condition) -> Label:
@@ -138,5 +185,5 @@ def _hundredths(value: float) -> str:
     return repr(math.floor(100 * value + 0.5) / 100)
 
 
-def _in_full(column: Column, cut: float) -> str:
+def in_full(column: Column, cut: float) -> str:
     return cut_words(column, cut) if column.kind == "date" else repr(cut)

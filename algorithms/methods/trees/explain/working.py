@@ -15,7 +15,7 @@ from algorithms.methods.trees.engine.splits import SPREAD, Split, route
 from algorithms.methods.trees.engine.training import Places, Training
 from algorithms.methods.trees.engine.tree import sums_at
 from algorithms.methods.trees.explain.conditions import Condition
-from algorithms.methods.trees.explain.wording import branch_label
+from algorithms.methods.trees.explain.wording import amount, branch_label
 from algorithms.report.blocks import Cell, Grid, Report
 from algorithms.report.chart import Axis, Bars, Chart
 from algorithms.report.formula import Formula, Fraction, Part, Sub, Sup, joined
@@ -39,14 +39,21 @@ class Division:
 
     @staticmethod
     def of(
-        training: Training, test: Floats, rows: Places, weights: Floats, names_missing: bool = False
+        training: Training,
+        test: Floats,
+        rows: Places,
+        weights: Floats,
+        names_missing: bool = False,
+        strict: bool = False,
     ) -> Division:
         split = Split.of(test)
         column = training.columns[split.column]
         branches = route(test, training.data.addresses, rows)
         known = branches != SPREAD
         parts = (training, rows[known], weights[known])
-        conditions = [Condition.of(split, b, column, names_missing) for b in range(split.branches)]
+        conditions = [
+            Condition.of(split, b, column, names_missing, strict) for b in range(split.branches)
+        ]
         return Division(
             column,
             training.table.y,
@@ -217,7 +224,3 @@ def fixed(value: float) -> str | float:
     if abs(value) < 1e-12:
         return 0
     return f"{value:.3f}".replace("-", "−") if 0.01 <= abs(value) < 1000 else value
-
-
-def amount(weight: float) -> float:
-    return round(float(weight), 2) or float(weight)

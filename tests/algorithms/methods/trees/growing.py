@@ -1,6 +1,7 @@
 """Fitting, testing and reading trees, for the tests of every tree method."""
 
 import numpy as np
+import pytest
 
 from algorithms.contract.steps import finish
 from algorithms.core.text import Text, format_number
@@ -11,8 +12,8 @@ from algorithms.pipeline.fitted import fit_behind
 from algorithms.report.blocks import Grid, Heading, Notice, flattened
 from algorithms.report.formula import Formula, Fraction, Sub, Sup
 from algorithms.report.hierarchy import Hierarchy
-from tests.algorithms.walking import blocks, view
-from tests.support import make_table, sample_table
+from tests.algorithms.walking import blocks, fit, view
+from tests.support import make_table, reference, reference_table, sample_table
 
 
 def sample(name):
@@ -28,6 +29,29 @@ def held_out(method, table, protocol="cv:10", seed=1):
 
 def correct(model, table):
     return int((model.predict(table).argmax(axis=1) == table.y.values).sum())
+
+
+def weka_cases(kind):
+    cases = (reference("weka-rules-ensembles.json") or {"cases": []})["cases"]
+    chosen = [case for case in cases if case["algorithm"] == kind]
+    return pytest.mark.parametrize(
+        "case", chosen, ids=lambda c: f"{c['data']} {c.get('target', '')} {c['weka_options']}"
+    )
+
+
+def matching_weka(method, case):
+    """The model's facts, once its scores in training and cross-validation are seen to be WEKA's."""
+    table = reference_table(case["data"])
+    table = table.with_target(case.get("target", table.target))
+    model, scores, wanted = fit(method, table), held_out(method, table), case["cv10"]
+    if "training_correct" in case:
+        assert correct(model, table) == case["training_correct"]
+        assert scores.confusion.tolist() == wanted["confusion"]
+    else:
+        rmse = np.sqrt(np.nanmean((model.predict(table)[:, 0] - table.y.values) ** 2))
+        assert rmse == pytest.approx(case["training_rmse"], rel=1e-6)
+    assert (scores.mae, scores.rmse) == pytest.approx((wanted["mae"], wanted["rmse"]), rel=1e-6)
+    return model.facts()
 
 
 def picture(model, table, **options):

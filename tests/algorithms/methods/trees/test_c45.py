@@ -77,3 +77,10 @@ def test_a_weight_of_two_counts_as_two_rows():
 def test_a_column_in_tiny_units_can_still_be_cut():
     table = make_table("y", x=np.arange(20) * 1e-9, y=["a"] * 10 + ["b"] * 10)
     assert fit(C45(), table).facts()["tree"].startswith("x <= 9e-09: a (10.0)")
+
+
+def test_a_few_heavy_rows_are_too_few_to_cut():
+    """At 400 the least side is 20, and WEKA asks for that many rows on each side too."""
+    cells = {"x": np.arange(20.0), "y": ["a"] * 10 + ["b"] * 10}
+    assert fit(C45(), make_table("y", **cells)).facts()["leaves"] == 2
+    assert fit(C45(), make_table("y", np.full(20, 20.0), **cells)).facts()["leaves"] == 1

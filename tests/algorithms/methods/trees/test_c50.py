@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from algorithms.core.text import Problem
-from algorithms.methods.trees.c50 import C50
+from algorithms.methods.trees.c50.method import C50
 from algorithms.report.chart import Points
 from tests.algorithms.methods.trees.growing import correct, grid, held_out, mixed_table, sample
 from tests.algorithms.walking import fit, layers, replay, view

@@ -3,7 +3,7 @@ import pytest
 from sklearn.datasets import make_classification, make_regression
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from algorithms.methods.trees.cart import CART
+from algorithms.methods.trees.cart.method import CART
 from algorithms.report.chart import Chart
 from tests.algorithms.methods.trees.growing import correct, grid, held_out, picture, sample
 from tests.algorithms.walking import blocks, fit, view

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from algorithms.methods.trees.chaid import CHAID
-from algorithms.methods.trees.engine.merging import log_multiplier
-from algorithms.methods.trees.engine.significance import log_chi2_tail, log_f_tail
+from algorithms.methods.trees.chaid.merging import log_multiplier
+from algorithms.methods.trees.chaid.method import CHAID
+from algorithms.methods.trees.chaid.significance import log_chi2_tail, log_f_tail
 from tests.algorithms.methods.trees.growing import grid, held_out, picture, sample, words
 from tests.algorithms.walking import fit
 from tests.support import make_table

@@ -3,12 +3,12 @@ import pytest
 
 from algorithms.core.text import Problem
 from algorithms.methods.trees.c45 import C45
-from algorithms.methods.trees.c50 import C50
-from algorithms.methods.trees.cart import CART
-from algorithms.methods.trees.chaid import CHAID
+from algorithms.methods.trees.c50.method import C50
+from algorithms.methods.trees.cart.method import CART
+from algorithms.methods.trees.chaid.method import CHAID
 from algorithms.methods.trees.engine import grow, pessimistic, tree
 from algorithms.methods.trees.engine.splits import COLUMN, HEADER, KEYS, OTHER
-from algorithms.methods.trees.forest import RandomForest
+from algorithms.methods.trees.forest.method import RandomForest
 from algorithms.methods.trees.id3 import ID3
 from tests.algorithms.methods.trees.growing import correct, grid, mixed_table, picture, sample
 from tests.algorithms.walking import fit, replay, view

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from algorithms.methods.trees.c45 import C45
-from algorithms.methods.trees.c50 import C50
-from algorithms.methods.trees.cart import CART
-from algorithms.methods.trees.chaid import CHAID
-from algorithms.methods.trees.forest import RandomForest
+from algorithms.methods.trees.c50.method import C50
+from algorithms.methods.trees.cart.method import CART
+from algorithms.methods.trees.chaid.method import CHAID
+from algorithms.methods.trees.forest.method import RandomForest
 from algorithms.methods.trees.id3 import ID3
 from algorithms.methods.trees.manual import ManualTree
 from algorithms.report.blocks import Offer

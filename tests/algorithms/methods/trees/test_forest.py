@@ -3,7 +3,7 @@ import pytest
 from sklearn.datasets import make_friedman1
 from sklearn.ensemble import RandomForestRegressor
 
-from algorithms.methods.trees.forest import RandomForest
+from algorithms.methods.trees.forest.method import RandomForest
 from tests.algorithms.methods.trees.growing import grid, held_out, sample
 from tests.algorithms.walking import fit, view
 from tests.support import matrix_table, needs_reference, reference, reference_table

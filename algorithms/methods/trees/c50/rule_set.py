@@ -14,8 +14,9 @@ import numpy as np
 from pydantic import model_validator
 
 from algorithms.compute.kernels import checked_kernel
-from algorithms.contract.steps import Step, Steps
+from algorithms.contract.steps import Step, Steps, stages
 from algorithms.core.record import Bools, Floats, Ints, Record
+from algorithms.core.text import N_
 from algorithms.methods.trees.engine.shape import Shape
 from algorithms.methods.trees.engine.splits import CUTS, EACH, Split, branch_of, route
 from algorithms.methods.trees.engine.training import EPSILON, Training
@@ -24,6 +25,8 @@ from algorithms.methods.trees.engine.tree import Tree
 # A rule is far cheaper than its literal description, since many others would do as well.
 _THEORY_SHARE = 0.23
 _PASSES_AT_MOST = 20
+
+SIMPLIFYING, SELECTING = stages({N_("Simplifying the rules"): 7, N_("Selecting the rules"): 3})
 
 
 class RuleSet(Record):
@@ -101,8 +104,9 @@ def laplace(correct: Floats, covered: Floats) -> Floats:
 
 
 def make_rules(tree: Tree, training: Training) -> Steps[RuleSet]:
-    candidates = yield from _simplified(tree, training)
-    chosen, unruled = yield from _selected(candidates, tree, training)
+    """Simplify the path to every node, then keep the rules that pay for their length."""
+    candidates = yield from SIMPLIFYING.run(_simplified(tree, training))
+    chosen, unruled = yield from SELECTING.run(_selected(candidates, tree, training))
     chosen.sort(key=lambda rule: (rule.label, -rule.confidence))
     target, weights = training.data.target.astype(np.int64), training.weights
     left = np.bincount(target[unruled], weights[unruled], tree.class_count)
@@ -128,7 +132,7 @@ def _simplified(tree: Tree, training: Training) -> Steps[list[_Rule]]:
     stack: list[tuple[int, list[tuple[int, Bools, float]]]] = [(0, [])]
     for done in range(tree.size):
         node, path = stack.pop()
-        yield Step(0.7 * done / tree.size)
+        yield Step(done / tree.size)
         promising = not tree.child_count[node] or tree.error[node] <= tree.weight[node] / 2
         if path and promising and tree.weight[node] >= EPSILON:
             label = int(tree.value[node])
@@ -207,7 +211,7 @@ def _selected(
             if errors * error_bits + sign * _THEORY_SHARE * theory < 0:
                 votes[rows, rule.label] += vote
                 leaders[rows], taken[place], count, changed = after, sign > 0, count + sign, True
-            yield Step(1 - 0.3 / (turn + 1))
+            yield Step(turn / (turn + 1))
         if not changed:
             break
     return [rules[place] for place in np.flatnonzero(taken)], leaders < 0

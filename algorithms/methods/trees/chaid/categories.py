@@ -10,7 +10,7 @@ from algorithms.compute import pool
 from algorithms.contract.steps import Steps
 from algorithms.core.record import Floats
 from algorithms.core.table import Column
-from algorithms.methods.trees.engine.merging import Merged, Rules, merge
+from algorithms.methods.trees.chaid.merging import Merged, Rules, merge
 from algorithms.methods.trees.engine.nodes import column_pieces
 from algorithms.methods.trees.engine.splits import CUTS, GROUPS, SPREAD, Split
 from algorithms.methods.trees.engine.training import Places, Training

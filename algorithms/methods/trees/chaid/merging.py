@@ -9,8 +9,8 @@ import numpy as np
 
 from algorithms.compute.kernels import inner_kernel, kernel
 from algorithms.core.record import Floats, Ints
+from algorithms.methods.trees.chaid.significance import independence
 from algorithms.methods.trees.engine.groups import coarse_groups, log_stirling
-from algorithms.methods.trees.engine.significance import independence
 from algorithms.methods.trees.engine.training import as_int
 
 CATEGORIES_AT_MOST = 50

@@ -7,16 +7,15 @@ from functools import partial
 
 import numpy as np
 
+from algorithms.compute.cells import addresses
 from algorithms.contract.steps import Step
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Table
 from algorithms.core.text import Text, format_number
-from algorithms.methods.trees.engine.rule_set import RuleSet
-from algorithms.methods.trees.engine.training import addresses
+from algorithms.methods.trees.c50.rule_set import RuleSet
 from algorithms.methods.trees.explain.listings import rule_heads, rules_caption
-from algorithms.methods.trees.explain.replay import gathered
-from algorithms.methods.trees.explain.wording import Wording
-from algorithms.methods.trees.explain.working import amount
+from algorithms.methods.trees.explain.wording import Wording, amount
+from algorithms.plots.batches import gathered
 from algorithms.report.blocks import Cell, Grid, Reply, Report
 from algorithms.report.formula import Formula, Fraction
 

@@ -12,7 +12,7 @@ from algorithms.core.record import Bools, Floats
 from algorithms.core.text import Text
 from algorithms.methods.trees.engine.training import Training
 from algorithms.methods.trees.explain.growth import Growth
-from algorithms.methods.trees.explain.working import amount
+from algorithms.methods.trees.explain.wording import amount
 from algorithms.plots.scatter import column_points, plottable, scatter, telling_pair
 from algorithms.report.blocks import Grid, Report
 from algorithms.report.chart import Axis, Chart, Line, marked

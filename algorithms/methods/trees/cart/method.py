@@ -8,17 +8,17 @@ largest classes; and a large table with no missing cell gets surrogates for its 
 from __future__ import annotations
 
 from functools import partial
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from algorithms.compute import pool
-from algorithms.contract.steps import Step, Steps, within
-from algorithms.contract.views import View
+from algorithms.contract.steps import WHOLE, Steps, aside, stages
 from algorithms.core.record import Bools, Floats, seed_setting, setting
 from algorithms.core.table import Table
 from algorithms.core.text import N_, Text
-from algorithms.methods.trees.cart_curve import Curve
+from algorithms.methods.trees.cart.curve import Curve
+from algorithms.methods.trees.cart.model import LARGE_TABLE, CartModel, CostComplexity
 from algorithms.methods.trees.engine.complexity import Links
 from algorithms.methods.trees.engine.policy import (
     ENTROPY,
@@ -35,22 +35,21 @@ from algorithms.methods.trees.explain.listings import class_weight
 from algorithms.methods.trees.explain.replay import finished, growing, pruning
 from algorithms.methods.trees.method import (
     Member,
-    TreeMethod,
     at_end,
     column_notices,
     depth_setting,
+    least_sizes,
 )
-from algorithms.methods.trees.model import TreeModel
-from algorithms.report.blocks import Report
-from algorithms.report.formula import Formula
+from algorithms.pipeline.folds import cross_folds, held_part
 
 FOLDS = 10
 FEWEST_TO_VALIDATE = 30
-LARGE_TABLE = 20_000
 _TOP_LEVELS = 2
 
+GROWING, VALIDATING = stages({N_("Growing the tree"): 3, N_("Choosing the size"): 7})
 
-class CART(TreeMethod):
+
+class CART(CostComplexity):
     kind = "cart"
     title = N_("CART")
     about = N_(
@@ -58,6 +57,7 @@ class CART(TreeMethod):
         "links back to the size that does best on rows it has not seen."
     )
     source = "Breiman, Friedman, Olshen and Stone, Classification and Regression Trees (1984)"
+    suits = N_("A readable tree of yes-or-no questions, for a class or a number.")
     order = 12
     regresses = True
 
@@ -116,21 +116,21 @@ class CART(TreeMethod):
                 )
             )
             price = 0.0
-        grown = yield from within(self.grow(training), 0.0, 0.3 if price is None else 0.97)
+        grown = yield from (GROWING if price is None else WHOLE).run(self.grow(training))
         log = PruningLog.of()
         if price != 0:
             links = Links.of(grown)
             if price is None:
-                curve = yield from within(self.curve(training, links), 0.3, 0.97)
+                curve = yield from VALIDATING.quietly(self.curve(training, links))
                 price = curve.price(curve.choice(self.one_se))
             cuts = links.cuts(price)
             figures = (grown.error, links.below, links.splits, links.complexity)
             log = PruningLog.of_leaves(cuts, WEAKEST, *(f[cuts] for f in figures), grown.error[0])
-        member = yield from Member.after(grown, log, training)
+        member = yield from aside(Member.after(grown, log, training))
         growth = self.growth(training, member)
         yield from at_end(growing(growth))
         if curve is not None:
-            yield Step(1.0, partial(curve.explain, self.one_se))
+            yield WHOLE.step(partial(curve.explain, self.one_se))
         yield from at_end([*pruning(growth), finished(growth)])
         if grown.size > member.tree.size == 1:
             notices.append(
@@ -161,15 +161,9 @@ class CART(TreeMethod):
         prices, rows, root = links.prices(), training.table.rows, float(links.tree.error[0]) or 1.0
         between = np.append(1.0, np.sqrt(prices[1:] * prices[:-1]))
         holdout = self.validation == "holdout" or (self.validation == "auto" and rows > LARGE_TABLE)
-        order = np.random.default_rng(self.seed).permutation(rows)
-        ranks = np.empty(rows, np.int64)
-        ranks[order[np.argsort(training.data.target[order], kind="stable")]] = np.arange(rows)
-        count = 3 if holdout else min(FOLDS, rows)
-        folds = (
-            [ranks % count == fold for fold in range(1 if holdout else count)] if rows > 1 else []
-        )
-        losses = yield from pool.together([self._losses(training, held, between) for held in folds])
-        tested = sum(float(training.weights[held].sum()) for held in folds) or 1.0
+        folds = yield from aside(self._folds(training.table, holdout))
+        losses = yield from pool.together([self._losses(training, *f, between) for f in folds])
+        tested = sum(float(training.weights[held].sum()) for _, held in folds) or 1.0
         loss = sum(losses, np.zeros(len(prices)))
         if training.data.classes:
             spread = np.sqrt(loss * np.maximum(1 - loss / tested, 0.0))
@@ -185,72 +179,31 @@ class CART(TreeMethod):
             folds=len(folds),
         )
 
-    def _losses(self, training: Training, held: Bools, prices: Floats) -> Steps[Floats]:
-        tree = yield from self.grow(training.weighted(training.weights * ~held))
+    def _folds(self, table: Table, holdout: bool) -> Steps[list[tuple[Bools, Bools]]]:
+        """Which rows grow and which are tested, for each tree that validates."""
+        if table.units is not None:
+            if holdout:
+                folds = [fold] if (fold := (yield from held_part(table, 3, self.seed))) else []
+            else:
+                folds = yield from cross_folds(table, FOLDS, self.seed)
+            marks = partial(np.isin, np.arange(table.rows))
+            return [(marks(f.train()), marks(f.test())) for f in folds if len(f.train())]
+        order = np.random.default_rng(self.seed).permutation(table.rows)
+        ranks = np.empty(table.rows, np.int64)
+        ranks[order[np.argsort(table.y.values[order], kind="stable")]] = np.arange(table.rows)
+        count = 3 if holdout else min(FOLDS, table.rows)
+        tested = [ranks % count == fold for fold in range(1 if holdout else count)]
+        return [(~held, held) for held in tested if table.rows > 1]
+
+    def _losses(
+        self, training: Training, growing: Bools, held: Bools, prices: Floats
+    ) -> Steps[Floats]:
+        tree = yield from self.grow(training.weighted(training.weights * growing))
         counting = counted(tree.shape, training.weighted(training.weights * held))
-        unseen = yield from within(counting, 1.0, 1.0)
+        unseen = yield from aside(counting)
         if tree.class_count:
             losses = unseen.weight - class_weight(unseen, tree.value)
         else:
             shift = unseen.value / training.scale - tree.value / training.scale
             losses = unseen.error + unseen.weight * shift**2
         return Links.of(tree).over_leaves(losses, prices)
-
-
-def least_sizes(min_split: int, min_leaf: int) -> dict[str, Any]:
-    """Sizes count weight, except that the smallest settings ask only for a row."""
-    return {
-        "min_split": float(min_split) if min_split > 2 else 0.0,
-        "min_leaf": float(min_leaf) if min_leaf > 1 else 0.0,
-    }
-
-
-class CartModel(TreeModel):
-    """`curve` is kept where it chose the tree; otherwise it is worked out when it is looked at."""
-
-    kind = "cart-tree"
-    method: CART
-    price: float
-    curve: Curve | None
-
-    def facts(self) -> dict[str, Any]:
-        links = Links.of(self.members[0].grown)
-        prices = links.prices()
-        prices = np.append(prices[prices > self.price], self.price)
-        return {
-            **super().facts(),
-            "complexity": self.price,
-            "cp": prices,
-            "splits": links.over_leaves(np.ones(links.tree.size), prices).round().astype(int) - 1,
-            "relative_error": links.over_leaves(links.tree.error, prices)
-            / (links.tree.error[0] or 1.0),
-        }
-
-    def views(self, table: Table) -> tuple[View, ...]:
-        tree, *others = super().views(table)
-        slow = self.curve is None and table.rows > LARGE_TABLE
-        build = partial(self._curve, table)
-        return tree, View("complexity", Text("Complexity"), build, (), slow, self._cost), *others
-
-    def _cost(self) -> Report:
-        tree = self.members[0].tree
-        error = float(tree.error[tree.child_count == 0].sum() / (tree.error[0] or 1.0))
-        splits = len(tree.inner)
-        terms = (error, " + ", self.price, " × ", splits)
-        return (
-            Text(
-                "Each split has a price, the complexity, and the tree with the least cost is "
-                "kept. More leaves always fit the training rows better, but past some size they "
-                "do worse on rows that were held out."
-            ),
-            Formula(Text("cost"), " = ", Text("error"), " + cp × ", Text("splits")),
-            Formula(Text("cost"), " = ", *terms, " = ", error + self.price * splits),
-        )
-
-    def _curve(self, table: Table) -> Steps[Report]:
-        curve = self.curve
-        if curve is None:
-            curve = yield from self.method.curve(
-                self.training(table), Links.of(self.members[0].grown)
-            )
-        return curve.report(int(np.count_nonzero(curve.prices > self.price)))

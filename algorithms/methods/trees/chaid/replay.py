@@ -12,8 +12,8 @@ import numpy as np
 from algorithms.contract.steps import Step, finish
 from algorithms.core.record import Floats
 from algorithms.core.text import Label, Text
-from algorithms.methods.trees.engine.categories import Categories, categorise, merge_all, ranking
-from algorithms.methods.trees.engine.merging import (
+from algorithms.methods.trees.chaid.categories import Categories, categorise, merge_all, ranking
+from algorithms.methods.trees.chaid.merging import (
     FORCED,
     GONE,
     INTO,
@@ -28,7 +28,8 @@ from algorithms.methods.trees.engine.training import Places, Training
 from algorithms.methods.trees.engine.tree import Tree
 from algorithms.methods.trees.explain.contest import LISTED_AT_MOST
 from algorithms.methods.trees.explain.reasons import Picture, listing_caption, plain_stop
-from algorithms.methods.trees.explain.working import Division, amount
+from algorithms.methods.trees.explain.wording import amount
+from algorithms.methods.trees.explain.working import Division
 from algorithms.report.blocks import Beside, Block, Cell, Grid, Reply, Report
 from algorithms.report.formula import Formula, Fraction, Part, Sup, joined
 

@@ -10,20 +10,24 @@ import numpy as np
 from pydantic import model_validator
 
 from algorithms.compute import pool
+from algorithms.compute.cells import addresses
 from algorithms.compute.random_numbers import spread_sample
 from algorithms.contract.steps import Step, Steps, finish
 from algorithms.contract.views import View
 from algorithms.core.record import Bools, Floats, Ints
 from algorithms.core.table import Table
 from algorithms.core.text import Text
-from algorithms.methods.trees.engine.rule_set import RuleSet
-from algorithms.methods.trees.engine.training import Training, addresses
+from algorithms.methods.trees.c50 import replay as trials
+from algorithms.methods.trees.c50 import views as rule_sets
+from algorithms.methods.trees.c50.rule_set import RuleSet
+from algorithms.methods.trees.engine.training import Training
 from algorithms.methods.trees.engine.tree import Tree
-from algorithms.methods.trees.explain import listings, rule_sets, trials
+from algorithms.methods.trees.explain import listings
 from algorithms.methods.trees.explain.growth import Growth
-from algorithms.methods.trees.explain.replay import gathered, replay
+from algorithms.methods.trees.explain.replay import replay
 from algorithms.methods.trees.method import Member
 from algorithms.methods.trees.model import TreeModel
+from algorithms.plots.batches import gathered
 from algorithms.report.blocks import Report
 
 _ANSWERS_AT_ONCE = 200_000
@@ -87,7 +91,7 @@ def first_trial(
     return training.weighted(training.weights * factors[training.data.target.astype(np.int64)])
 
 
-class Committee(TreeModel):
+class BoostedTrees(TreeModel):
     """`costs` has no rows unless they were given; a row's weight was multiplied by its class's
     entry in `factors`. `sample` is the number of rows learned from, or 0 for all. The weights of
     each trial are not kept, but worked out again from the members before it."""

@@ -12,34 +12,41 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from algorithms.compute.cells import addresses
 from algorithms.compute.random_numbers import spread_sample
 from algorithms.contract.methods import Objection
-from algorithms.contract.steps import Step, Steps, within
-from algorithms.core.record import Floats, seed_setting, setting
+from algorithms.contract.steps import WHOLE, Step, Steps, aside, stages
+from algorithms.core.record import Bools, Floats, seed_setting, setting
 from algorithms.core.table import Table
 from algorithms.core.text import N_, Text
-from algorithms.methods.trees.boosting import (
-    Committee,
+from algorithms.methods.trees.c45 import confidence_setting, min_leaf_setting, quinlan_policy
+from algorithms.methods.trees.c50.model import (
+    BoostedTrees,
     answers,
     cheapest_classes,
     first_trial,
     reweighted,
     wrong_rows,
 )
-from algorithms.methods.trees.c45 import confidence_setting, min_leaf_setting, quinlan_policy
+from algorithms.methods.trees.c50.rule_set import RuleSet, make_rules
 from algorithms.methods.trees.engine import pessimistic
 from algorithms.methods.trees.engine.complexity import Links
 from algorithms.methods.trees.engine.policy import EACH_LABEL, MERGED_GROUPS, Policy
 from algorithms.methods.trees.engine.pruning import TRIMMED, PruningLog
-from algorithms.methods.trees.engine.rule_set import RuleSet, make_rules
-from algorithms.methods.trees.engine.training import Training, addresses
+from algorithms.methods.trees.engine.training import Training
 from algorithms.methods.trees.engine.tree import Tree
 from algorithms.methods.trees.method import Member, at_end, column_notices, depth_setting
 from algorithms.methods.trees.single import SingleTree
+from algorithms.pipeline.folds import split
 
 RULE_ROWS_AT_MOST = 30_000
 _JUDGED_AT_MOST = 20_000
 _HOPELESS = 0.49
+
+WINNOWING, BOOSTING = stages({N_("Winnowing the columns"): 1, N_("Growing the tree"): 4})
+GROWING, MAKING_RULES, TESTING = stages(
+    {N_("Growing the tree"): 6, N_("Making rules"): 3, N_("Finding the wrong rows"): 1}
+)
 
 
 class C50(SingleTree):
@@ -50,6 +57,7 @@ class C50(SingleTree):
         "turn a tree into rules, drop useless columns and weigh the costs of mistakes."
     )
     source = "Quinlan, See5/C5.0; Kuhn and Johnson, Applied Predictive Modeling (2013)"
+    suits = N_("A smaller tree or rule set than C4.5's, or more accuracy by boosting.")
     order = 11
 
     trials: int = setting(
@@ -85,18 +93,19 @@ class C50(SingleTree):
             "the classes, such as 0,1;5,0."
         ),
         advanced=True,
+        editor="class-matrix",
     )
     seed: int = seed_setting()
 
-    def fit(self, table: Table) -> Steps[Committee]:
+    def fit(self, table: Table) -> Steps[BoostedTrees]:
         whole = Training.of(table)
         names = [column.name for column in whole.columns]
-        kept = (yield from within(self._winnowed(whole), 0.0, 0.2)) if self.winnow else names
+        kept = (yield from WINNOWING.quietly(self._winnowed(whole))) if self.winnow else names
         costs, factors = self._class_costs(whole)
         sample = RULE_ROWS_AT_MOST if self.rules and whole.table.rows > RULE_ROWS_AT_MOST else 0
         training = first_trial(table, kept, factors, sample, self.seed)
         boosting = self._boost(training, costs, factors)
-        members, rule_sets = yield from within(boosting, 0.2 * self.winnow, 1.0)
+        members, rule_sets = yield from (BOOSTING if self.winnow else WHOLE).run(boosting)
 
         notices = [*column_notices(whole), *self.notices(training, members[0])]
         if dropped := sorted(set(names) - set(kept), key=names.index):
@@ -117,7 +126,7 @@ class C50(SingleTree):
                     count=len(members),
                 )
             )
-        model = Committee(
+        model = BoostedTrees(
             method=self,
             schema_table=training.schema(),
             members=tuple(members),
@@ -137,16 +146,9 @@ class C50(SingleTree):
     ) -> Steps[tuple[list[Member], list[RuleSet]]]:
         members: list[Member] = []
         rule_sets: list[RuleSet] = []
-        for trial in range(self.trials):
-            marks = [(trial + part) / self.trials for part in (0, 0.6, 0.9, 1)]
-            member, rules, error = (yield from within(self.member(training), *marks[:2])), None, 0.0
-            if len(costs) and self.trials == 1:
-                member = cheapest_classes(member, costs, factors)
-            if self.rules:
-                rules = yield from within(make_rules(member.tree, training), *marks[1:3])
-            if self.trials > 1:
-                wrong = yield from within(wrong_rows(member.tree, rules, training), *marks[2:])
-                error = float(np.average(wrong, weights=training.weights))
+        for trial in WHOLE.split(self.trials):
+            member, rules, wrong = yield from trial.run(self._trial(training, costs, factors))
+            error = float(np.average(wrong, weights=training.weights))
             if error < _HOPELESS or not members:
                 members.append(member)
                 rule_sets += [] if rules is None else [rules]
@@ -154,6 +156,19 @@ class C50(SingleTree):
                 break
             training = training.weighted(reweighted(training.weights, wrong))
         return members, rule_sets
+
+    def _trial(
+        self, training: Training, costs: Floats, factors: Floats
+    ) -> Steps[tuple[Member, RuleSet | None, Bools]]:
+        """One tree, its rules, and if there will be other trials, the rows that it gets wrong."""
+        member, rules = (yield from GROWING.run(self.member(training))), None
+        if len(costs) and self.trials == 1:
+            member = cheapest_classes(member, costs, factors)
+        if self.rules:
+            rules = yield from MAKING_RULES.run(make_rules(member.tree, training))
+        if self.trials == 1:
+            return member, rules, np.zeros(training.table.rows, np.bool_)
+        return member, rules, (yield from TESTING.run(wrong_rows(member.tree, rules, training)))
 
     def policy(self, training: Training) -> Policy:
         nominal = MERGED_GROUPS if self.group_labels else EACH_LABEL
@@ -167,7 +182,7 @@ class C50(SingleTree):
         log = yield from pessimistic.prune(grown, collapsed, training, self.confidence, True)
         if not self.global_pruning or self.rules:
             return log
-        tree, places = yield from within(log.stage(grown, training, len(log)), 1.0, 1.0)
+        tree, places = yield from aside(log.stage(grown, training, len(log)))
         links = Links.of(tree)
         prices = links.prices()
         errors = links.over_leaves(tree.error, prices)
@@ -214,13 +229,17 @@ class C50(SingleTree):
         """Grow a tree on half the rows. Keep the columns without which it does worse on the other
         half; but if a tree of those alone does clearly worse, keep all that it tests."""
         names, rows = [column.name for column in training.columns], training.table.rows
-        order = np.random.default_rng(self.seed).permutation(rows)
-        order = order[np.argsort(training.data.target[order], kind="stable")]
-        if rows < 4:
+        if training.table.units is None:
+            order = np.random.default_rng(self.seed).permutation(rows)
+            order = order[np.argsort(training.data.target[order], kind="stable")]
+            growing, judging = order[::2], order[1::2]
+        else:
+            fold = split(training.table, 50, self.seed)
+            growing, judging = fold.train(), fold.test()
+        if min(len(growing), len(judging)) < 2:
             return names
-        held = training.table.take(order[1::2][spread_sample(rows // 2, _JUDGED_AT_MOST)])
-        half = np.zeros(rows)
-        half[order[::2]] = 1.0
+        held = training.table.take(judging[spread_sample(len(judging), _JUDGED_AT_MOST)])
+        half = np.bincount(growing, minlength=rows)
 
         def errors(member: Member, among: list[str], blind: str | None = None) -> float:
             unknown = held.y.changed(values=np.full(held.rows, np.nan))
@@ -228,15 +247,17 @@ class C50(SingleTree):
             guesses = answers(member.tree, None, places, held.rows)
             return float(held.weights @ (guesses.argmax(axis=1) != held.y.values))
 
-        first = yield from within(self.member(training.weighted(training.weights * half)), 0.0, 0.4)
+        first = yield from WHOLE.part(0, 2).run(
+            self.member(training.weighted(training.weights * half))
+        )
         base, kept = errors(first, names), []
         for place in np.unique(first.grown.tested).tolist():
             if errors(first, names, names[place]) > base:
                 kept.append(names[place])
-            yield Step(0.5)
+            yield Step()
         if not kept:
             return names
         fewer = Training.of(training.table, kept).weighted(training.weights * half)
-        second = yield from within(self.member(fewer), 0.6, 1.0)
+        second = yield from WHOLE.part(1, 2).run(self.member(fewer))
         tested = [names[place] for place in np.unique(first.grown.tested).tolist()]
         return kept if errors(second, kept) <= base + np.sqrt(base) / 2 else tested

@@ -1,8 +1,4 @@
-"""Random forests (Breiman, 2001): unpruned trees on bootstrap samples, with columns drawn by node.
-
-The trees' class proportions are averaged, where Breiman counts their votes. A missing value takes
-the side that suited the training rows. In a very large table each tree draws 100,000 rows.
-"""
+"""A forest: its trees, its out-of-bag error, and the importance of its columns."""
 
 from __future__ import annotations
 
@@ -14,149 +10,56 @@ from typing import Any, Self
 import numpy as np
 from pydantic import model_validator
 
-from algorithms.compute import pool
-from algorithms.compute.random_numbers import spread_sample
-from algorithms.contract.steps import Step, Steps, within
+from algorithms.compute.cells import addresses
+from algorithms.contract.steps import WHOLE, Step, Steps
 from algorithms.contract.views import Pick, View
-from algorithms.core.record import Floats, seed_setting, setting
+from algorithms.core.record import Floats, seed_setting
 from algorithms.core.table import Table
-from algorithms.core.text import N_, Label, Text
-from algorithms.methods.trees.cart import least_sizes
-from algorithms.methods.trees.engine.grow import grow
-from algorithms.methods.trees.engine.nodes import Node, child_seed, sampled_node, sorted_node
-from algorithms.methods.trees.engine.policy import BEST_BRANCH, SQUARES, TWO_GROUPS, Policy
-from algorithms.methods.trees.engine.training import Places, Training, addresses
-from algorithms.methods.trees.engine.tree import Tree, counted
+from algorithms.core.text import Label, Text
+from algorithms.methods.trees.engine.nodes import child_seed
+from algorithms.methods.trees.engine.training import Places, Training
+from algorithms.methods.trees.engine.tree import Tree
 from algorithms.methods.trees.explain import listings
 from algorithms.methods.trees.explain.growth import Growth
-from algorithms.methods.trees.explain.replay import gathered, replay
-from algorithms.methods.trees.explain.working import Measure, amount
+from algorithms.methods.trees.explain.replay import replay
+from algorithms.methods.trees.explain.wording import amount
+from algorithms.methods.trees.explain.working import Measure
 from algorithms.methods.trees.method import (
-    Member,
     TreeMethod,
-    at_end,
-    column_notices,
-    depth_setting,
 )
 from algorithms.methods.trees.model import TreeModel
+from algorithms.plots.batches import gathered
 from algorithms.report.blocks import Beside, Report
 from algorithms.report.chart import Axis, Chart, Line
 from algorithms.report.formula import Formula, Fraction, Sup
 
 DRAWN_AT_MOST = 100_000
-SCORED_AT_MOST = 20_000
 _PERMUTED_AT_MOST = 2_000
 
 
-class RandomForest(TreeMethod):
-    kind = "random-forest"
-    title = N_("Random forest")
-    about = N_(
-        "Averages many trees, each grown on a random sample of the rows and choosing among a few "
-        "random columns at every node. Rows that a tree never saw give a free estimate "
-        "of the error."
-    )
-    source = "Breiman, Random forests (2001)"
-    order = 14
-    regresses = True
+class Bootstrapped(TreeMethod):
+    """A method whose samples can be drawn again from its seed, so that the model keeps none."""
 
-    trees: int = setting(100, N_("Trees"), ge=1, le=2000)
-    drawn: int | None = setting(
-        None,
-        N_("Columns drawn at a node"),
-        help=N_(
-            "Automatic takes about the square root of their number, or a third for a "
-            "numeric target."
-        ),
-        ge=1,
-    )
-    min_leaf: int = setting(1, N_("Least rows in a branch"), ge=1, le=10**9)
-    max_depth: int | None = depth_setting()
     seed: int = seed_setting()
 
-    def fit(self, table: Table) -> Steps[Forest]:
-        training = Training.of(table)
-        policy, rows = self.policy(training), training.rows
-        root = yield from within(sorted_node(training, rows, training.weights, 0.0), 0.0, 0.02)
-        jobs = [self._tree(training, policy, root, number) for number in range(self.trees)]
-        members = yield from within(pool.together(jobs), 0.02, 0.93)
-        errors = yield from within(self._out_of_bag(training, members), 0.93, 1.0)
-        notices = list(column_notices(training))
-        if len(rows) > DRAWN_AT_MOST:
-            notices.append(
-                Text("Each tree is grown on a sample of {count} rows.", count=DRAWN_AT_MOST)
-            )
-        if len(rows) > (scored := _most_scored(training)):
-            notices.append(
-                Text(
-                    "The out-of-bag error is measured on a sample of {count} rows.",
-                    count=scored,
-                )
-            )
-        forest = Forest(
-            method=self,
-            schema_table=training.schema(),
-            members=tuple(members),
-            errors=errors,
-            notices=tuple(notices),
-        )
-        yield from at_end(forest.replay(training))
-        return forest
-
-    def policy(self, training: Training) -> Policy:
-        count = len(training.columns)
-        usual = max(math.isqrt(count), count.bit_length()) if training.data.classes else count // 3
-        return Policy.plain(training.columns, self.max_depth, order=True)._replace(
-            drawn=min(self.drawn or max(usual, 1), count),
-            impurity=SQUARES,
-            nominal=TWO_GROUPS,
-            missing=BEST_BRANCH,
-            exhaustive=6,
-            **least_sizes(2, self.min_leaf),
-        )
-
     def bag(self, training: Training, number: int) -> Training:
-        """The rows of one tree: each weighs as many times as it was drawn."""
-        rows = training.table.rows
-        drawn = np.random.default_rng([self.seed, number]).integers(
-            0, rows, min(rows, DRAWN_AT_MOST)
-        )
-        return training.weighted(training.weights * np.bincount(drawn, minlength=rows))
-
-    def _tree(self, training: Training, policy: Policy, root: Node, number: int) -> Steps[Member]:
-        yield Step(0.0)
-        bag = self.bag(training, number)
-        sampling = sampled_node(root, bag.weights, child_seed(self.seed, number))
-        shape = yield from grow(training.data, policy, [(yield from within(sampling, 0.0, 0.0))])
-        return Member.unpruned((yield from within(counted(shape, bag), 1.0, 1.0)))
-
-    def _out_of_bag(self, training: Training, members: list[Member]) -> Steps[Floats]:
-        """The error after each tree, every row judged only by the trees that did not draw it."""
-        data = training.data
-        scored = spread_sample(training.table.rows, _most_scored(training), self.seed).astype(
-            np.int32
-        )
-        sums, voters = np.zeros((len(scored), max(data.classes, 1))), np.zeros(len(scored))
-        losses, errors = np.zeros(len(scored)), np.full(len(members), np.nan)
-        for number, member in enumerate(members):
-            out = self.bag(training, number).weights[scored] == 0
-            answers = sums[out]
-            member.tree.add_predictions(data.addresses, scored[out], answers)
-            sums[out] = answers
-            voters += out
-            losses[out] = _losses(training, answers / voters[out, np.newaxis], scored[out])
-            if voters.any():
-                mean = np.average(losses, weights=training.weights[scored] * (voters > 0))
-                errors[number] = mean if data.classes else np.sqrt(mean) * training.scale
-            yield Step((number + 1) / len(members))
-        return errors
+        """The rows of one tree: each weighs as many times as it was drawn. Rows that must stay
+        together are drawn together, or the out-of-bag error would be measured on their twins."""
+        table, random = training.table, np.random.default_rng([self.seed, number])
+        count, units = table.rows, np.arange(table.rows)
+        if table.units is not None and not table.units.in_order:
+            found, units = np.unique(table.units.of_id[table.ids], return_inverse=True)
+            count = len(found)
+        draws = max(min(count, DRAWN_AT_MOST * count // table.rows), 1)
+        times = np.bincount(random.integers(0, count, draws), minlength=count)
+        return training.weighted(training.weights * times[units])
 
 
 class Forest(TreeModel):
     """`errors` is the out-of-bag error rate, or RMSE, after each tree."""
 
     kind = "forest"
-    method: RandomForest
+    method: Bootstrapped
     errors: Floats
 
     @model_validator(mode="after")
@@ -230,8 +133,8 @@ class Forest(TreeModel):
             for number, member in enumerate(self.members):
                 bag = self.method.bag(training, number)
                 rises = _permuted(training, member.tree, bag, [self.method.seed, number])
-                share = number / len(self.members), (number + 1) / len(self.members)
-                figures += (yield from within(rises, *share)) / len(self.members)
+                turn = WHOLE.part(number, len(self.members))
+                figures += (yield from turn.run(rises)) / len(self.members)
             caption = Text(
                 "How much a tree's error on its out-of-bag rows, at most {count} of them, rises "
                 "when the column is shuffled.",
@@ -294,11 +197,7 @@ class Forest(TreeModel):
         )
 
 
-def _most_scored(training: Training) -> int:
-    return min(SCORED_AT_MOST, 3_000_000 // max(training.data.classes, 1))
-
-
-def _losses(training: Training, answers: Floats, rows: Places) -> Floats:
+def row_losses(training: Training, answers: Floats, rows: Places) -> Floats:
     """Whether each answer is wrong, or its squared error."""
     target = training.data.target[rows]
     if training.data.classes:
@@ -323,7 +222,7 @@ def _permuted(training: Training, tree: Tree, bag: Training, seed: list[int]) ->
     def error(at: np.ndarray) -> float:
         answers = np.zeros((len(out), max(tree.class_count, 1)))
         tree.add_predictions(at, np.arange(len(out), dtype=np.int32), answers)
-        return float(np.average(_losses(training, answers, out), weights=training.weights[out]))
+        return float(np.average(row_losses(training, answers, out), weights=training.weights[out]))
 
     unshuffled = error(places)
     for done, (place, column) in enumerate(zip(tested, columns, strict=True)):

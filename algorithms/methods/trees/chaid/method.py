@@ -10,23 +10,26 @@ import math
 from collections import deque
 from typing import Any
 
-from algorithms.contract.steps import Step, Steps, finish, within
+from algorithms.contract.steps import Steps, aside, finish, stages
 from algorithms.core.record import Floats, setting
 from algorithms.core.table import Table
 from algorithms.core.text import N_
-from algorithms.methods.trees.engine.categories import categorise, merge_all, ranking
-from algorithms.methods.trees.engine.merging import Rules
+from algorithms.methods.trees.chaid.categories import categorise, merge_all, ranking
+from algorithms.methods.trees.chaid.merging import Rules
+from algorithms.methods.trees.chaid.model import ChaidModel
+from algorithms.methods.trees.chaid.replay import SignificanceReasons
 from algorithms.methods.trees.engine.nodes import summarise
 from algorithms.methods.trees.engine.policy import GROWS, SQUARES, Policy, leaf_reason
 from algorithms.methods.trees.engine.shape import level_shape
 from algorithms.methods.trees.engine.splits import distribute
 from algorithms.methods.trees.engine.training import Training
 from algorithms.methods.trees.engine.tree import Tree, counted
-from algorithms.methods.trees.explain.significance import SignificanceReasons
 from algorithms.methods.trees.explain.wording import Wording
 from algorithms.methods.trees.method import depth_setting
 from algorithms.methods.trees.model import TreeModel
 from algorithms.methods.trees.single import SingleTree
+
+BINNING, SPLITTING = stages({N_("Cutting numbers into intervals"): 3, N_("Growing the tree"): 7})
 
 
 class CHAID(SingleTree):
@@ -37,6 +40,7 @@ class CHAID(SingleTree):
         "the most significant column, by χ² for a class or F for a number. It does not prune."
     )
     source = "Kass, Applied Statistics 29 (1980); Biggs, de Ville and Suen (1991)"
+    suits = N_("Dividing customers or respondents into segments that differ significantly.")
     order = 13
     regresses = True
 
@@ -86,26 +90,23 @@ class CHAID(SingleTree):
     def grow(self, training: Training) -> Steps[Tree]:
         """Level by level. Merging needs tables of counts, not the grower's sorted columns."""
         data, policy, rules = training.data, self.policy(training), self._rules(training)
-        columns = yield from within(categorise(training, self.intervals), 0.0, 0.3)
+        columns = yield from BINNING.quietly(categorise(training, self.intervals))
         tests: list[Floats | None] = []
         queue = deque([(training.rows, training.weights[training.rows], 0)])
         while queue:
             rows, weights, depth = queue.popleft()
-            done = 0.3 + 0.6 * depth / (depth + 2)
             tests.append(None)
-            yield Step(done)
+            yield SPLITTING.part(depth, depth + 3).step()
             if leaf_reason(policy, summarise(data, rows, weights), data.classes, depth) != GROWS:
                 continue
-            merged = yield from within(
-                merge_all(training, columns, rules, rows, weights), done, done
-            )
+            merged = yield from aside(merge_all(training, columns, rules, rows, weights))
             for place in ranking(merged)[:1]:
                 if (best := merged[place]) and best.adjusted <= math.log(self.alpha_split):
                     tests[-1] = test = columns[place].test(place, best)
                     rows, weights, starts = distribute(test, data.addresses, rows, weights)
                     parts = map(slice, starts[:-1], starts[1:])
                     queue.extend((rows[part], weights[part], depth + 1) for part in parts)
-        return (yield from within(counted(level_shape(tests), training), 0.9, 1.0))
+        return (yield from aside(counted(level_shape(tests), training)))
 
     def policy(self, training: Training) -> Policy:
         twentieth = int(min(max(float(training.weights.sum()) / 20, 1), 50))
@@ -127,7 +128,7 @@ class CHAID(SingleTree):
         if tree.size > 1:
             place, rows = int(tree.tested[0]), training.rows
             alone = Training.of(training.table, [training.columns[place].name])
-            columns = yield from within(categorise(alone, self.intervals), 1.0, 1.0)
+            columns = yield from aside(categorise(alone, self.intervals))
             root = finish(merge_all(alone, columns, self._rules(training), rows, alone.weights))[0]
             assert root is not None
             statistic, log_p = root.statistic, root.adjusted
@@ -138,17 +139,3 @@ class CHAID(SingleTree):
         return Rules(
             not training.data.classes, self.alpha_merge, min_leaf, self.exhaustive, self.bonferroni
         )
-
-
-class ChaidModel(TreeModel):
-    kind = "chaid-tree"
-    root_statistic: float | None
-    root_log_p: float | None
-
-    def facts(self) -> dict[str, Any]:
-        return {
-            **super().facts(),
-            "root_statistic": self.root_statistic,
-            "root_branches": int(self.members[0].tree.child_count[0]),
-            "root_p": None if self.root_log_p is None else math.exp(self.root_log_p),
-        }

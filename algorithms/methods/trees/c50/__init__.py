@@ -1,0 +1,1 @@
+"""C5.0: trees, rule sets and boosting."""

@@ -1,0 +1,1 @@
+"""CART, with cost-complexity pruning."""

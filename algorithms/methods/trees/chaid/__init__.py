@@ -1,0 +1,1 @@
+"""CHAID, which merges categories and splits by significance."""

@@ -1,0 +1,1 @@
+"""M5's model tree."""

@@ -1,0 +1,1 @@
+"""PART, which draws rules from partial C4.5 trees."""
