@@ -18,10 +18,12 @@ from algorithms.core.frames import from_frame, to_frame
 from algorithms.core.table import Table
 from algorithms.core.text import Problem, Text
 from algorithms.evaluation.answers import answers
+from algorithms.evaluation.planning import planned
 from algorithms.evaluation.protocols import Protocol
 from algorithms.evaluation.validate import evaluate
 from algorithms.pipeline.chain import Pipeline
-from algorithms.pipeline.fitted import Fitted, class_step, fit_behind
+from algorithms.pipeline.fitted import Fitted, fit_behind
+from algorithms.pipeline.target import with_classes
 
 
 def method(kind: str, /, **settings: Any) -> Algorithm:
@@ -46,13 +48,13 @@ def fit(
         if not isinstance(step, Filter):
             raise Problem("{kind} is not a filter, so it cannot be a step.", kind=step.kind)
         filters.append(step)
-    if target in source and (classes := class_step(chosen, source.with_target(target))):
-        edits = [n for n, step in enumerate(filters) if step.scope() not in ("learned", "sampling")]
-        filters.insert(max(edits, default=-1) + 1, classes)
     pipeline = Pipeline(steps=tuple(filters), target=target)
-    if target is not None and target not in source:
-        finish(pipeline.fit(source))[1].with_target(target)  # a step may make it
-    return Trained(finish(fit_behind(chosen, pipeline, source)), pipeline, source, frame.index)
+    prepared = finish(pipeline.fit(source))[1].with_target(target)  # a step may make the target
+    pipeline = fitting = with_classes(pipeline, chosen, prepared)
+    if isinstance(chosen, Learner):
+        fitting = finish(planned(chosen, pipeline, source, prepared, Protocol(), 1)).pipeline
+    fitted = finish(fit_behind(chosen, fitting, source))
+    return Trained(fitted, pipeline, source, prepared, frame.index)
 
 
 @dataclass(frozen=True, repr=False)
@@ -62,6 +64,7 @@ class Trained:
     fitted: Fitted
     pipeline: Pipeline
     source: Table
+    prepared: Table
     index: pd.Index[Any]
 
     def predict(self, frame: pd.DataFrame | None = None) -> pd.DataFrame:
@@ -82,17 +85,18 @@ class Trained:
         reshaped = any(link.scope == "reshape" for link in self.fitted.chain.links)
         return to_frame(table) if reshaped else to_frame(table).set_axis(index[table.ids - 1])
 
-    def evaluate(self, test: str | pd.DataFrame = "cv:10", seed: int = 1) -> dict[str, Any]:
+    def evaluate(self, test: str | pd.DataFrame = "auto", seed: int = 1) -> dict[str, Any]:
         """A learner's measures, as in the command's JSON. The steps are refitted in each fold."""
         if not isinstance(self.fitted.algorithm, Learner):
             raise Problem("Only a method that predicts a target can be tested.")
         rows = None if isinstance(test, str) else from_frame(test)
         protocol = Protocol.parse(test) if isinstance(test, str) else Protocol(method="file")
         if rows is None and protocol.method == "file":
-            raise Problem("Test on training, cv:10, loo, split:66 or a DataFrame.")
-        return finish(
-            evaluate(self.fitted, self.pipeline, self.source, protocol, seed, rows)
-        ).facts()
+            raise Problem("Test on auto, training, cv:10, loo, split:66 or a DataFrame.")
+        learner, source = self.fitted.algorithm, self.source
+        plan = finish(planned(learner, self.pipeline, source, self.prepared, protocol, seed))
+        testing = evaluate(self.fitted, plan.pipeline, source, plan.protocol, seed, rows)
+        return finish(testing).facts()
 
     def facts(self) -> dict[str, Any]:
         """The model's figures, as in the command's JSON."""

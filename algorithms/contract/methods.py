@@ -147,6 +147,11 @@ class Filter(Algorithm):
         """The step to refit in each fold, given its fit on all rows."""
         return self
 
+    def for_learner(self, prepared: Table) -> Filter:
+        """The step as it must be when a learner is tested behind it. `prepared` is the table
+        that all the steps give."""
+        return self
+
     def former_name(self, name: str) -> str:
         """What an outgoing column was called before this step."""
         return name
@@ -156,13 +161,15 @@ class Learner(Algorithm):
     """`fit` may meet rows without a target: it starts from `table.labelled_rows()`.
 
     `classifies` and `regresses` declare what the method can do. With other learners inside it,
-    it may do less: ask `predicts_classes` and `predicts_numbers`.
+    it may do less: ask `predicts_classes` and `predicts_numbers`. One that is `grown_by_hand` has
+    settings that a person chose from the rows, so it is only ever shown a training part.
     """
 
     role: ClassVar[Role] = "learner"
     classifies: ClassVar[bool] = True
     regresses: ClassVar[bool] = False
     grows_trees: ClassVar[bool] = False
+    grown_by_hand: ClassVar[bool] = False
 
     @property
     def predicts_classes(self) -> bool:
@@ -200,13 +207,20 @@ class Learner(Algorithm):
             return () if table.rows and self.also_reads(table) else super().objections(table)
         return (Objection(reason),)
 
+    def own_target(self, table: Table) -> str | None:
+        """The column that it would predict when nobody has chosen one, such as a rating."""
+        return None
+
     def fold_groups(self, table: Table) -> Ints | None:
         """A number for each row; rows with the same number stay in one fold, in their order."""
         return None
 
 
 class Clusterer(Algorithm):
+    """One that `reads_later_rows` to place a row gives no column that a learner may read."""
+
     role: ClassVar[Role] = "clusterer"
+    reads_later_rows: ClassVar[bool] = False
 
     def fit(self, table: Table) -> Steps[Clustering]:
         raise NotImplementedError

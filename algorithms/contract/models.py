@@ -10,7 +10,7 @@ import numpy as np
 from algorithms.contract.steps import Step, Steps
 from algorithms.contract.views import View
 from algorithms.core.record import Floats, Ints, Record
-from algorithms.core.table import Table
+from algorithms.core.table import Column, Table
 from algorithms.core.text import Text
 from algorithms.report.blocks import Report
 
@@ -58,6 +58,14 @@ class Transform(Model):
         """Whether an outgoing column reads earlier rows at all, so that rows run in time."""
         return bool(self.earlier_sources(name))
 
+    def ordered_by(self, name: str) -> str:
+        """The key that says which rows are earlier; empty if they are taken as they stand."""
+        return ""
+
+    def keys(self, name: str) -> tuple[str, ...]:
+        """The incoming columns that only arrange the rows for it, such as a lag's group."""
+        return ()
+
 
 class Predictor(Model):
     def predict(self, table: Table) -> Floats:
@@ -99,9 +107,18 @@ class Clustering(Model):
         """The clusters of new rows."""
         raise NotImplementedError
 
+    def column(self, assignments: Ints, *, noise: bool) -> Column:
+        """Clusters as labels that count from 1. Without the label `noise`, noise is missing."""
+        labels = (*(str(number) for number in range(1, self.count + 1)), *["noise"] * noise)
+        codes = np.where(assignments < 0, self.count if noise else np.nan, assignments)
+        return Column("cluster", codes, "nominal", labels)
+
 
 class Embedding(Model):
+    """Added to a table, its coordinates are named `axis` and a number."""
+
     places_new_rows: ClassVar[bool] = True
+    axis: ClassVar[str] = "dim"
 
     def coordinates(self, table: Table) -> Floats:
         """One row of coordinates for each row. It may have no columns, as for `vif`."""

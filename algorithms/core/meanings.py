@@ -23,6 +23,7 @@ _SUBJECT = re.compile(
     r"student|household|account|speaker|환자|고객|회원|피험자|참가자|응답자|대상자|학생|가구|사용자)"
     r"[ _.-]?(id|no\.?|num|number|code|key|name|번호|코드|아이디|명|이름)?|학번|사번"
 )
+_TIME = re.compile(r"(?i)year|date|timestamp|period|연도|년도|날짜|일자|시점|연월|년월")
 _TARGET = re.compile(r"(?i)class|target|label|y|outcome|response|churn(ed)?|클래스|목표|결과|이탈")
 
 
@@ -50,6 +51,10 @@ def names_an_identifier(name: str) -> bool:
 def names_a_subject(name: str) -> bool:
     """Whether it names who was measured, as `patient` and `customer_id` do."""
     return bool(_SUBJECT.fullmatch(name.strip()))
+
+
+def names_a_time(name: str) -> bool:
+    return bool(_TIME.fullmatch(name.strip()))
 
 
 def names_a_target(name: str) -> bool:

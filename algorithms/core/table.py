@@ -40,15 +40,19 @@ def _read_only(values: ArrayLike, dtype: type) -> Any:
 
 class Lineage(Record):
     """The source columns that a column descends from: through its own row or later ones (`now`),
-    or through strictly `earlier` rows alone. An `untraced` column was worked out from all rows at
-    once, in a way that cannot be repeated in a fold. One that `follows_time` reads earlier rows,
-    with or without its own."""
+    through strictly `earlier` rows alone, or as `keys` that only arranged the rows.
+
+    An `untraced` column was worked out from all rows at once, in a way that a fold cannot repeat.
+    One that `follows_time` reads earlier rows: by the column `ordered_by`, or as they stand.
+    """
 
     kind: ClassVar[str] = "lineage"
     now: tuple[str, ...] = ()
     earlier: tuple[str, ...] = ()
+    keys: tuple[str, ...] = ()
     untraced: bool = False
     follows_time: bool = False
+    ordered_by: str = ""
 
 
 class Units(Record):

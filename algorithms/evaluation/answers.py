@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from algorithms.contract.models import Clustering, Embedding, Predictor
 from algorithms.contract.steps import Step, Steps
-from algorithms.core.record import Ints
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem, Text
 from algorithms.evaluation.views.prediction import predicted_columns
@@ -18,20 +15,13 @@ def answers(fitted: Fitted, table: Table) -> Steps[tuple[Column, ...]]:
     model = fitted.model
     yield Step()
     if isinstance(model, Predictor):
-        return predicted_columns(fitted.table.y, (yield from model.predicting(table)))
+        return predicted_columns(fitted, (yield from model.predicting(table)))
     if isinstance(model, Clustering):
-        own = table is fitted.table
-        return (_clusters(model.assignments if own else model.assign(table), model.count),)
+        clusters = model.assignments if table is fitted.table else model.assign(table)
+        return (model.column(clusters, noise=bool((clusters < 0).any())),)
     if isinstance(model, Embedding):
         if table is not fitted.table and not model.places_new_rows:
             raise Problem("{method} cannot place new rows.", method=Text(fitted.algorithm.title))
         coordinates = model.coordinates(table)
         return tuple(Column(f"dim{n}", values) for n, values in enumerate(coordinates.T, 1))
     return ()
-
-
-def _clusters(assignments: Ints, count: int) -> Column:
-    labels = [str(number) for number in range(1, count + 1)]
-    labels += ["noise"] if (assignments < 0).any() else []
-    codes = np.where(assignments < 0, count, assignments).astype(np.float64)
-    return Column("cluster", codes, "nominal", tuple(labels))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from algorithms.contract.incremental import Incremental
 from algorithms.contract.models import Predictor
-from algorithms.contract.steps import Steps, within
+from algorithms.contract.steps import WHOLE, Steps
 from algorithms.core.table import Table
 from algorithms.core.text import Problem, Text
 from algorithms.pipeline.fitted import Fitted
@@ -20,8 +20,7 @@ def continued(fitted: Fitted, more: Sequence[Table]) -> Steps[Fitted]:
             raise Problem("{method} cannot continue a trained model.", method=Text(learner.title))
         assert isinstance(fitted.model, Predictor)
         rows, match = fitted.chain.new_rows(table, (*fitted.used, fitted.table.y.name))
-        share = place / len(more), (place + 1) / len(more)
-        model = yield from within(learner.resume(fitted.model, rows), *share)
+        model = yield from WHOLE.part(place, len(more)).run(learner.resume(fitted.model, rows))
         notice = Text(
             "Training continued on {rows:row|rows} from another file. If they repeat tested rows, "
             "the scores are too good.",

@@ -11,7 +11,7 @@ from pydantic import model_validator
 
 from algorithms.compute import pool
 from algorithms.contract.steps import Step, Steps
-from algorithms.core.record import Bools, Floats, Record
+from algorithms.core.record import Bools, Floats, Ints, Record
 from algorithms.core.table import Table
 
 
@@ -25,6 +25,7 @@ class Scores(Record):
     correlation: float
     confusion: Floats
     auc: Floats
+    r2: float = np.nan
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -69,6 +70,10 @@ class Scores(Record):
         return ratio(false, self.tested - self.support)
 
     @property
+    def specificity(self) -> Floats:
+        return 1 - self.false_positive_rate
+
+    @property
     def f1(self) -> Floats:
         return ratio(2 * self.confusion.diagonal(), self.support + self.confusion.sum(axis=0))
 
@@ -88,6 +93,13 @@ def ratio(top: ArrayLike, bottom: ArrayLike) -> Floats:
     """A quotient that is NaN where the divisor is zero."""
     with np.errstate(all="ignore"):
         return np.where(np.equal(bottom, 0), np.nan, np.divide(top, bottom))
+
+
+def decided(predictions: Floats, positive: int | None, threshold: float | None) -> Ints:
+    """Each row's class: the likeliest, or of two classes the positive one from a threshold up."""
+    if threshold is None or positive is None:
+        return np.asarray(predictions.argmax(axis=1))
+    return np.where(predictions[:, positive] >= threshold, positive, 1 - positive)
 
 
 def scorable(table: Table) -> Bools:
@@ -161,6 +173,7 @@ def pooled(rounds: Sequence[Scores]) -> Scores:
         mae=float(shares @ [scores.mae for scores in rounds]),
         rmse=float(np.hypot.reduce(np.sqrt(shares) * [scores.rmse for scores in rounds])),
         correlation=float(shares @ [scores.correlation for scores in rounds]),
+        r2=float(shares @ [scores.r2 for scores in rounds]),
         confusion=sum((scores.confusion for scores in rounds[1:]), rounds[0].confusion),
         auc=ratio(np.nansum(areas, axis=0), np.isfinite(areas).sum(axis=0)),
     )
@@ -174,7 +187,7 @@ def _ascending(scores: Floats, weights: Floats) -> tuple[Floats, Floats]:
 
 
 def _numeric_scores(actual: Floats, predicted: Floats, weights: Floats) -> Scores:
-    mae = rmse = correlation = np.nan
+    mae = rmse = correlation = r2 = np.nan
     if len(actual):
         shares = weights / weights.sum()
         # Scaling by the largest value keeps the squares of huge and tiny numbers in range.
@@ -183,7 +196,8 @@ def _numeric_scores(actual: Floats, predicted: Floats, weights: Floats) -> Score
         gaps = predicted - actual
         mae = unit * float((shares * np.abs(gaps)).sum())
         rmse = unit * float(np.sqrt((shares * gaps * gaps).sum()))
-        correlation = 0.0
+        spread = (shares * (actual - (shares * actual).sum()) ** 2).sum()
+        correlation, r2 = 0.0, float(1 - ratio((shares * gaps * gaps).sum(), spread))
         if np.ptp(actual) > 0 and np.ptp(predicted) > 0:
             a, p = (values - (shares * values).sum() for values in (actual, predicted))
             spread = np.sqrt((shares * a * a).sum()) * np.sqrt((shares * p * p).sum())
@@ -195,4 +209,5 @@ def _numeric_scores(actual: Floats, predicted: Floats, weights: Floats) -> Score
         correlation=correlation,
         confusion=np.zeros((0, 0)),
         auc=np.zeros(0),
+        r2=r2,
     )

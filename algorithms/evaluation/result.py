@@ -2,16 +2,47 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from pydantic import model_validator
 
 from algorithms.core.record import Bools, Floats, Ints, Record
-from algorithms.core.table import Table
-from algorithms.core.text import Text
-from algorithms.evaluation.measures import Scores, ratio, scorable
+from algorithms.core.table import Column, Table
+from algorithms.core.text import Problem, Text
+from algorithms.evaluation.measures import Scores, decided, ratio, scorable
 from algorithms.evaluation.protocols import Protocol
+from algorithms.pipeline.folds import MAX_FOLDS
+
+
+class Repetition(Record):
+    """The scored rows of one round with two classes: all that another threshold needs.
+    `chances` are of the positive class, and `folds` number the lines of its fold scores."""
+
+    kind: ClassVar[str] = "repetition"
+    members: Bools
+    chances: Floats
+    weights: Floats
+    folds: Ints
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if not self.members.shape == self.chances.shape == self.weights.shape == self.folds.shape:
+            raise ValueError("shapes")
+        if not 0 <= self.folds.min(initial=0) <= self.folds.max(initial=0) <= MAX_FOLDS:
+            raise ValueError("folds")
+        return self
+
+    @staticmethod
+    def of(truth: Table, predictions: Floats, folds: Ints, positive: int) -> Repetition:
+        known = scorable(truth)
+        return Repetition(
+            members=truth.y.values[known] == positive,
+            chances=predictions[known, positive],
+            weights=truth.weights if known.all() else truth.weights[known],
+            folds=folds[known],
+        )
 
 
 class Evaluation(Record):
@@ -21,6 +52,9 @@ class Evaluation(Record):
     come from a test file. `baseline` is ZeroR on the same folds. `fold_scores` has a line for each
     fold: the learner's accuracy or RMSE, then the baseline's. `test_ratio` is test rows over
     training rows, and evaluations with one `signature` were made on the very same folds.
+
+    `reason` says why the test was chosen. A test in time order has `times` for its rows, scores its
+    one model on successive stretches as its folds, and has `last_time` as a second baseline.
     """
 
     kind: ClassVar[str] = "evaluation"
@@ -33,6 +67,11 @@ class Evaluation(Record):
     test_ratio: float
     signature: str
     notices: tuple[Text, ...] = ()
+    reason: Text | None = None
+    threshold: float | None = None
+    repetitions: tuple[Repetition, ...] = ()
+    times: Column | None = None
+    last_time: Scores | None = None
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -41,6 +80,7 @@ class Evaluation(Record):
             self.predictions.shape != (self.rows.rows, max(classes, 1))
             or not len(self.scores.auc) == len(self.baseline.auc) == classes
             or self.fold_scores.shape[1:] != (2,)
+            or (self.times is not None and self.times.values.shape != self.ids.shape)
         ):
             raise ValueError("shapes")
         return self
@@ -60,7 +100,55 @@ class Evaluation(Record):
 
     @property
     def guesses(self) -> Ints:
-        return np.asarray(self.predictions.argmax(axis=1))
+        return decided(self.predictions, self.positive, self.threshold)
+
+    @cached_property
+    def positive(self) -> int | None:
+        return self.rows.positive
+
+    @property
+    def two_classes(self) -> bool:
+        return len(self.rows.y.labels) == 2
+
+    @property
+    def cost(self) -> float | None:
+        """The total under the protocol's cost matrix."""
+        return self.cost_of(self.scores)
+
+    def cost_of(self, scores: Scores) -> float | None:
+        if not self.protocol.costs:
+            return None
+        costs = np.array(self.protocol.costs)
+        # A test file's class that training never met costs as much as the dearest mistake.
+        costs = np.pad(costs, (0, len(scores.auc) - len(costs)), constant_values=costs.max())
+        return float((scores.confusion * costs).sum())
+
+    def at_threshold(self, threshold: float | None) -> Evaluation:
+        """Scored again with the positive class predicted from this probability up."""
+        if threshold == self.threshold:
+            return self
+        positive = self.positive
+        if positive is None or not self.two_classes:
+            raise Problem("A threshold needs a target with two classes.")
+        one_fold = np.zeros(self.rows.rows, np.int64)
+        rounds = self.repetitions or [
+            Repetition.of(self.rows, self.predictions, one_fold, positive)
+        ]
+        # The likeliest class wins a tie if it is the first.
+        usual = 0.5 if positive == 0 else float(np.nextafter(0.5, 1))
+        counts, accuracies = np.zeros(4), []
+        for each in rounds:
+            called = each.chances >= (usual if threshold is None else threshold)
+            counts += np.bincount(2 * each.members + called, each.weights, 4)
+            totals = np.bincount(each.folds, each.weights)
+            right = np.bincount(each.folds, each.weights * (called == each.members))
+            accuracies += (right[totals > 0] / totals[totals > 0]).tolist()
+        confusion = (counts if positive else counts[::-1]).reshape(2, 2).copy()
+        fold_scores = np.zeros((0, 2))
+        if len(accuracies) == len(self.fold_scores):
+            fold_scores = np.column_stack([accuracies, self.fold_scores[:, 1]])
+        scores = self.scores.changed(confusion=confusion)
+        return self.changed(threshold=threshold, scores=scores, fold_scores=fold_scores)
 
     @property
     def wrong(self) -> Bools:
@@ -95,10 +183,17 @@ class Evaluation(Record):
             "spread": float(self.spreads[0]),
         }
         if not self.classifies:
+            if self.last_time is not None:
+                facts["last_time"] = {"mae": self.last_time.mae, "rmse": self.last_time.rmse}
             return facts | {
                 "correlation": scores.correlation,
+                "r2": scores.r2,
                 "baseline": {"mae": baseline.mae, "rmse": baseline.rmse},
             }
+        if self.last_time is not None:
+            facts["last_time"] = {"accuracy": self.last_time.accuracy}
+        if self.cost is not None:
+            facts["cost"] = self.cost
         return facts | {
             "classes": list(self.rows.y.labels),
             "correct": whole_if_possible(scores.correct),
@@ -108,6 +203,7 @@ class Evaluation(Record):
             "auc": scores.auc.tolist(),
             "precision": scores.precision.tolist(),
             "recall": scores.recall.tolist(),
+            "specificity": scores.specificity.tolist(),
             "f1": scores.f1.tolist(),
             "baseline": {"accuracy": baseline.accuracy},
         }

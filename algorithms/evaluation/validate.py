@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -12,15 +12,16 @@ import numpy as np
 from algorithms.compute import pool
 from algorithms.contract.methods import Learner
 from algorithms.contract.models import Predictor
-from algorithms.contract.steps import Step, Steps, within
+from algorithms.contract.steps import WHOLE, Step, Steps, aside, stages
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column, Table
-from algorithms.core.text import Problem, Text
+from algorithms.core.text import N_, Problem, Remark, Text
+from algorithms.evaluation import forecast
 from algorithms.evaluation.baseline import constant_guess
 from algorithms.evaluation.continuing import continued
 from algorithms.evaluation.measures import Scores, main_score, pooled, scorable, score
 from algorithms.evaluation.protocols import Protocol, make_folds
-from algorithms.evaluation.result import Evaluation
+from algorithms.evaluation.result import Evaluation, Repetition
 from algorithms.evaluation.views.fold_replay import Round, explain_fold, explain_pooling
 from algorithms.evaluation.views.prediction import prepared_rows, rows_by_id
 from algorithms.pipeline.chain import Pipeline
@@ -33,6 +34,10 @@ MAX_PROBABILITIES = 400_000_000
 _CELLS_AT_ONCE = 32_000_000
 
 
+TESTING, SCORING = stages({N_("Testing"): 19, N_("Scoring"): 1})
+_FITTING, _PREDICTING = stages({N_("Fitting the model"): 6, N_("Testing"): 1})
+
+
 def evaluate(
     fitted: Fitted,
     pipeline: Pipeline,
@@ -42,57 +47,74 @@ def evaluate(
     test: Table | None = None,
     more: Sequence[Table] = (),
 ) -> Steps[Evaluation]:
-    """Test the method of `fitted`. The explained steps are the replay of the folds. If `fitted`
-    went on to train on `more`, so does each fold's model."""
+    """Test the method of `fitted`, behind a pipeline that has been `planned`. The explained steps
+    are the replay of the folds. If `fitted` went on to train on `more`, so does each fold's."""
+    protocol = protocol.resolved(pipeline.units)
+    check_costs(protocol, fitted.table.y)
     if protocol.method == "file":
         if test is None:
             raise Problem("Choose a test file first.")
-        rows, match = fitted.chain.new_rows(test, fitted.used)
-        found = (*match.notices, *fitted.model.notices_for(rows))
+        # A class that training never met keeps its label, and so counts as wrong.
+        chain = fitted.chain.changed(identifiers=(*fitted.chain.identifiers, fitted.table.y.name))
+        rows, match = chain.new_rows(test, fitted.used)
+        found = (*match.notices, *fitted.model.notices_for(rows), *_unseen_classes(fitted, rows))
         return (yield from _test_as_fitted(fitted, rows, protocol, found))
     notices: tuple[Text, ...] = ()
     if protocol.method != "training":
         assert isinstance(fitted.algorithm, Learner)
-        held_out = yield from _hold_out(fitted.algorithm, pipeline, source, protocol, seed, more)
+        held_out = yield from hold_out(fitted.algorithm, pipeline, source, protocol, seed, more)
         if held_out is not None:
             return held_out
         notices = (Text("There is too little data to hold any out for testing."),)
     rows = yield from _training_rows(fitted, pipeline, source)
     warning = Text("Tested on the rows that it learned from, a model looks better than it is.")
-    training = Protocol(method="training")
+    training = protocol.changed(method="training", column="")
     return (yield from _test_as_fitted(fitted, rows, training, (*notices, warning)))
+
+
+def _unseen_classes(fitted: Fitted, rows: Table) -> tuple[Text, ...]:
+    known = len(fitted.table.y.labels)
+    if len(rows.y.labels) == known:
+        return ()
+    return (
+        Text(
+            "Classes that training never met count as wrong, in {count:row|rows}: {labels}.",
+            count=np.count_nonzero(rows.y.values >= known),
+            labels=rows.y.labels[known:],
+        ),
+    )
 
 
 def _training_rows(fitted: Fitted, pipeline: Pipeline, source: Table) -> Steps[Table]:
     """The prepared rows as they would be with no step that samples."""
     if all(link.scope != "sampling" for link in fitted.chain.links):
         return fitted.table
-    _, whole = yield from within(pipeline.fit(source, sampling=False), 0.0, 0.0, quiet=True)
+    _, whole = yield from aside(pipeline.fit(source, sampling=False))
     return prepared_rows(fitted, source, whole.ids)
 
 
-def _hold_out(
+def hold_out(
     learner: Learner,
     pipeline: Pipeline,
     source: Table,
     protocol: Protocol,
     seed: int,
-    more: Sequence[Table],
+    more: Sequence[Table] = (),
 ) -> Steps[Evaluation | None]:
     """A split or a cross-validation; None if fewer than two rows or groups have a target."""
-    table, refit, whole = yield from within(pipeline.before_splitting(source), 0, 0, quiet=True)
-    groups, truth = learner.fold_groups(whole), whole.with_columns([whole.y])
+    table, refit, whole = yield from aside(pipeline.before_splitting(source))
+    truth = whole.with_columns([whole.y])
+    groups = learner.fold_groups(whole) if whole.units is None else whole.units.of_id[whole.ids]
     known = scorable(truth)
     if known.sum() < 2 or (groups is not None and np.ptp(groups[known]) == 0):
         return None
     check_size(truth.y, truth.rows)
     trial = _Trial(learner, refit, rows_by_id(table, whole.ids), truth, more)
     signature = hashlib.sha256(truth.y.values.tobytes())
-    scores, baselines, fold_scores = [], [], []
-    for number in range(protocol.rounds):
-        start, share = number / protocol.rounds, 1 / protocol.rounds
-        folds = yield from within(make_folds(truth, protocol, seed + number, groups), start, start)
-        done = yield from within(trial.run(folds), start, start + 0.95 * share)
+    scores, baselines, fold_scores, repetitions = [], [], [], []
+    for number, turn in enumerate(WHOLE.split(protocol.rounds)):
+        folds = yield from aside(make_folds(truth, protocol, seed + number, groups))
+        done = yield from turn.run(TESTING.run(trial.run(folds)))
         tested = done.tested
         rows = truth.take(tested)
         if not scorable(rows).any():
@@ -102,34 +124,68 @@ def _hold_out(
                 test=protocol.caption(),
             )
         predictions = done.predictions if tested.all() else done.predictions[tested]
-        scoring = score(rows, predictions)
-        scores.append((yield from within(scoring, start + 0.95 * share, start + share)))
-        baseline = _baseline_scores(rows, done.guesses, done.fold_of[tested])
-        baselines.append((yield from within(baseline, start + share, start + share)))
-        fold_scores.append(done.fold_scores[np.isfinite(done.fold_scores).all(axis=1)])
+        scores.append((yield from turn.run(SCORING.run(score(rows, predictions)))))
+        parts, by_part = done.fold_of[tested], done.fold_scores
+        baselines.append((yield from aside(_baseline_scores(rows, done.guesses, parts))))
+        if protocol.method == "time" and groups is not None:
+            parts = forecast.stretches(groups[tested])
+            by_part = _scores_by_part(rows, predictions, done.guesses[0], parts)
+        fold_scores.append(by_part[np.isfinite(by_part).all(axis=1)])
+        if len(truth.y.labels) == 2 and (positive := truth.positive) is not None:
+            repetitions.append(Repetition.of(rows, predictions, parts, positive))
         signature.update(truth.ids.tobytes() + done.fold_of.tobytes())
         if number == 0:
             first_rows, first_predictions = rows, predictions
             for place in range(len(folds)):
-                yield Step(start + share, partial(explain_fold, done, whole, place))
+                yield turn.step(partial(explain_fold, done, whole, place))
         if len(folds) > 1 or number > 0:
-            yield Step(start + share, partial(explain_pooling, done.fold_scores, tuple(scores)))
+            yield turn.step(partial(explain_pooling, done.fold_scores, tuple(scores)))
 
     notices = [*done.notices, *_fold_notices(truth, protocol, done), *_target_notices(truth)]
-    if protocol.method == "cv":
+    if protocol.method in ("cv", "group"):
         protocol = protocol.changed(folds=len(folds))
     held = len(folds[0].test()) if len(folds) == 1 else truth.rows / len(folds)
-    return Evaluation(
+    evaluation = Evaluation(
         protocol=protocol,
-        rows=first_rows,
+        rows=replace(first_rows, units=None),
         predictions=first_predictions,
         scores=pooled(scores),
         baseline=pooled(baselines),
         fold_scores=np.concatenate(fold_scores),
-        test_ratio=held / (truth.rows - held),
+        test_ratio=held / (truth.rows - held) / (len(by_part) / len(folds)),
         signature=signature.hexdigest()[:16],
         notices=tuple(notices),
+        repetitions=tuple(repetitions),
     )
+    if protocol.method != "time":
+        return evaluation
+    return (yield from aside(_with_time(evaluation, trial.table, truth, done)))
+
+
+def _scores_by_part(rows: Table, predictions: Floats, guess: Floats, parts: Ints) -> Floats:
+    constant = np.broadcast_to(guess, predictions.shape)
+    chosen = [parts == part for part in range(parts.max() + 1)]
+    return np.array(
+        [[main_score(rows.take(c), said[c]) for said in (predictions, constant)] for c in chosen]
+    )
+
+
+def _with_time(
+    evaluation: Evaluation, table: Table, truth: Table, done: Round
+) -> Steps[Evaluation]:
+    assert truth.units is not None
+    if (times := forecast.times_of(table, truth.units)) is not None:
+        evaluation = evaluation.changed(times=times.changed(values=times.values[done.tested]))
+    last = forecast.last_values(table, truth, truth.units.of_id[truth.ids])
+    if last is None:
+        return evaluation
+    last = last[done.tested]
+    said, known = np.tile(done.guesses[0], (len(last), 1)), ~np.isnan(last)
+    if truth.y.labelled:
+        said[known] = last[known, None] == np.arange(said.shape[1])
+    else:
+        said[known, 0] = last[known]
+    return evaluation.changed(last_time=(yield from score(evaluation.rows, said)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,9 +207,10 @@ class _Trial:
             fold_scores=np.full((len(folds), 2), np.nan),
         )
         at_once = max(1, _CELLS_AT_ONCE // (self.table.rows * len(self.table.columns)))
-        for wave in pool.chunks(len(folds), at_once):
+        waves = pool.chunks(len(folds), at_once)
+        for wave, turn in zip(waves, WHOLE.split(len(waves)), strict=True):
             jobs = [self._fold(folds[place], place, done) for place in range(len(folds))[wave]]
-            yield from within(pool.together(jobs), wave.start / len(folds), wave.stop / len(folds))
+            yield from turn.run(pool.together(jobs))
         return done
 
     def _fold(self, fold: Fold, place: int, done: Round) -> Steps[None]:
@@ -167,10 +224,16 @@ class _Trial:
         del taught  # the fit is when memory peaks
         training = yield from _taken(self.table, train)
         del train
-        fitted = yield from within(fit_behind(self.learner, self.pipeline, training), 0.0, 0.85)
-        fitted = yield from within(continued(fitted, self.more), 0.85, 0.85)
-        rows = fitted.chain.held_out((yield from within(_taken(self.table, test), 0.85, 0.85)))
-        predictions = yield from within(_predicted(fitted, rows, truth.y), 0.85, 1.0)
+        fitted = yield from _FITTING.run(fit_behind(self.learner, self.pipeline, training))
+        fitted = yield from aside(continued(fitted, self.more))
+        rows = fitted.chain.held_out((yield from aside(_taken(self.table, test))))
+        if fitted.table.y.labels != truth.y.labels:
+            raise Problem(
+                "A step learns the classes of {target} from the rows, so they differ from fold to "
+                "fold. Leave the target out of that step.",
+                target=truth.y.name,
+            )
+        predictions = yield from _PREDICTING.run(_predicted(fitted, rows))
         if len(done.guesses) == 1:
             done.notices.extend(fitted.model.notices_for(rows))
         done.predictions[test], done.fold_of[test], done.guesses[place] = predictions, place, guess
@@ -185,19 +248,20 @@ def _taken(table: Table, rows: Ints) -> Steps[Table]:
     for some in pool.chunks(len(table.columns), 1 + 500_000 // len(rows)):
         columns += [column.changed(values=column.values[rows]) for column in table.columns[some]]
         yield Step(0.0)
-    return Table(tuple(columns), table.weights[rows], table.ids[rows], table.target)
+    return replace(table, columns=tuple(columns), weights=table.weights[rows], ids=table.ids[rows])
 
 
-def _predicted(fitted: Fitted, rows: Table, target: Column) -> Steps[Floats]:
+def _predicted(fitted: Fitted, rows: Table) -> Steps[Floats]:
+    """The model never sees the answers. A class that it has not met gets no probability."""
     assert isinstance(fitted.model, Predictor)
-    if fitted.table.y.labels != target.labels:
-        raise Problem(
-            "A step learns the classes of {target} from the rows, so they differ from fold to "
-            "fold. Leave the target out of that step.",
-            target=target.name,
-        )
-    predictions = yield from fitted.model.predicting(rows)
-    return predictions
+    hidden = fitted.table.y.changed(values=np.full(rows.rows, np.nan))
+    predictions = yield from fitted.model.predicting(rows.put(hidden))
+    return _widened(predictions, rows.y)
+
+
+def _widened(chances: Floats, target: Column) -> Floats:
+    unseen = len(target.labels) - chances.shape[1]
+    return np.pad(chances, ((0, 0), (0, unseen))) if unseen > 0 else chances
 
 
 def _test_as_fitted(
@@ -205,15 +269,15 @@ def _test_as_fitted(
 ) -> Steps[Evaluation]:
     check_size(rows.y, rows.rows)
     truth = rows.with_columns([rows.y])
-    predictions = yield from within(_predicted(fitted, rows, rows.y), 0.0, 0.9, quiet=True)
-    scores = yield from within(score(truth, predictions), 0.9, 1.0)
+    predictions = yield from TESTING.quietly(_predicted(fitted, rows))
+    scores = yield from SCORING.run(score(truth, predictions))
     taught = fitted.table if protocol.method == "file" else rows
-    guess = constant_guess(taught.y, taught.weights)
+    guess = _widened(constant_guess(taught.y, taught.weights)[None], rows.y)
     everywhere = np.zeros(rows.rows, np.int64)
-    baseline = yield from within(_baseline_scores(truth, guess[None], everywhere), 1.0, 1.0)
+    baseline = yield from aside(_baseline_scores(truth, guess, everywhere))
     return Evaluation(
         protocol=protocol,
-        rows=rows if protocol.method == "file" else truth,
+        rows=replace(rows if protocol.method == "file" else truth, units=None),
         predictions=predictions,
         scores=scores,
         baseline=baseline,
@@ -259,6 +323,18 @@ def check_size(target: Column, rows: int) -> None:
         )
 
 
+def check_costs(protocol: Protocol, target: Column) -> None:
+    classes = len(target.labels)
+    if protocol.costs and not classes:
+        raise Problem("Costs need a class to predict, but {name} holds numbers.", name=target.name)
+    if protocol.costs and {len(protocol.costs), *map(len, protocol.costs)} != {classes}:
+        raise Problem(
+            "The costs need {count} rows of {count} numbers, in the order: {labels}.",
+            count=classes,
+            labels=target.labels,
+        )
+
+
 def _fold_notices(truth: Table, protocol: Protocol, done: Round) -> list[Text]:
     notices, folds = [], len(done.guesses)
     if protocol.method == "cv" and folds < protocol.folds:
@@ -277,7 +353,7 @@ def _fold_notices(truth: Table, protocol: Protocol, done: Round) -> list[Text]:
             for code in np.flatnonzero((counts > 0) & (counts < folds))
         ]:
             notices.append(
-                Text(
+                Remark(
                     "Classes with fewer rows than the {folds} folds are absent from some test "
                     "folds, so their figures are rough: {classes}.",
                     folds=folds,

@@ -12,10 +12,11 @@ import numpy as np
 from algorithms.compute.pacing import detached
 from algorithms.contract.methods import Filter, Scope
 from algorithms.contract.models import Transform
-from algorithms.contract.steps import Step, Steps, within
+from algorithms.contract.steps import WHOLE, Steps
 from algorithms.core.record import Record
-from algorithms.core.table import Table
+from algorithms.core.table import Table, Units
 from algorithms.core.text import Problem, Text
+from algorithms.pipeline.lineage import Reason, set_aside_notices, traced, unfair_inputs
 from algorithms.pipeline.matching import Match, match_columns
 
 _CELLS_WITHOUT_PAUSE = 1_000_000
@@ -36,7 +37,7 @@ class Chain(Record):
 
     `raw`, `edited` and `prepared` are the columns at the start, after the leading edits, and at
     the end. Prepared columns named in `identifiers`, such as a user or a sequence, keep a new
-    file's unseen labels as further codes.
+    file's unseen labels as further codes. `set_aside` tells of inputs that would have been unfair.
     """
 
     kind: ClassVar[str] = "fitted-pipeline"
@@ -45,6 +46,7 @@ class Chain(Record):
     prepared: Table
     links: tuple[Link, ...]
     identifiers: tuple[str, ...] = ()
+    set_aside: tuple[Text, ...] = ()
 
     @property
     def target(self) -> str | None:
@@ -52,11 +54,14 @@ class Chain(Record):
 
     @property
     def notices(self) -> tuple[Text, ...]:
-        return tuple(notice for link in self.links for notice in link.transform.notices)
+        of_steps = (notice for link in self.links for notice in link.transform.notices)
+        return (*of_steps, *self.set_aside)
 
     def held_out(self, table: Table) -> Table:
         """Prepare rows of the same file that the steps were not fitted on. No row is dropped."""
-        return _through(table, self.links, ("edit", "cells", "learned")).with_target(self.target)
+        table = _through(table, self.links, ("edit", "cells", "learned")).with_target(self.target)
+        barred = [c.name for c in self.prepared.columns if c.aside and c.name in table]
+        return _set_aside(table, barred)
 
     def new_rows(self, table: Table, used: Iterable[str]) -> tuple[Table, Match]:
         """Prepare another file, matching columns and labels by name. Only the raw columns that
@@ -87,7 +92,8 @@ def _leading_edits(scopes: Sequence[Scope]) -> int:
 def _sources(names: Iterable[str], links: Sequence[Link]) -> set[str]:
     needed = set(names)
     for link in reversed(links):
-        needed = {source for name in needed for source in link.transform.sources(name)}
+        step = link.transform
+        needed = {source for name in needed for source in (*step.sources(name), *step.keys(name))}
     return needed
 
 
@@ -102,20 +108,36 @@ def _aimed(table: Table, target: str | None) -> Table:
     return table.with_target(target if target in table else None)
 
 
+def _set_aside(table: Table, names: Iterable[str]) -> Table:
+    changed = [table[name].changed(aside=True) for name in names if not table[name].aside]
+    return table.put(*changed) if changed else table
+
+
 class Pipeline(Record):
     """`target` names a column of the result. Every step sees it as the target from the moment it
-    exists, so a learned step never takes it for an input."""
+    exists, with whatever shares its lineage set aside, so no learned step takes it for an input.
+
+    A pipeline that is `tested` stands before a learner. Its `units` say how its rows are dealt
+    into folds, and `subject` holds the source columns of an identifier that must be no input.
+    """
 
     kind: ClassVar[str] = "pipeline"
     steps: tuple[Filter, ...] = ()
     target: str | None = None
+    positive: str | None = None
+    tested: bool = False
+    units: Units | None = None
+    subject: tuple[str, ...] = ()
 
     def fit(self, table: Table, *, sampling: bool = True) -> Steps[tuple[Chain, Table]]:
         """Fit each step on the result of the one before. Gives the prepared table too."""
-        raw, edited = table.schema(), None
+        raw, edited, shaped = table.schema(), None, len(self.reshaping)
         links: list[Link] = []
+        unfair: dict[str, Reason] = {}
         for place, (step, target) in enumerate(zip(self.steps, self._targets(), strict=True)):
             table, scope = _aimed(table, target), step.scope()
+            if place >= shaped:
+                table = self._guarded(table, unfair)
             if scope == "sampling" and not sampling:
                 continue
             if scope == "reshape" and edited is not None:
@@ -123,19 +145,47 @@ class Pipeline(Record):
             if scope in _PER_FOLD and edited is None:
                 edited = table.schema()
             step.check(table)
-            share = place / len(self.steps), (place + 1) / len(self.steps)
-            transform = yield from within(step.fit(table), *share, quiet=True)
+            turn = WHOLE.part(place, len(self.steps))
+            transform = yield from turn.quietly(step.fit(table))
             links.append(Link(transform=transform, scope=scope, target=table.target))
             if table.rows * len(table.columns) > _CELLS_WITHOUT_PAUSE:
-                table = yield from detached(partial(transform.apply, table))
+                result = yield from detached(partial(transform.apply, table))
             else:
-                table = transform.apply(table)
+                result = transform.apply(table)
+            table = traced(table, transform, result)
             if scope == "reshape":
                 raw, links = table.schema(), []
-            yield Step(share[1])
-        table = _aimed(table, self.target)
-        last = table.schema()
-        return Chain(raw=raw, edited=edited or last, prepared=last, links=tuple(links)), table
+            yield turn.step()
+        table = self._guarded(_aimed(table, self.target), unfair)
+        last, notices = table.schema(), set_aside_notices(unfair, table)
+        chain = Chain(
+            raw=raw, edited=edited or last, prepared=last, links=tuple(links), set_aside=notices
+        )
+        return chain, table
+
+    def _guarded(self, table: Table, unfair: dict[str, Reason]) -> Table:
+        """With its units and its positive class, and with unfair inputs set aside and noted."""
+        if table.units is not self.units:
+            table = replace(table, units=self.units)
+        if (target := table.classes) is not None:
+            if self.positive in target.labels and target.positive != self.positive:
+                table = table.put(target.changed(positive=self.positive))
+            elif target.positive not in target.labels and (code := table.positive) is not None:
+                table = table.put(target.changed(positive=target.labels[code]))
+        timed = self.units is not None and self.units.in_order
+        found = unfair_inputs(table, tested=self.tested, in_time_order=timed, subject=self.subject)
+        unfair |= found
+        return _set_aside(table, found)
+
+    @property
+    def reshaping(self) -> tuple[Filter, ...]:
+        """The steps up to the last that makes new rows, which ids then number."""
+        places = (n for n, step in enumerate(self.steps, 1) if step.scope() == "reshape")
+        return self.steps[: max(places, default=0)]
+
+    def up_to(self, count: int) -> Pipeline:
+        """Its first steps, with the target as it is named after them."""
+        return self.changed(steps=self.steps[:count], target=[*self._targets(), self.target][count])
 
     @property
     def leading_edits(self) -> tuple[Filter, ...]:
@@ -146,9 +196,8 @@ class Pipeline(Record):
         """Gives the table to split into folds, the steps to refit in each, and the same rows
         fully prepared. Read only the target and the fold groups from that last one."""
         start = len(self.leading_edits)
-        edits = Pipeline(steps=self.steps[:start], target=[*self._targets(), self.target][start])
-        _, table = yield from edits.fit(table)
-        rest = Pipeline(steps=self.steps[start:], target=self.target)
+        _, table = yield from self.up_to(start).fit(table)
+        rest = self.changed(steps=self.steps[start:])
         chain, whole = yield from rest.fit(table, sampling=False)
         if whole.rows < table.rows:
             table = table.take(np.isin(table.ids, whole.ids))
@@ -158,7 +207,8 @@ class Pipeline(Record):
             for step in rest.steps
         ]
         refitted = tuple(step for step in steps if step.scope() != "rows")
-        return table, Pipeline(steps=refitted, target=self.target), whole
+        positive = whole.y.positive if whole.target else None
+        return table, self.changed(steps=refitted, positive=positive), whole
 
     def _targets(self) -> list[str | None]:
         names, name = [], self.target

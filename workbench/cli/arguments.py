@@ -99,7 +99,11 @@ def _reading_options(parser: _Parser) -> None:
 
 def _preparing_options(parser: _Parser) -> None:
     option = parser.option
-    option("--target", tr("The target column, or none. Default: the last."), metavar="COL")
+    option(
+        "--target",
+        tr("The target column, or none. A learner takes the last."),
+        metavar="COL",
+    )
     option("--columns", tr("Use only these columns as inputs."), metavar="A,B", default="")
     option("--ignore", tr("Set these columns aside."), metavar="A,B", default="")
     option(
@@ -115,7 +119,19 @@ def _preparing_options(parser: _Parser) -> None:
 def _run_options(parser: _Parser) -> None:
     option = parser.option
     option("--set", tr("A setting. Repeatable."), metavar="key=value", action="append", default=[])
-    option("--test", tr("training, cv:10, cv:10x5, loo, split:66 or a file."), metavar="HOW")
+    option(
+        "--test",
+        tr("auto, cv:10, cv:10x5, group:COL, time:COL, loo, split:66, training or a file."),
+        metavar="HOW",
+    )
+    option("--positive", tr("The class that rates and odds speak of."), metavar="LABEL")
+    option(
+        "--threshold",
+        tr("Predict the positive class from this probability up."),
+        type=float,
+        metavar="P",
+    )
+    option("--costs", tr("The cost of each mistake; rows are actual classes."), metavar="'0,1;5,0'")
     option(
         "--continue",
         tr("Continue training on this file's rows. Repeatable."),

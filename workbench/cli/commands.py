@@ -42,7 +42,7 @@ from workbench.session.facts import column_facts, method_facts, run_facts, stric
 from workbench.session.outputs import applying, run_output
 from workbench.session.project import Project
 from workbench.session.runs import Request, Run, running
-from workbench.session.settings import parse_settings, settings_of, split_names
+from workbench.session.settings import parse_settings, settings_of
 
 ROLES = {
     "learner": N_("Learners"),
@@ -81,16 +81,11 @@ def info(given: Namespace) -> None:
 
 def convert(given: Namespace) -> None:
     _check_output(given.out, WRITE_SUFFIXES)
-    dataset = with_options(load_dataset(given), given, learner=True)
+    dataset = load_dataset(given)
+    if not dataset.target_chosen and dataset.source.with_target(dataset.target).classes is None:
+        dataset = dataset.aimed_at(None, chosen=False)  # filtered like any other number
+    dataset = with_options(dataset, given, learner=False)
     prepared = _prepare(dataset, given)
-    unlisted = bool(given.columns) and dataset.target not in split_names(given.columns)
-    if not (prepared.dataset.target_chosen or unlisted) and prepared.table.classes is None:
-        # A numeric last column is filtered like any other, unless a filter needs a target.
-        needs_target = any(
-            step.objections(dataset.source.with_target(None)) for step in dataset.steps
-        )
-        if not needs_target:
-            prepared = watched(preparing(dataset.changed(target=None)))
     watched(writing(prepared.table, Path(given.out)))
     _print_notices([*dataset.notices, *prepared.notices])
 
@@ -174,6 +169,7 @@ def _request(
 ) -> tuple[Request, list[Text]]:
     protocol, seed, test, test_origin = Protocol(), getattr(algorithm, "seed", 1), None, ""
     more: tuple[Table, ...] = ()
+    threshold = None
     if given.from_run is None:
         dataset = load_dataset(given)
     elif not is_project(given.file):
@@ -183,6 +179,7 @@ def _request(
         earlier = chosen_run(load_project(given.file), given.from_run)
         dataset, seed, more = earlier.dataset, earlier.seed, earlier.more
         protocol, test = earlier.protocol or protocol, earlier.test
+        threshold = earlier.fitted.threshold
         if earlier.algorithm.kind == algorithm.kind:
             algorithm = earlier.algorithm.changed(**settings)
     more += tuple(load_companion(name, given, dataset).table for name in given.more)
@@ -195,8 +192,13 @@ def _request(
             test, test_origin = test_file.table, given.test
             notices += test_file.notices
     dataset = with_options(dataset, given, learner=isinstance(algorithm, Learner))
-    prepared = _prepare(dataset, given)
+    if given.positive is not None:
+        dataset = dataset.changed(positive=given.positive)
+    if given.costs is not None:
+        protocol = protocol.changed(**parse_settings(Protocol, {"costs": given.costs}))
+    prepared = watched(_prepare(dataset, given).aimed_for(algorithm))
     request = Request(prepared, algorithm, protocol, seed_of(given, seed), test, test_origin)
+    request = replace(request, threshold=threshold if given.threshold is None else given.threshold)
     return replace(request, more=more, more_origins=tuple(given.more)), notices
 
 
@@ -247,7 +249,8 @@ def _cells(column: Column) -> list[Any]:
 
 
 def _print_json(value: Any) -> None:
-    print(json.dumps(strict(value), ensure_ascii=False, allow_nan=False, indent=1))
+    """In ASCII, so that any shell can capture it."""
+    print(json.dumps(strict(value), allow_nan=False, indent=1))
 
 
 def _print_notices(notices: Sequence[Text]) -> None:

@@ -13,14 +13,14 @@ from algorithms.contract.steps import Steps, T, finish
 from algorithms.core.table import Table
 from algorithms.core.text import Problem, Text
 from algorithms.filters.edits.steps import SetAside
-from algorithms.pipeline.fitted import NumbersAsClasses
+from algorithms.pipeline.target import NumbersAsClasses, last_usable
 from workbench.files.layout.identifiers import SET_ASIDE
 from workbench.files.opening import dataset_of, is_project, reading_like
 from workbench.files.options import AUTOMATIC, ImportOptions
 from workbench.files.reading import Reading, reading
-from workbench.session.dataset import Dataset, default_target, preparing
+from workbench.session.dataset import Dataset, preparing
 from workbench.session.project import Project
-from workbench.session.runs import Run, seeded
+from workbench.session.runs import Run
 from workbench.session.settings import parse_filter, show_filter, split_names
 
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "bar": "|"}
@@ -111,27 +111,23 @@ def seed_of(given: Namespace, default: int = 1) -> int:
 
 
 def with_options(dataset: Dataset, given: Namespace, *, learner: bool) -> Dataset:
-    """Add the steps and the target that the options ask for. Only for a `learner` does a default
+    """Add the steps and the target that the options ask for. Only for a `learner` does a guessed
     target stand outside the choice of inputs."""
     source = dataset.source
     filters = [_seeded(parse_filter(text), seed_of(given)) for text in given.filter]
     inputs, ignored = _names(given.columns, source), _names(given.ignore, source)
-    target, chosen = dataset.target, dataset.target_chosen
     if given.target is not None:
-        none = given.target.lower() == "none" and given.target not in source
-        target, chosen = None if none else given.target, True
-    elif not learner and _loses_target(dataset, inputs, ignored):
-        target, chosen = None, True
-    elif target in ignored:
-        target = default_target(
-            source.with_columns(source[n] for n in source.names if n not in ignored)
-        )
-        chosen = False
+        dataset = dataset.aimed_at(given.target or None)
+    elif not learner and dataset.target in (*inputs, *ignored):
+        dataset = dataset.aimed_at(None)
+    elif learner and (dataset.target in ignored or (dataset.target is None and inputs)):
+        rest = source.with_columns(source[name] for name in source.names if name not in ignored)
+        dataset = dataset.aimed_at(last_usable(rest), chosen=False)
 
     before: list[Filter] = []
     after: list[Filter] = []
     if inputs:
-        others = tuple(name for name in source.names if name not in inputs and name != target)
+        others = tuple(name for name in source.names if name not in (*inputs, dataset.target))
         # A name that the file lacks may be made by a filter, so it is looked for after them.
         place = before if all(name in source for name in inputs) else after
         place += [SetAside(columns=others)] if others else []
@@ -139,32 +135,41 @@ def with_options(dataset: Dataset, given: Namespace, *, learner: bool) -> Datase
     if ignored:
         place = before if all(name in source for name in ignored) else after
         place.append(SetAside(columns=ignored))
-    dataset = dataset.changed(steps=(*dataset.steps, *before), target=target, target_chosen=chosen)
+    if _names_no_target(given, dataset.changed(steps=(*dataset.steps, *filters))):
+        dataset = dataset.aimed_at(None)
+    dataset = dataset.changed(steps=(*dataset.steps, *before))
     for step in (*filters, *after):
-        dataset = dataset.changed(steps=(*dataset.steps, *_classes_for(step, dataset), step))
+        dataset = _ready_for(step, dataset)
+        dataset = dataset.changed(steps=(*dataset.steps, step))
     return dataset
 
 
-def _loses_target(dataset: Dataset, inputs: Sequence[str], ignored: Sequence[str]) -> bool:
-    if dataset.target in (*inputs, *ignored):
-        return True
-    if not inputs or dataset.target_chosen or dataset.target not in dataset.source:
+def _names_no_target(given: Namespace, dataset: Dataset) -> bool:
+    """`none` means no target, unless the file or a filter has a column of that name."""
+    if (given.target or "").lower() != "none" or given.target in dataset.source:
         return False
-    # Without a learner, a last column of numbers is one more input, and this one is not listed.
-    return dataset.source.with_target(dataset.target).classes is None
+    return all(getattr(step, "name", None) != given.target for step in dataset.steps)
 
 
-def _classes_for(step: Filter, dataset: Dataset) -> list[Filter]:
-    """A 0/1 or year target is a class for a filter that needs one, as it is for a learner."""
+def _ready_for(step: Filter, dataset: Dataset) -> Dataset:
+    """A filter that needs a target gets the one that a learner would, and one that needs classes
+    gets them from a 0/1 or year target."""
 
     def conversions(table: Table) -> list[Filter]:
         mends = [objection.mend for objection in step.objections(table)]
         return [mend for mend in mends if isinstance(mend, NumbersAsClasses)]
 
     source = dataset.source
-    if dataset.target in source and not conversions(source.with_target(dataset.target)):
-        return []
-    return conversions(watched(preparing(dataset)).table) if dataset.target else []
+    table = source.with_target(dataset.target if dataset.target in source else None)
+    if not step.objections(table) or (dataset.target is None and dataset.target_chosen):
+        return dataset
+    prepared = watched(preparing(dataset))
+    table = prepared.table
+    if dataset.target is None and prepared.last_column in table and step.objections(table):
+        aimed = table.with_target(prepared.last_column)
+        if conversions(aimed) or not step.objections(aimed):
+            dataset, table = dataset.aimed_at(prepared.last_column, chosen=False), aimed
+    return dataset.changed(steps=(*dataset.steps, *conversions(table)))
 
 
 def refuse_misfit(algorithm: Algorithm, table: Table) -> None:
@@ -193,6 +198,6 @@ def _names(text: str, table: Table) -> tuple[str, ...]:
 
 
 def _seeded(step: Filter, seed: int) -> Filter:
-    if "seed" in step.model_fields_set:
-        return step
-    return seeded(step, seed)
+    """With the run's seed, unless one was typed."""
+    typed = any(getattr(method, "seed", 1) != 1 for _, method in step.walk())
+    return step if typed or "seed" in step.model_fields_set else step.seeded(seed)

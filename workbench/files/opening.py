@@ -6,10 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from algorithms.contract.steps import Steps
+from algorithms.pipeline.target import guessed_target
 from workbench.files.options import AUTOMATIC, ImportOptions
 from workbench.files.reading import Reading, reading
 from workbench.files.samples import PREFIX
-from workbench.session.dataset import Dataset, default_target
+from workbench.session.dataset import Dataset
 from workbench.session.settings import join_names
 
 
@@ -23,7 +24,7 @@ def dataset_of(read: Reading, source: str | None, asked: ImportOptions | None = 
         name=read.name,
         source=read.table.with_target(None),
         origin=() if source is None else _origin(source, asked or ImportOptions()),
-        target=read.table.target if read.target_declared else default_target(read.table),
+        target=read.table.target if read.target_declared else guessed_target(read.table),
         target_chosen=read.target_declared,
         notices=read.notices,
         warnings=read.warnings,

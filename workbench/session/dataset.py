@@ -5,20 +5,21 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import ClassVar
 
-from algorithms.contract.methods import Algorithm, Filter
+from algorithms.contract.methods import Algorithm, Filter, Learner
 from algorithms.contract.steps import Step, Steps
 from algorithms.core.record import Record
 from algorithms.core.table import Table
 from algorithms.core.text import Text
+from algorithms.evaluation.views.prediction import rows_by_id
 from algorithms.pipeline.chain import Pipeline
-from algorithms.pipeline.fitted import class_step
+from algorithms.pipeline.target import class_step, guessed_target, last_usable, with_classes
 
 
 class Dataset(Record):
     """`origin` holds the command's arguments that read `source` again, if any can. A target that
-    is not `target_chosen` is the default: the last column. A `derived` dataset was made
-    for one run, such as a tree of clusters, and was never the one in the window. `habits` say
-    how its file wrote dates and numbers."""
+    is not `target_chosen` was guessed, and `positive` is the class that the user made positive.
+    A `derived` dataset was made for one run, such as a tree of clusters, and was never the one in
+    the window. `habits` say how its file wrote dates and numbers."""
 
     kind: ClassVar[str] = "dataset"
     name: str
@@ -28,13 +29,18 @@ class Dataset(Record):
     steps: tuple[Filter, ...] = ()
     target: str | None = None
     target_chosen: bool = False
+    positive: str | None = None
     notices: tuple[Text, ...] = ()
     warnings: dict[str, tuple[Text, ...]] = {}  # noqa: RUF012 - pydantic copies defaults
     habits: dict[str, dict[str, str]] = {}  # noqa: RUF012
 
     @property
     def pipeline(self) -> Pipeline:
-        return Pipeline(steps=self.steps, target=self.target)
+        return Pipeline(steps=self.steps, target=self.target, positive=self.positive)
+
+    def aimed_at(self, target: str | None, *, chosen: bool = True) -> Dataset:
+        positive = self.positive if target == self.target else None
+        return self.changed(target=target, target_chosen=chosen, positive=positive)
 
     def same_rows(self, other: Dataset) -> bool:
         """Whether a row id means the same row in both."""
@@ -44,7 +50,7 @@ class Dataset(Record):
     def same_as(self, other: Dataset) -> bool:
         return (
             self.source is other.source
-            and self.target == other.target
+            and (self.target, self.positive) == (other.target, other.positive)
             and len(self.steps) == len(other.steps)
             and all(a is b for a, b in zip(self.steps, other.steps, strict=True))
         )
@@ -53,81 +59,97 @@ class Dataset(Record):
 @dataclass(frozen=True)
 class Prepared:
     """A dataset with its steps applied to all rows. This is what the window shows; evaluation
-    starts again from the source."""
+    starts again from the source.
+
+    `own_columns` are the names that came from the file or from the last reshaping. `last_column`
+    is the last of those that could be a target, even if a learned step has since replaced it.
+    """
 
     dataset: Dataset
     table: Table
     notices: tuple[Text, ...] = ()
+    own_columns: frozenset[str] = frozenset()
+    last_column: str | None = None
 
-    def pipeline_for(self, algorithm: Algorithm) -> Pipeline:
-        """The steps as this algorithm needs them. The default target is an input like any other
-        for a clusterer or reducer, unless it is nominal and other inputs remain."""
-        steps = self.dataset.steps
-        if (conversion := class_step(algorithm, self.table)) is not None:
-            place = self._earliest_place_for_classes()
-            steps = (*steps[:place], conversion, *steps[place:])
-        return Pipeline(steps=steps, target=self._target_for(algorithm))
-
-    def table_for(self, algorithm: Algorithm) -> Table:
-        """The table to judge an algorithm's objections on."""
-        if (conversion := class_step(algorithm, self.table)) is not None:
-            return conversion.codes().apply(self.table)
-        return self.table.with_target(self._target_for(algorithm))
-
-    def _target_for(self, algorithm: Algorithm) -> str | None:
-        table = self.table
-        if self.dataset.target_chosen or algorithm.role == "learner":
+    def target_for(self, algorithm: Algorithm) -> str | None:
+        """The target of a run, which the dataset then takes too. A guess gives way to a method
+        that has its own, or that needs the column as an input."""
+        table, guessed = self.table, not self.dataset.target_chosen
+        if isinstance(algorithm, Learner):
+            own = algorithm.own_target(table) if guessed or table.target is None else None
+            return own or table.target or self.last_column
+        if not guessed or table.target is None:
             return table.target
-        if table.classes is None:
-            return None
         identifiers = algorithm.also_reads(table.with_target(None))
         others = any(column.name not in identifiers for column in table.inputs)
         return table.target if others and table.target not in identifiers else None
 
-    def _earliest_place_for_classes(self) -> int:
-        """After the last edit, since edits may make or use the numbers; so supervised filters
-        that follow see classes."""
-        steps = self.dataset.steps
-        edits = [n for n, step in enumerate(steps) if step.scope() not in ("learned", "sampling")]
-        made_later = self.table.target not in self.dataset.source and not edits
-        return len(steps) if made_later else max(edits, default=-1) + 1
+    def aimed_for(self, algorithm: Algorithm) -> Steps[Prepared]:
+        """With that target, and the steps applied again without it."""
+        if (target := self.target_for(algorithm)) == self.dataset.target:
+            return self
+        return (yield from preparing(self.dataset.aimed_at(target, chosen=False)))
 
+    def pipeline_for(self, algorithm: Algorithm) -> Pipeline:
+        """The steps as this algorithm needs them, once the dataset is `aimed_for` it."""
+        return with_classes(self.dataset.pipeline, algorithm, self.table)
 
-def default_target(table: Table) -> str | None:
-    usable = table.with_target(None).inputs
-    return usable[-1].name if usable else None
+    def table_for(self, algorithm: Algorithm) -> Table:
+        """The table to judge an algorithm's objections on."""
+        table, target, source = self.table, self.target_for(algorithm), self.dataset.source
+        if target is not None and target not in table and target in source:
+            replaced = rows_by_id(source.with_columns([source[target]]), table.ids)
+            table = table.put(*replaced.columns) if replaced.rows == table.rows else table
+        table = table.with_target(target if target in table else None)
+        conversion = class_step(algorithm, table)
+        return table if conversion is None else conversion.codes().apply(table)
 
 
 def preparing(dataset: Dataset, before: Prepared | None = None) -> Steps[Prepared]:
     """Apply the steps. One added to `before` costs only itself. A target that a step renames is
-    followed, and one that vanishes gives way to the default."""
+    followed, and one that vanishes gives way to a guess."""
     extends = (
         before is not None
         and bool(dataset.steps)
         and dataset.steps[-1].scope() != "reshape"
         and dataset.changed(steps=dataset.steps[:-1]).same_as(before.dataset)
     )
+    pipeline = dataset.pipeline
     if before is not None and extends:
-        last = Pipeline(steps=dataset.steps[-1:], target=dataset.target)
-        chain, table = yield from last.fit(before.table)
-        notices = before.notices + chain.notices
+        chain, table = yield from pipeline.changed(steps=dataset.steps[-1:]).fit(before.table)
+        notices, own = tuple(dict.fromkeys(before.notices + chain.notices)), before.own_columns
     else:
-        chain, table = yield from dataset.pipeline.fit(dataset.source)
-        notices = chain.notices
+        chain, table = yield from pipeline.fit(dataset.source)
+        notices, own = chain.notices, frozenset(chain.raw.names)
+    edits = pipeline.leading_edits
+    if before is not None and extends and len(edits) < len(dataset.steps):
+        last_column = before.last_column
+    else:
+        edited, since = chain.edited, edits[len(pipeline.reshaping) :]
+        born = (column for column in edited.columns if _first_name(column.name, since) in own)
+        last_column = last_usable(edited.with_columns(born)) or last_usable(edited)
+        last_column = last_column and _last_name(last_column, dataset.steps[len(edits) :], table)
+    if before is not None and extends and last_column is not None and last_column not in table:
+        last_column = _last_name(last_column, dataset.steps[-1:], table)
+
     earlier = () if before is None else before.dataset.steps
     reshaped = _reshapes(dataset.steps) > _reshapes(earlier)
-    if dataset.target is None and reshaped and (target := default_target(table)):
-        return (yield from preparing(dataset.changed(target=target, target_chosen=False)))
+    unset = dataset.target is None and not dataset.target_chosen
+    if unset and reshaped and (target := guessed_target(table)):
+        return (yield from preparing(dataset.aimed_at(target, chosen=False)))
     if dataset.target is None or dataset.target in table:
         for column in table.columns:
             _ = column.span  # cached now, so that the window never scans a column itself
             yield Step()
-        return Prepared(dataset, table, notices)
+        return Prepared(dataset, table, notices, own, last_column)
     origins = {dataset.target, _first_name(dataset.target, earlier)}
-    renamed = [name for name in table.names if _first_name(name, dataset.steps) in origins]
-    target = renamed[0] if renamed else default_target(table)
-    chosen = dataset.target_chosen and bool(renamed)
-    return (yield from preparing(dataset.changed(target=target, target_chosen=chosen)))
+    if renamed := [name for name in table.names if _first_name(name, dataset.steps) in origins]:
+        return (yield from preparing(dataset.changed(target=renamed[0])))
+    return (yield from preparing(dataset.aimed_at(guessed_target(table), chosen=False)))
+
+
+def _last_name(name: str, steps: tuple[Filter, ...], table: Table) -> str:
+    return next((now for now in table.names if _first_name(now, steps) == name), name)
 
 
 def _reshapes(steps: tuple[Filter, ...]) -> int:

@@ -57,6 +57,8 @@ def run_facts(run: Run) -> dict[str, Any]:
         "columns": run.fitted.used,
         "target": table.target,
         "classes": table.classes.labels if table.classes else None,
+        "positive": None if table.positive is None else table.y.labels[table.positive],
+        "threshold": run.fitted.threshold,
         "model": run.fitted.model.facts(),
         "evaluation": run.evaluation.facts() if run.evaluation else None,
     }

@@ -67,7 +67,7 @@ def run_output(run: Run) -> Steps[Table]:
         places = _places(prepared.ids, rows.ids)
         unknown = np.isnan(prepared.y.values[places])
         predictions[unknown] = final[places[unknown]]
-    return _appended(rows, predicted_columns(run.fitted.table.y, predictions))
+    return _appended(rows, predicted_columns(run.fitted, predictions))
 
 
 def own_columns(run: Run) -> Steps[tuple[Ints, tuple[Column, ...]]]:

@@ -6,25 +6,26 @@ import time
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 from algorithms.contract.methods import Algorithm, Learner
 from algorithms.contract.models import Model
-from algorithms.contract.steps import Step, Steps, finish, within
+from algorithms.contract.steps import WHOLE, Step, Steps, aside, finish, stages
 from algorithms.contract.views import View
 from algorithms.core.record import Record
 from algorithms.core.table import Table
-from algorithms.core.text import Text
+from algorithms.core.text import N_, Problem, Text
 from algorithms.evaluation.continuing import continued
+from algorithms.evaluation.planning import planned
 from algorithms.evaluation.protocols import Protocol
 from algorithms.evaluation.result import Evaluation
-from algorithms.evaluation.validate import check_size, evaluate
+from algorithms.evaluation.validate import check_costs, check_size, evaluate
 from algorithms.evaluation.views.learner import learner_views
 from algorithms.pipeline.chain import Pipeline
 from algorithms.pipeline.fitted import Fitted, fit_behind
 from workbench.session.dataset import Dataset, Prepared
 
-A = TypeVar("A", bound=Algorithm)
+_FITTING, _TESTING = N_("Fitting the model"), N_("Testing")
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Request:
     test_origin: str = ""
     more: tuple[Table, ...] = ()
     more_origins: tuple[str, ...] = ()
+    threshold: float | None = None
 
 
 class Run(Record):
@@ -81,6 +83,15 @@ class Run(Record):
     def headline(self) -> Text | None:
         return (self.evaluation or self.fitted.model).headline()
 
+    def at_threshold(self, threshold: float | None) -> Run:
+        """The same model, predicting the positive class from this probability up."""
+        if self.evaluation is None or threshold == self.fitted.threshold:
+            return self
+        if threshold is not None and not 0 <= threshold <= 1:
+            raise Problem("The threshold must be from 0 to 1, not {value}.", value=threshold)
+        evaluation = self.evaluation.at_threshold(threshold)
+        return self.changed(fitted=self.fitted.changed(threshold=threshold), evaluation=evaluation)
+
     def views(self) -> tuple[View, ...]:
         if self.evaluation is None:
             return self.fitted.model.views(self.fitted.table)
@@ -93,32 +104,34 @@ class Run(Record):
         yield from continued(self.fitted.changed(model=model), self.more)
 
     def replay_evaluation(self) -> Iterator[Step]:
-        if self.protocol is not None:
-            source = self.dataset.source
+        if self.evaluation is not None:
+            source, protocol = self.dataset.source, self.evaluation.protocol
             yield from evaluate(
-                self.fitted, self.pipeline, source, self.protocol, self.seed, self.test, self.more
+                self.fitted, self.pipeline, source, protocol, self.seed, self.test, self.more
             )
 
 
 def running(request: Request) -> Steps[Run]:
-    dataset, algorithm = request.prepared.dataset, seeded(request.algorithm, request.seed)
-    pipeline = request.prepared.pipeline_for(algorithm)
-    learner = isinstance(algorithm, Learner)
-    refits = learner and request.protocol.method not in ("training", "file")
-    share = 0.15 if refits else 0.9 if learner else 1.0
-    test = request.test if request.protocol.method == "file" else None
+    algorithm, protocol = request.algorithm.seeded(request.seed), request.protocol
+    prepared = yield from aside(request.prepared.aimed_for(algorithm))
+    dataset, pipeline = prepared.dataset, prepared.pipeline_for(algorithm)
+    test = request.test if protocol.method == "file" else None
+    fitting, plan = WHOLE, None
+    if isinstance(algorithm, Learner):
+        _refuse_early(request, prepared.table_for(algorithm), test)
+        planning = planned(
+            algorithm, pipeline, dataset.source, prepared.table, protocol, request.seed
+        )
+        plan = yield from aside(planning)
+        pipeline = plan.pipeline
+        fitting, testing = stages({_FITTING: 1, _TESTING: plan.protocol.effort})
 
-    if learner and (table := request.prepared.table_for(algorithm)).target is not None:
-        # A test that is too large is refused now, not after the model has been fitted.
-        check_size(table.y, min(table.rows, dataset.source.rows) if test is None else test.rows)
-
-    began = time.perf_counter()
-
-    def fitting() -> Steps[Fitted]:
+    def fit() -> Steps[Fitted]:
         first = yield from fit_behind(algorithm, pipeline, dataset.source)
         return (yield from continued(first, request.more))
 
-    fitted, step_count = yield from _counted(within(fitting(), 0.0, share))
+    began = time.perf_counter()
+    fitted, step_count = yield from _counted(fitting.run(fit()))
     run = Run(
         dataset=dataset,
         pipeline=pipeline,
@@ -129,21 +142,38 @@ def running(request: Request) -> Steps[Run]:
         step_count=step_count,
         fit_seconds=time.perf_counter() - began,
     )
-    if not learner:
+    if plan is None:
         return run
 
     began = time.perf_counter()
-    evaluating = evaluate(
-        fitted, pipeline, dataset.source, request.protocol, request.seed, test, request.more
+    evaluation = yield from testing.quietly(
+        evaluate(fitted, pipeline, dataset.source, plan.protocol, request.seed, test, request.more)
     )
-    evaluation = yield from within(evaluating, share, 1.0, quiet=True)
     return run.changed(
-        protocol=request.protocol,
-        evaluation=evaluation,
+        protocol=protocol,
+        evaluation=plan.noted(evaluation),
         test=test,
         test_origin=request.test_origin if test else "",
         test_seconds=time.perf_counter() - began,
-    )
+    ).at_threshold(request.threshold)
+
+
+def _refuse_early(request: Request, table: Table, test: Table | None) -> None:
+    """What the test would refuse is refused now, not after the model has been fitted."""
+    if table.target is None:
+        return
+    dataset = request.prepared.dataset
+    check_size(table.y, min(table.rows, dataset.source.rows) if test is None else test.rows)
+    check_costs(request.protocol, table.y)
+    if request.threshold is not None and len(table.y.labels) != 2:
+        raise Problem("A threshold needs a target with two classes.")
+    if dataset.positive is not None and table.y.labelled and dataset.positive not in table.y.labels:
+        raise Problem(
+            "{target} has no class {label} to be the positive one. Classes: {labels}.",
+            target=table.target,
+            label=dataset.positive,
+            labels=table.y.labels,
+        )
 
 
 def _counted(fitting: Steps[Fitted]) -> Steps[tuple[Fitted, int]]:
@@ -163,8 +193,9 @@ def kept_on_stop(request: Request, step: Step) -> Run | None:
     """The run so far, for a method whose unfinished result is worth keeping."""
     if step.so_far is None or isinstance(request.algorithm, Learner):
         return None
-    dataset, algorithm = request.prepared.dataset, seeded(request.algorithm, request.seed)
-    pipeline = request.prepared.pipeline_for(algorithm)
+    algorithm = request.algorithm.seeded(request.seed)
+    prepared = finish(request.prepared.aimed_for(algorithm))
+    dataset, pipeline = prepared.dataset, prepared.pipeline_for(algorithm)
     chain, table = finish(pipeline.fit(dataset.source))
     model = step.so_far()
     assert isinstance(model, Model)
@@ -172,7 +203,3 @@ def kept_on_stop(request: Request, step: Step) -> Run | None:
     return Run(
         dataset=dataset, pipeline=pipeline, seed=request.seed, fitted=fitted, stopped_early=True
     )
-
-
-def seeded(algorithm: A, seed: int) -> A:
-    return algorithm.seeded(seed)

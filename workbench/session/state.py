@@ -91,7 +91,16 @@ class Session:
 
     def is_current(self, run: Run) -> bool:
         derived = run.dataset.derived and run.dataset.same_rows(self.dataset)
-        return derived or run.dataset.same_as(self.dataset)
+        return derived or run.dataset.same_as(self.dataset) or self.awaits_target_of(run)
+
+    def awaits_target_of(self, run: Run) -> bool:
+        """Whether the latest run settled a target that the dataset has yet to take."""
+        theirs, own = run.dataset, self.dataset
+        open_to_it = own.target is None or not own.target_chosen
+        if theirs.target_chosen or theirs.target == own.target or not open_to_it:
+            return False
+        latest = bool(self.runs) and self.runs[-1].number == run.number
+        return latest and theirs.same_as(own.aimed_at(theirs.target))
 
     def _show(self, prepared: Prepared) -> None:
         self.prepared = prepared

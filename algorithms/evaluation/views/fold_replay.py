@@ -40,7 +40,13 @@ def explain_fold(done: Round, table: Table, place: int) -> Report:
     held = done.fold_of == place
     test, predictions = table.take(held), done.predictions[held]
     counts = {"train": table.rows - test.rows, "test": test.rows, "rows": test.ids[:2000]}
-    if len(done.guesses) == 1:
+    if table.units is not None and table.units.in_order:
+        sentence = Text(
+            "A model learns from the earliest {train:row|rows} and is tested on the later "
+            "{test}: rows {rows}.",
+            **counts,
+        )
+    elif len(done.guesses) == 1:
         sentence = Text(
             "The rows are shuffled. A model learns from {train} of them and is tested on the "
             "other {test}: rows {rows}.",

@@ -12,6 +12,7 @@ from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem, Text
 from algorithms.evaluation.baseline import target_histogram
+from algorithms.evaluation.measures import decided
 from algorithms.evaluation.result import Evaluation
 from algorithms.pipeline.fitted import Fitted
 from algorithms.report.blocks import Grid, Heading, Report
@@ -20,11 +21,12 @@ from algorithms.report.chart import Axis, Bars, Chart, Guide
 _CLASSES_LISTED = 6
 
 
-def predicted_columns(target: Column, predictions: Floats) -> tuple[Column, ...]:
+def predicted_columns(fitted: Fitted, predictions: Floats) -> tuple[Column, ...]:
     """`prediction`, then the probability of each class. A row of NaN gives missing cells."""
+    target = fitted.table.y
     if not target.labelled:
         return (Column("prediction", predictions[:, 0], target.kind),)
-    codes = np.where(np.isnan(predictions[:, 0]), np.nan, predictions.argmax(axis=1))
+    codes = np.where(np.isnan(predictions[:, 0]), np.nan, _classes(fitted, predictions))
     return (
         Column("prediction", codes, "nominal", target.labels, target.ordered),
         *(
@@ -67,7 +69,7 @@ def explain_prediction(
     group = _with_its_group(fitted, rows, row)
     prediction = fitted.model.predict(group)[int((group.ids == number).argmax())]
     report: Report = (
-        Heading(Text("Row {row}: {answer}", row=number, answer=_answer(target, prediction))),
+        Heading(Text("Row {row}: {answer}", row=number, answer=_answer(fitted, prediction))),
     )
     if target.name in row and not row[target.name].missing:
         actual = row[target.name].show(row[target.name].values[0])
@@ -77,10 +79,12 @@ def explain_prediction(
             Text(
                 "Held out for testing, it was predicted as {answer}. What follows is the model "
                 "trained on all rows.",
-                answer=_answer(target, held_out),
+                answer=_answer(fitted, held_out),
             )
             for held_out in evaluation.predictions[evaluation.ids == number]
         )
+    if fitted.threshold is not None and (positive := fitted.table.positive) is not None:
+        report += (threshold_sentence(target.labels[positive], fitted.threshold),)
     report += fitted.model.explain_row(group, fitted.table)
     if not target.labelled:
         return report
@@ -89,11 +93,19 @@ def explain_prediction(
     return (*report, Grid("", (Text("Probability"),), prediction[likeliest, None], labels))
 
 
+def threshold_sentence(label: str, threshold: float) -> Text:
+    return Text(
+        "A row is predicted as {label} when its probability is at least {threshold}.",
+        label=label,
+        threshold=threshold,
+    )
+
+
 def prediction_chart(fitted: Fitted, row: Table) -> Report:
     """One row's prediction: its likeliest classes, or its place among the training targets."""
     assert isinstance(fitted.model, Predictor)
     target, prediction = fitted.table.y, fitted.model.predict(row)[0]
-    heading = Heading(Text("Prediction: {answer}", answer=_answer(target, prediction)))
+    heading = Heading(Text("Prediction: {answer}", answer=_answer(fitted, prediction)))
     if not target.labelled:
         known = fitted.table.with_columns([target]).labelled_rows()
         return heading, target_histogram(known, Guide("x", prediction[0], Text("prediction")))
@@ -112,7 +124,15 @@ def _with_its_group(fitted: Fitted, rows: Table, row: Table) -> Table:
     return row
 
 
-def _answer(target: Column, prediction: Floats) -> str | float:
+def _classes(fitted: Fitted, predictions: Floats) -> Ints:
+    positive = None if fitted.threshold is None else fitted.table.positive
+    return decided(predictions, positive, fitted.threshold)
+
+
+def _answer(fitted: Fitted, prediction: Floats) -> str | float:
+    target = fitted.table.y
+    if target.labelled:
+        return target.labels[int(_classes(fitted, prediction[None])[0])]
     if target.kind == "date":
         return target.show(round(prediction[0]))
-    return target.labels[int(prediction.argmax())] if target.labelled else float(prediction[0])
+    return float(prediction[0])

@@ -23,7 +23,7 @@ from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Text
 from algorithms.filters.columns.mdl import mdl_cuts, midpoint
 from algorithms.filters.columns.per_column import ColumnFilter, IfPresent, Rule, Rules, captioned
-from algorithms.pipeline.fitted import target_as_classes
+from algorithms.pipeline.target import target_as_classes
 from algorithms.report.blocks import Report
 from algorithms.report.chart import Guide, Layer
 from algorithms.report.formula import Formula, Fraction, joined

@@ -44,8 +44,7 @@ class Compute(Filter):
         self.check(table)
         given = np.array(self.pinned, dtype=np.float64)
         outcome = yield from calculate(self.expression, table, given)
-        leaks = table.target in outcome.sources and self.name != table.target
-        notices = [made_from_target(self.name)] if leaks else []
+        notices = []
         undefined = np.isnan(outcome.column.values)
         for name in outcome.sources:
             undefined &= ~np.isnan(table[name].values)
@@ -63,7 +62,6 @@ class Compute(Filter):
             expression=self.expression,
             reads=outcome.sources,
             summaries=outcome.summaries,
-            aside=leaks,
             makes_target=table.target in (None, self.name),
             notices=tuple(notices),
         )
@@ -95,7 +93,7 @@ class ComputedColumn(Previewed):
     expression: str
     reads: tuple[str, ...]
     summaries: Floats
-    aside: bool
+    aside: bool = False
     makes_target: bool
 
     def apply(self, table: Table) -> Table:
@@ -137,11 +135,3 @@ class ComputedColumn(Previewed):
             ),
             picture,
         )
-
-
-def made_from_target(name: str) -> Text:
-    return Text(
-        "{name} is made from the target, so it is set aside: as an input it would give the "
-        "answer away.",
-        name=name,
-    )

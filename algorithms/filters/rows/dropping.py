@@ -16,7 +16,9 @@ from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Text
 from algorithms.filters.columns.per_column import absent, captioned, columns_setting, unsuited
 from algorithms.filters.expressions.evaluator import calculate, faults
+from algorithms.filters.expressions.ties import ties_together
 from algorithms.filters.rows.kept import RowChoice
+from algorithms.pipeline.lineage import origins
 from algorithms.report.blocks import Report
 from algorithms.report.chart import Guide, Layer
 from algorithms.report.formula import Formula
@@ -35,9 +37,19 @@ class SelectRows(Filter):
         help=N_('Such as age >= 20 and city = "Seoul", grade in ("A", "B") or not missing(price).'),
     )
     keep: bool = setting(True, N_("Keep these rows and drop the others"))
+    training_only: bool = setting(False, N_("Training rows only"), editor="hidden")
 
     def scope(self) -> Scope:
-        return "rows"
+        return "sampling" if self.training_only else "rows"
+
+    def for_learner(self, prepared: Table) -> Filter:
+        """Test rows chosen by how their target goes with their inputs would be too easy."""
+        if prepared.target is None:
+            return self
+        answer = origins(prepared.y)
+        related = {c.name for c in prepared.columns if answer & origins(c)} | answer
+        tied = ties_together(self.condition, self.keep, related, set(prepared.names))
+        return self.changed(training_only=True) if tied else self
 
     def fit(self, table: Table) -> Steps[Transform]:
         self.check(table)
@@ -49,6 +61,14 @@ class SelectRows(Filter):
         else:
             sentence = Text("This drops the {count:row|rows} where {condition}.", **named)
         notices = []
+        if self.training_only:
+            notices.append(
+                Text(
+                    "The condition {condition} ties the target to the inputs, so it picks the "
+                    "training rows only. All rows are tested.",
+                    condition=self.condition,
+                )
+            )
         if unknown := outcome.column.missing:
             notices.append(
                 Text(

@@ -18,7 +18,7 @@ from algorithms.core.record import Ints, seed_setting, setting
 from algorithms.core.table import Table
 from algorithms.core.text import N_, Problem, Text
 from algorithms.filters.rows.kept import RowChoice
-from algorithms.pipeline.fitted import target_as_classes
+from algorithms.pipeline.target import target_as_classes
 from algorithms.report.blocks import Report
 from algorithms.report.chart import Layer
 from algorithms.report.formula import Formula, Fraction

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -17,7 +17,6 @@ from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Text
 from algorithms.filters.columns.per_column import absent, unsuited
 from algorithms.filters.edits.steps import AddColumns
-from algorithms.filters.expressions.compute import made_from_target
 from algorithms.filters.series.sliding import (
     EDGES,
     MAX_WIDTH,
@@ -28,6 +27,7 @@ from algorithms.filters.series.sliding import (
     Slide,
     preset,
 )
+from algorithms.pipeline.lineage import descended
 from algorithms.plots.before_after import Previewed
 from algorithms.report.blocks import Report
 
@@ -53,7 +53,18 @@ class Convolve(Filter):
         help=N_("If any are typed, such as 1, 2, 1, they are used."),
         max_length=MAX_WIDTH,
     )
-    edges: Edges = setting("zero", N_("Past the ends"), choices=EDGES)
+    window: Literal["auto", "centred", "trailing"] = setting(
+        "auto",
+        N_("Window"),
+        help=N_("Automatic is centred to look at, but a learner gets one that only looks back."),
+        choices={"auto": N_("Automatic"), "centred": N_("Centred"), "trailing": N_("Looks back")},
+    )
+    edges: Edges | None = setting(
+        None,
+        N_("Past the ends"),
+        help=N_("Automatic takes zeros, but repeats the first value when the window looks back."),
+        choices=EDGES,
+    )
     order_by: str = setting(
         "",
         N_("In the order of"),
@@ -87,18 +98,30 @@ class Convolve(Filter):
             first, last = int(stretch[0]), int(stretch[-1])
             inside = partial(_row_by_row, slide, result, first, last) if first < last else None
             yield Step(1.0, partial(_explain, slide, result, last), inside)
-        leaks = table.target in (column, self.order_by)
-        return Convolution(
-            settings=settings,
-            ids=table.ids,
-            result=_as_column(name, table, slide, result, aside=leaks),
-            notices=(slide.statement(), *[made_from_target(name)] * leaks),
-        )
+        keys, time = [self.order_by] * bool(self.order_by), self.order_by
+        lineage = descended(table, [column], keys=keys, time=time if slide.trailing else None)
+        made = Column(name, _spread(table, slide, result), lineage=lineage)
+        notices: list[Text] = [slide.statement()]
+        if self.window == "centred":
+            notices.append(Text("{name} reads later rows too, as was chosen.", name=name))
+        elif slide.trailing:
+            notices.append(Text("{name} only looks back, so it shows no future.", name=name))
+        return Convolution(settings=settings, ids=table.ids, result=made, notices=tuple(notices))
+
+    def for_learner(self, prepared: Table) -> Filter:
+        """A smoothed target is what it is; an input must not show the rows that come later."""
+        own_name = self.name.strip() or f"{self.column}_filtered"
+        if self.window != "auto" or prepared.target == own_name:
+            return self
+        edges = None if self.edges in ("mirror", "wrap") else self.edges
+        return self.changed(window="trailing", edges=edges)
 
     def slide(self, table: Table) -> Slide:
         order = table[self.order_by] if self.order_by else None
-        signal = Signal.of(table, table[self.column], order, bridge=self.bridge)
-        return Slide(signal, self.weights(), self.edges, self.flip)
+        trailing = self.window == "trailing"
+        signal = Signal.of(table, table[self.column], order, bridge=self.bridge, trailing=trailing)
+        edges = self.edges or ("nearest" if trailing else "zero")
+        return Slide(signal, self.weights(), edges, self.flip, trailing)
 
     def weights(self) -> Floats:
         """As they lie over the signal."""
@@ -147,14 +170,22 @@ class Convolution(Previewed):
             return table.put(self.result.changed(values=np.full(table.rows, np.nan)))
         slide = self.settings.slide(table)
         result = finish(slide.filtered())
-        return table.put(_as_column(self.result.name, table, slide, result, self.result.aside))
+        return table.put(self.result.changed(values=_spread(table, slide, result)))
 
     def sources(self, name: str) -> tuple[str, ...]:
-        reads = (self.settings.column, self.settings.order_by)
-        return tuple(filter(None, reads)) if name == self.result.name else (name,)
+        return (self.settings.column if name == self.result.name else name,)
+
+    def keys(self, name: str) -> tuple[str, ...]:
+        return (order,) if (order := self.ordered_by(name)) else ()
+
+    def ordered_by(self, name: str) -> str:
+        return self.settings.order_by if name == self.result.name else ""
+
+    def follows_time(self, name: str) -> bool:
+        return name == self.result.name and self.settings.window == "trailing"
 
     def used(self, table: Table) -> tuple[str, ...]:
-        return self.sources(self.result.name)
+        return (*self.sources(self.result.name), *self.keys(self.result.name))
 
     def facts(self) -> dict[str, Any]:
         return {"column": self.result.name, "flipped": self.settings.flip}
@@ -174,10 +205,10 @@ def _first_number(table: Table) -> str:
     return next((c.name for c in (*table.inputs, *table.columns) if c.kind == "numeric"), "")
 
 
-def _as_column(name: str, table: Table, slide: Slide, result: Floats, aside: bool) -> Column:
+def _spread(table: Table, slide: Slide, result: Floats) -> Floats:
     values = np.full(table.rows, np.nan)
     values[slide.signal.rows] = result
-    return Column(name, values, aside=aside)
+    return values
 
 
 def _row_by_row(slide: Slide, result: Floats, first: int, last: int) -> Iterator[Step]:

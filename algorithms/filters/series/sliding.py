@@ -16,7 +16,7 @@ from algorithms.compute.pool import chunks
 from algorithms.contract.steps import Step, Steps
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column, Table
-from algorithms.core.text import N_, Problem, Text
+from algorithms.core.text import N_, Problem, Remark, Text
 from algorithms.report.blocks import Beside
 from algorithms.report.chart import Axis, Bars, Chart, Layer, Line, Points
 from algorithms.report.formula import Formula, Part, joined
@@ -70,8 +70,15 @@ class Signal:
     values: Floats
 
     @staticmethod
-    def of(table: Table, column: Column, order: Column | None, *, bridge: bool = False) -> Signal:
-        """`bridge` draws a straight line over missing values."""
+    def of(
+        table: Table,
+        column: Column,
+        order: Column | None,
+        *,
+        bridge: bool = False,
+        trailing: bool = False,
+    ) -> Signal:
+        """`bridge` draws a line over missing values: a level one if it may not look ahead."""
         if order is None:
             rows, x = np.arange(table.rows), table.ids.astype(np.float64)
             axis = Axis(Text("Row"), whole=True)
@@ -81,7 +88,9 @@ class Signal:
         values = column.values[rows]
         gaps = ~np.isfinite(values)
         values[gaps] = np.nan
-        if bridge and not gaps.all():
+        if bridge and trailing:
+            values = values[np.maximum.accumulate(np.where(gaps, 0, np.arange(len(gaps))))]
+        elif bridge and not gaps.all():
             values[gaps] = np.interp(np.flatnonzero(gaps), np.flatnonzero(~gaps), values[~gaps])
         return Signal(column.name, rows, table.ids[rows], x, axis, values)
 
@@ -94,11 +103,12 @@ class Slide:
     weights: Floats
     edges: str
     flipped: bool
+    trailing: bool = False
 
     @property
     def behind(self) -> int:
         """How many values of a window come before its own row."""
-        return len(self.weights) // 2
+        return len(self.weights) - 1 if self.trailing else len(self.weights) // 2
 
     @cached_property
     def padded(self) -> Floats:
@@ -115,8 +125,8 @@ class Slide:
 
     def statement(self) -> Text:
         if self.flipped:
-            return Text("The kernel is flipped before it slides: this is convolution.")
-        return Text("The kernel is not flipped: this is cross-correlation.")
+            return Remark("The kernel is flipped before it slides: this is convolution.")
+        return Remark("The kernel is not flipped: this is cross-correlation.")
 
     def sentence(self, place: int) -> Text:
         return Text(

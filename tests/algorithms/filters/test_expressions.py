@@ -5,10 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from algorithms.contract.steps import finish
 from algorithms.core.text import Problem
 from algorithms.filters.edits.steps import ChangeKind, OrderLabels
 from algorithms.filters.expressions.compute import Compute
 from algorithms.filters.rows.dropping import SelectRows
+from algorithms.pipeline.chain import Pipeline
 from tests.algorithms.filters.filtering import filtered, fitted, shown
 from tests.support import make_table
 
@@ -107,9 +109,9 @@ def test_summaries_are_learned_from_the_training_rows():
 
 
 def test_a_column_made_from_the_target_is_set_aside():
-    model = fitted(Compute(expression="y * 2"), TABLE)
-    assert model.apply(TABLE)["computed"].aside
-    assert "made from the target" in str(model.notices[0])
+    chain, prepared = finish(Pipeline(steps=(Compute(expression="y * 2"),), target="y").fit(TABLE))
+    assert prepared["computed"].aside
+    assert "give the target y away: computed" in str(chain.notices[0])
 
 
 def test_a_row_whose_condition_is_open_does_not_meet_it():

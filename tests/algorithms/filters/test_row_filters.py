@@ -4,10 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from algorithms.contract.steps import finish
 from algorithms.filters.rows.dropping import RemoveDuplicates, RemoveOutliers
 from algorithms.filters.rows.resample import Balance, Sample
 from algorithms.filters.series.convolve import Convolve
-from tests.algorithms.filters.filtering import filtered, fitted, shown
+from algorithms.pipeline.chain import Pipeline
+from tests.algorithms.filters.filtering import filtered, shown
 from tests.support import make_table, matrix_table
 
 UNEVEN = make_table("y", a=range(101), y=["p"] * 70 + ["q"] * 20 + ["r"] * 10 + [None])
@@ -80,7 +82,7 @@ def test_sliding_follows_the_dates_and_can_bridge_gaps():
 
 
 def test_a_smoothed_target_is_set_aside():
-    table = make_table("y", a=[1, 2, 3], y=[1, 5, 2])
-    model = fitted(Convolve(column="y"), table)
-    assert model.apply(table)["y_filtered"].aside
-    assert "flipped" in str(model.notices[0])
+    table = make_table(a=[1, 2, 3], y=[1, 5, 2])
+    chain, prepared = finish(Pipeline(steps=(Convolve(column="y"),), target="y").fit(table))
+    assert prepared["y_filtered"].aside
+    assert "flipped" in str(chain.notices[0])

@@ -78,9 +78,9 @@ def test_a_zero_one_column_is_a_class_and_row_numbers_are_set_aside(namu_json, p
     assert any("passed" in notice for notice in result["notices"])
 
 
-def test_a_clusterer_keeps_a_numeric_last_column_but_not_a_nominal_one(namu_json, pupils):
-    assert namu_json("run", "k-means", pupils)["columns"][-1] == "passed"
-    assert "passed" not in namu_json("run", "k-means", pupils, "--nominal", "passed")["columns"]
+def test_a_clusterer_reads_the_last_column_unless_it_looks_like_a_class(namu_json, pupils):
+    assert "passed" not in namu_json("run", "k-means", pupils)["columns"]
+    assert "passed" in namu_json("run", "k-means", pupils, "--target", "none")["columns"]
     assert "class" in namu_json("run", "k-means", "sample:iris", "--target", "none")["columns"]
 
 

@@ -27,7 +27,9 @@ def test_a_renamed_target_is_followed_and_never_taken_for_an_input():
 
 
 def test_a_dropped_target_gives_way_to_the_last_column():
-    assert finish(preparing(dataset(DropColumns(columns=("y",))))).dataset.target == "b"
+    prepared = finish(preparing(dataset(DropColumns(columns=("y",)))))
+    assert prepared.dataset.target is None
+    assert prepared.target_for(catalog.method("cart")()) == "b"
 
 
 def test_new_rows_need_only_the_columns_in_use_and_keep_unseen_numbers():

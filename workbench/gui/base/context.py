@@ -14,10 +14,11 @@ from algorithms.contract.methods import Filter
 from algorithms.core.record import Ints
 from algorithms.core.table import Table
 from algorithms.core.text import Text
+from algorithms.pipeline.target import guessed_target, last_usable
 from workbench.gui.base.jobs import Lane
 from workbench.gui.base.runner import Runner
 from workbench.render.language import tr
-from workbench.session.dataset import Dataset, Prepared, default_target, preparing
+from workbench.session.dataset import Dataset, Prepared, preparing
 from workbench.session.runs import Run
 from workbench.session.selection import Selection
 from workbench.session.state import Session
@@ -105,13 +106,20 @@ class Context(QObject):
         self._change(lambda now: now.changed(steps=tuple(steps)), self.session.advance, then)
 
     def set_target(self, name: str | None, then: Then = None) -> None:
-        self._change(
-            lambda now: now.changed(target=name, target_chosen=True), self.session.advance, then
-        )
+        self._change(lambda now: now.aimed_at(name), self.session.advance, then)
+
+    def set_positive(self, label: str, then: Then = None) -> None:
+        self._change(lambda now: now.changed(positive=label), self.session.advance, then)
+
+    def set_threshold(self, run: Run) -> None:
+        """Put a run that has been scored at another threshold in the place of its former self."""
+        if any(each.number == run.number for each in self.session.runs):
+            self.session.add_run(run, run)
+            self.runs_changed.emit()
 
     def use_default_target(self) -> None:
         self._change(
-            lambda now: now.changed(target=default_target(self.table), target_chosen=False),
+            lambda now: now.aimed_at(guessed_target(self.table), chosen=False),
             self.session.advance,
         )
 
@@ -129,7 +137,7 @@ class Context(QObject):
         dataset = Dataset(
             name=tr("Painted data"),
             source=table.with_target(None),
-            target=table.target or default_target(table),
+            target=table.target or last_usable(table),
             target_chosen=True,
         )
         commit = self.session.amend if continues else self.session.advance
@@ -142,6 +150,11 @@ class Context(QObject):
     def _run_added(self, tab: str, run: Run) -> None:
         self.memory(tab).run = run.number
         self.runs_changed.emit()
+        if self.session.awaits_target_of(run):
+            self._change(
+                lambda _: run.dataset if self.session.awaits_target_of(run) else None,
+                self.session.advance,
+            )
 
     def _change(
         self,
