@@ -2,7 +2,7 @@
 
 import time
 
-from PySide6.QtCore import QCoreApplication, QEvent, QPointF, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, QPointF, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel
 
@@ -25,6 +25,18 @@ def settle(seconds=300):
         quiet = 0 if hub().jobs else quiet + 1
         time.sleep(0.002)
         assert time.monotonic() < deadline, "a job never ended"
+
+
+def answer_prompt(text):
+    """Press a button of the next message box."""
+
+    def press():
+        box = QApplication.activeModalWidget()
+        if box is None:
+            return QTimer.singleShot(5, press)
+        next(button for button in box.buttons() if button.text() == text).click()
+
+    QTimer.singleShot(0, press)
 
 
 class Driver:
@@ -76,6 +88,7 @@ class Driver:
         return found[0]
 
     def press(self, button, within=None):
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         button = self.button(button, within) if isinstance(button, str) else button
         assert button.isEnabled()
         QTest.mouseClick(button, LEFT)

@@ -37,7 +37,8 @@ def notices(modules: Iterable[str], libraries: Iterable[str]) -> str:
     sections = [
         (f"Namu {VERSION}: third-party notices", "This program carries the works listed below."),
         ("Sample data", "\n".join(f"{sample.title}: {sample.credit}" for sample in samples())),
-        ("NanumGothic font", _read(resources.FOLDER / "fonts" / "OFL.txt")),
+        ("Pretendard font", _read(resources.FOLDER / "fonts" / "OFL.txt")),
+        ("Lucide icons", _read(resources.FOLDER / "icons" / "lucide" / "LICENSE.txt")),
         (f"Python {platform.python_version()}", python),
         *_packages({"PyInstaller", *(module.partition(".")[0] for module in modules)}),
         *_system_libraries(libraries),

@@ -134,7 +134,7 @@ class Tour:
         self.window.set_language("ko")
         if self.window.tabs.tabText(1) == english:
             self.fault("nothing is translated")
-        if "NanumGothic" not in QFontDatabase.applicationFontFamilies(0):
+        if "Pretendard" not in QFontDatabase.applicationFontFamilies(0):
             self.fault("the bundled font is not loaded")
         self.keep_nothing()
         self.window.documents.start_lesson(lessons()[0])

@@ -58,7 +58,7 @@ class CellTexts:
         return self._decimals[key]
 
     def _needed_decimals(self, column: int) -> int:
-        """The grid's digits, or more for small values, less the zeros that end every value."""
+        """The grid's digits, or more for small values, or fewer if every value ends in 00."""
         grid, cells = self._grid, self._grid.cells
         if isinstance(cells, np.ndarray):
             values = cells[:_SCANNED_ROWS] if column < 0 else cells[:_SCANNED_ROWS, column]
@@ -73,4 +73,4 @@ class CellTexts:
         if len(cells) > _SCANNED_ROWS:
             return decimals
         shown = sizes.round(decimals)
-        return next((n for n in range(decimals) if (shown.round(n) == shown).all()), decimals)
+        return next((n for n in range(decimals - 1) if (shown.round(n) == shown).all()), decimals)

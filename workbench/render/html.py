@@ -20,7 +20,7 @@ Draw = Callable[[Drawn], tuple[str, int]]
 """Gives a block's picture as a data address, and the width to show it at."""
 
 _STYLE = """
-body { font-family: system-ui, 'Malgun Gothic', 'Apple SD Gothic Neo', NanumGothic, sans-serif;
+body { font-family: system-ui, 'Malgun Gothic', 'Apple SD Gothic Neo', Pretendard, sans-serif;
        color: #1c2420; max-width: 860px; margin: 24px auto; padding: 0 16px; }
 h2 { color: #1f7a4d; margin-top: 36px; } h3 { margin-top: 24px; }
 img { max-width: 100%; } div.wide, pre { overflow-x: auto; }

@@ -3,7 +3,7 @@ import weakref
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -21,23 +21,11 @@ from PySide6.QtWidgets import (
 from algorithms.contract.steps import Step
 from algorithms.filters.columns.scale import Standardize
 from algorithms.methods.cluster.kmeans.method import KMeans
-from tests.driver import LEFT, Driver, settle
+from tests.driver import LEFT, Driver, answer_prompt, settle
 from workbench.files.samples import samples
 from workbench.folders import home
 from workbench.gui.base.jobs import hub
 from workbench.lessons import TABS
-
-
-def answer_prompt(text):
-    """Press a button of the next message box."""
-
-    def press():
-        box = QApplication.activeModalWidget()
-        if box is None:
-            return QTimer.singleShot(5, press)
-        next(button for button in box.buttons() if button.text() == text).click()
-
-    QTimer.singleShot(0, press)
 
 
 @pytest.fixture

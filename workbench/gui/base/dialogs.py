@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QStandardPaths, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from workbench.files.options import READ_SUFFIXES
@@ -18,7 +18,7 @@ def ask_to_open(
 ) -> Path | None:
     patterns = " ".join(f"*{suffix}" for suffix in suffixes)
     filters = f"{tr('Files that Namu reads')} ({patterns});;{tr('All files')} (*)"
-    name, _ = QFileDialog.getOpenFileName(parent, title, preferences.recall("folder", ""), filters)
+    name, _ = QFileDialog.getOpenFileName(parent, title, _folder(), filters)
     return _noted(Path(name)) if name else None
 
 
@@ -26,7 +26,7 @@ def ask_to_save(parent: QWidget, title: str, stem: str, suffixes: Sequence[str])
     """The path always ends in one of the suffixes."""
     filters = {f"{suffix[1:].upper()} (*{suffix})": suffix for suffix in suffixes}
     safe_stem = "".join(letter if letter.isalnum() or letter in " -_" else "_" for letter in stem)
-    start = Path(preferences.recall("folder", "")) / safe_stem
+    start = Path(_folder()) / safe_stem
     name, chosen = QFileDialog.getSaveFileName(parent, title, str(start), ";;".join(filters))
     if not name:
         return None
@@ -47,13 +47,27 @@ def plain_box(parent: QWidget, text: str) -> QMessageBox:
     return box
 
 
-def _replace(parent: QWidget, path: Path) -> bool:
-    box = plain_box(parent, tr("{name} exists. Replace it?", name=path.name))
-    replace = box.addButton(tr("Replace"), QMessageBox.ButtonRole.AcceptRole)
-    box.addButton(tr("Cancel"), QMessageBox.ButtonRole.RejectRole)
+def choose(parent: QWidget, question: str, *answers: str) -> int | None:
+    """The place of the chosen answer, or None for Cancel. The first should be the safe one."""
+    box, role = plain_box(parent, question), QMessageBox.ButtonRole
+    buttons: list[object] = [
+        box.addButton(answer, role.DestructiveRole if place else role.AcceptRole)
+        for place, answer in enumerate(answers)
+    ]
+    box.addButton(tr("Cancel"), role.RejectRole)
     box.exec()
     box.deleteLater()
-    return box.clickedButton() is replace
+    return buttons.index(box.clickedButton()) if box.clickedButton() in buttons else None
+
+
+def _replace(parent: QWidget, path: Path) -> bool:
+    return choose(parent, tr("{name} exists. Replace it?", name=path.name), tr("Replace")) == 0
+
+
+def _folder() -> str:
+    documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    folder: str = preferences.recall("folder", documents)
+    return folder if Path(folder).is_dir() else documents
 
 
 def _noted(path: Path) -> Path:

@@ -15,19 +15,21 @@ _DARK_GROUPS = (
     "#4ba3e3", "#f0b030", "#2cc29a", "#e394c0", "#f5803c", "#a5dcfb",
     "#d65f8f", "#c9c95a", "#9a8cf0", "#7fd6c7", "#d078c2", "#c39a72",
 )  # fmt: skip
-SHAPES = ("o", "t1", "s", "d", "t", "p", "star")
+SHAPES = ("o", "t1", "s", "d", "t", "p", "star", "+", "t2", "x", "t3", "h")
 
 
 @dataclass(frozen=True)
 class Theme:
-    """`paper` lies behind pictures and `panel` behind controls. `scale` multiplies type sizes,
-    line widths and points."""
+    """`paper` lies behind pictures and `panel` behind controls; `line` parts areas and `edge`
+    outlines controls. `scale` multiplies type sizes, line widths and points."""
 
     ink: str = "#1c2420"
     muted: str = "#5c6862"
     paper: str = "#ffffff"
-    panel: str = "#f3f5f3"
-    line: str = "#d3d9d4"
+    panel: str = "#f6f8f7"
+    hover: str = "#eaeeeb"
+    line: str = "#dfe4e0"
+    edge: str = "#c5cdc8"
     accent: str = "#1f7a4d"
     on_accent: str = "#ffffff"
     tint: str = "#dcefe3"
@@ -62,7 +64,9 @@ DARK = Theme(
     muted="#a2aea8",
     paper="#1a1f1d",
     panel="#242a27",
-    line="#3d4742",
+    hover="#303834",
+    line="#39423e",
+    edge="#515c56",
     accent="#4fbf85",
     on_accent="#0d1a13",
     tint="#274636",
@@ -73,7 +77,13 @@ DARK = Theme(
     dark=True,
 )
 PROJECTOR = Theme(
-    ink="#000000", muted="#262b28", line="#8a948e", accent="#0f5c36", neutral="#707876", scale=1.35
+    ink="#000000",
+    muted="#262b28",
+    line="#a9b1ac",
+    edge="#6f7973",
+    accent="#0f5c36",
+    neutral="#707876",
+    scale=1.35,
 )
 
 _current = LIGHT

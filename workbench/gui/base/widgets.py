@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
@@ -17,16 +18,23 @@ from PySide6.QtWidgets import (
     QLayoutItem,
     QListView,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
-from workbench.render.language import tr
+from algorithms.core.text import Label, Remark, Text
+from workbench.gui.base import theme
+from workbench.gui.base.icons import icon, icon_size
+from workbench.render.language import say, tr, translate
 
 B = TypeVar("B", bound=QBoxLayout)
 Action = tuple[str, Callable[[], object]]
+
+_SIGNS = {"info": "info", "warning": "triangle-alert", "error": "circle-alert"}
+_MOST_NOTICES = 200
 
 
 def label(text: str = "", tone: str | None = None, *, wrap: bool = True) -> QLabel:
@@ -71,6 +79,26 @@ def tool(text: str, pressed: Callable[[], object] | None = None, name: str = "")
     return result
 
 
+def icon_tool(
+    picture: str, text: str, pressed: Callable[[], object] | None = None, *, named: bool = False
+) -> QToolButton:
+    """A flat button with one of base/icons.py's icons. Unless `named`, `text` is its tooltip."""
+    result = tool(text, pressed, "" if named else text)
+    result.setIcon(icon(picture))
+    result.setIconSize(icon_size())
+    if named:
+        result.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    return result
+
+
+def rule() -> QFrame:
+    """A short upright line between groups of controls."""
+    result = QFrame()
+    result.setProperty("tone", "rule")
+    result.setFixedSize(1, icon_size().height())
+    return result
+
+
 def combo(name: str, items: Iterable[str] = (), letters: int = 8) -> QComboBox:
     """A drop-down list whose width does not follow its longest item."""
     result = QComboBox()
@@ -82,7 +110,6 @@ def combo(name: str, items: Iterable[str] = (), letters: int = 8) -> QComboBox:
     view.setUniformItemSizes(True)
     view.setMinimumWidth(220)
     result.setView(view)
-    result.setStyleSheet("QComboBox { combobox-popup: 0; }")
     result.addItems(list(items))
     return result
 
@@ -110,7 +137,7 @@ def stack(*items: QWidget | QLayout | None, margin: int = 0, gap: int = 6) -> QV
 
 
 def framed(layout: QLayout, tone: str | None = None) -> QFrame:
-    """`tone` is "paper", "info", "warning" or "error"."""
+    """`tone` is "paper", "panel", "info", "warning" or "error"."""
     result = QFrame()
     result.setProperty("tone", tone)
     result.setLayout(layout)
@@ -134,44 +161,108 @@ def in_view(first: int, last: int, count: int) -> range:
     return range(max(first, 0), count if last < 0 else last + 1)
 
 
-class Banner(QFrame):
-    """A notice in place, with the buttons that would deal with it. Hidden when it has no text."""
+class NoticeLabel(QLabel):
+    """Sentences in which the user's own words, such as a column's name, are bold."""
 
-    def __init__(self, *, closable: bool = False, below: bool = False) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self._label = label()
-        self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._buttons = row()
-        layout = (stack if below else row)(self._label, self._buttons)
-        layout.setStretch(0, 1)
-        layout.setContentsMargins(8, 4, 6, 4)
-        if closable:
-            layout.addWidget(tool("×", self.clear, tr("Dismiss")))
+        self._plain = ""
+        self.setTextFormat(Qt.TextFormat.RichText)
+        self.setWordWrap(True)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+
+    def text(self) -> str:
+        return self._plain
+
+    def show_lines(self, lines: Sequence[Label]) -> None:
+        self._plain = "\n".join(map(say, lines))
+        marked = (
+            line.render(translate, "\x02{}\x03".format) if isinstance(line, Text) else line
+            for line in lines
+        )
+        safe = html.escape("\n".join(marked))
+        bold = safe.replace("\x02", "<span style='font-weight:600'>").replace("\x03", "</span>")
+        self.setText(f"<div style='white-space:pre-wrap'>{bold}</div>")
+
+
+class _FewLines(QScrollArea):
+    """As tall as its label, up to some lines; after that it scrolls."""
+
+    def __init__(self, words: QLabel, most: int) -> None:
+        super().__init__()
+        self._words, self._most = words, most
+        self.setObjectName("clear")
+        self.setWidget(words)
+        self.setWidgetResizable(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        policy.setHeightForWidth(True)
+        self.setSizePolicy(policy)
+        words.setMinimumWidth(40)
+
+    def heightForWidth(self, width: int) -> int:
+        return min(self._words.heightForWidth(width), self._most * self.fontMetrics().height() + 9)
+
+    def sizeHint(self) -> QSize:
+        return QSize(40, self.fontMetrics().height())
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+
+class Banner(QFrame):
+    """A notice in place, with the buttons that would deal with it. Hidden when it has no text.
+    Beyond `lines` it scrolls. A narrow one has its buttons `below`."""
+
+    def __init__(self, *, closable: bool = False, below: bool = False, lines: int = 10) -> None:
+        super().__init__()
+        self._sign, self._label, self._buttons = QLabel(), NoticeLabel(), row()
+        self._words = _FewLines(self._label, lines)
+        body = (stack if below else row)(self._words, self._buttons)
+        body.setStretch(0, 1)
+        self._close = icon_tool("x", tr("Dismiss"), self.clear)
+        layout = row(self._sign, body, self._close, gap=8)
+        layout.setStretch(1, 1)
+        layout.setContentsMargins(10, 5, 6, 5)
         self.setLayout(layout)
+        self._sign.setHidden(below)
+        self._close.setHidden(not closable)
         self.hide()
 
     def text(self) -> str:
         return self._label.text()
 
-    def tell(self, text: str, tone: str = "warning", actions: Sequence[Action] = ()) -> None:
-        self._label.setText(text)
+    def tell(self, text: Label, tone: str = "warning", actions: Sequence[Action] = ()) -> None:
+        """`tone` is "info", "warning" or "error"."""
+        self._show([text] if text else [], tone, actions)
+
+    def tell_all(
+        self, notices: Sequence[Label], actions: Sequence[Action] = (), *, remarks: bool = False
+    ) -> None:
+        """Every notice that matters. `Remark`s stay a click away, unless they are asked for."""
+        weighty = [notice for notice in notices if not isinstance(notice, Remark)]
+        quiet = [notice for notice in notices if isinstance(notice, Remark)]
+        if quiet and not remarks:
+            everything = partial(self.tell_all, notices, actions, remarks=True)
+            actions = [*actions, (tr("{count:remark|remarks}", count=len(quiet)), everything)]
+        self._show([*weighty, *quiet * remarks], "warning" if weighty else "info", actions)
+
+    def clear(self) -> None:
+        self.tell("")
+
+    def _show(self, lines: Sequence[Label], tone: str, actions: Sequence[Action]) -> None:
+        self._label.show_lines(lines[:_MOST_NOTICES])
+        self._words.updateGeometry()
+        self._sign.setPixmap(icon(_SIGNS[tone], theme.current().ink).pixmap(icon_size()))
+        self._close.setIcon(icon("x"))
         empty(self._buttons)
         for title, pressed in actions:
             self._buttons.addWidget(button(title, pressed))
         self.setProperty("tone", tone)
         self.style().polish(self)
-        self.setVisible(bool(text))
-
-    def tell_all(self, lines: Sequence[str], actions: Sequence[Action] = ()) -> None:
-        """The first notice, with the others a click away."""
-        if len(lines) <= 1:
-            return self.tell("".join(lines), actions=actions)
-        more = tr("{count} more", count=len(lines) - 1)
-        whole = "\n".join([*lines[:12], "…"] if len(lines) > 12 else lines)
-        self.tell(lines[0], actions=[*actions, (more, lambda: self.tell(whole, actions=actions))])
-
-    def clear(self) -> None:
-        self.tell("")
+        self.setVisible(bool(lines))
 
 
 class Flow(QLayout):

@@ -201,9 +201,9 @@ class ReportView(QScrollArea):
                 widget = words = label(text, "heading" if heading else None)
                 words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             case Notice():
-                widget = banner = Banner()
+                widget = banner = Banner(lines=100)
                 banner.setParent(self.page)
-                banner.tell(say(block.text))
+                banner.tell(block.text)
             case Verbatim():
                 widget, stretch = _verbatim(block.text)
             case Formula():

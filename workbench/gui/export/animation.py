@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageQt
-from PySide6.QtCore import QObject, QSize, Qt, Signal
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from algorithms.contract.steps import Step, Steps
@@ -16,6 +16,7 @@ from algorithms.core.text import Problem, Text
 from algorithms.report.blocks import Report, words_and_picture
 from workbench.files.atomic import replacing
 from workbench.gui.base import theme
+from workbench.gui.base.exports import exports
 from workbench.gui.base.jobs import Lane
 from workbench.gui.export import pictures
 from workbench.session.replay import Replay
@@ -24,25 +25,23 @@ MOST_FRAMES = 80
 _PICTURE, _WORDS = QSize(660, 480), QSize(320, 480)
 
 
-class Animation(QObject):
-    finished = Signal(object)
-    """A `Text` that says what was saved, or why nothing was."""
+def save_animation(loop: Callable[[], Iterator[Step]], path: Path) -> None:
+    _Animation(exports().lane(path)).save(loop, path)
 
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        self.lane = Lane(self)
+
+class _Animation:
+    def __init__(self, lane: Lane) -> None:
+        self.lane = lane
         self._frames: list[Image.Image] = []
 
     def save(self, loop: Callable[[], Iterator[Step]], path: Path) -> None:
-        self._frames = []
-        replay = Replay(loop)
-        self.lane.start(partial(_counting, loop), partial(self._next, replay, path, 0), self._end)
+        self.lane.start(partial(_counting, loop), partial(self._next, Replay(loop), path, 0))
 
     def _next(self, replay: Replay, path: Path, frame: int, count: int) -> None:
         places = np.unique(np.linspace(0, count - 1, MOST_FRAMES).round()).astype(int).tolist()
         if frame < len(places):
             painted = partial(self._paint, partial(self._next, replay, path, frame + 1, count))
-            self.lane.start(partial(_explaining, replay, places[frame]), painted, self._end)
+            self.lane.start(partial(_explaining, replay, places[frame]), painted)
             return
         saved = Text(
             "Saved {shown} of {count:step|steps} in {name}.",
@@ -50,7 +49,9 @@ class Animation(QObject):
             count=count,
             name=path.name,
         )
-        self.lane.start(partial(_write, self._frames, path), lambda _: self._end(saved), self._end)
+        self.lane.start(
+            partial(_write, self._frames, path), lambda _: exports().told.emit(saved, ())
+        )
 
     def _paint(self, then: Callable[[], None], report: Report) -> None:
         frame = QImage(
@@ -69,10 +70,6 @@ class Animation(QObject):
                 view.deleteLater()
         self._frames.append(ImageQt.fromqimage(frame))
         then()
-
-    def _end(self, message: Text) -> None:
-        self._frames = []
-        self.finished.emit(message)
 
 
 def _counting(loop: Callable[[], Iterator[Step]]) -> Steps[int]:

@@ -16,6 +16,7 @@ from algorithms.core.text import Text
 from algorithms.report.blocks import Block, Notice, Reply, Report
 from workbench.gui.base import dialogs
 from workbench.gui.base.context import Context
+from workbench.gui.base.exports import exports
 from workbench.gui.base.jobs import Lane
 from workbench.gui.base.progress import Progress
 from workbench.gui.base.widgets import FlowBar, combo, empty, framed, label, row, stack, tip, tool
@@ -54,7 +55,7 @@ class ViewPane(QFrame):
         self._chosen: dict[str, dict[str, Any]] = {}
         self._pictured: View | None = None
         self._group = QButtonGroup(self)
-        self.lane, self._saving = Lane(self), Lane(self)
+        self.lane = Lane(self)
         self.strip, self.options, self.report = FlowBar(gap=1), OptionBar(), ReportView()
         self.lasso = tool(tr("Lasso"))
         self.lasso.setCheckable(True)
@@ -215,8 +216,7 @@ class ViewPane(QFrame):
         stem = f"{self.context.dataset.name.rsplit('.', 1)[0]}-{self.key or 'view'}"
         path = dialogs.ask_to_save(self, tr("Export"), stem, pictures.suffixes_for(self.report))
         if path is not None:
-            saved = partial(self.context.status.emit, tr("Saved {name}.", name=path.name))
-            self._saving.start(pictures.exporting(self.report, path), lambda _: saved())
+            exports().write(path, pictures.exporting(self.report, path))
 
     def _pick(self, key: str) -> None:
         self.view_chosen.emit(key)

@@ -7,16 +7,15 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QMessageBox
 
-from algorithms.contract.steps import Step, Steps
+from algorithms.contract.steps import Steps
 from algorithms.core.table import Table
 from algorithms.core.text import Text
 from algorithms.explore.point_patterns import SHAPES
+from workbench.files.atomic import remove_leftovers
 from workbench.files.export.writing import writing
 from workbench.files.opening import dataset_of, is_project
 from workbench.files.options import READ_SUFFIXES, WRITE_SUFFIXES, ImportOptions
@@ -24,18 +23,19 @@ from workbench.files.project.archive import open_project, save_project
 from workbench.files.reading import reading, reading_pasted
 from workbench.files.samples import PREFIX
 from workbench.gui.base import dialogs, preferences
-from workbench.gui.base.jobs import Lane
+from workbench.gui.base.exports import exports
+from workbench.gui.base.jobs import Lane, hub
 from workbench.gui.base.widgets import Action, empty
+from workbench.gui.shell.frame import WindowFrame
 from workbench.gui.shell.guide import Guide
 from workbench.gui.shell.recovery import Recovery
+from workbench.gui.shell.rereading import rereading
+from workbench.gui.shell.saving import Saver, Then, version_of
 from workbench.gui.shell.workspace import Workspace
 from workbench.lessons import Lesson, read_lesson
 from workbench.render.language import say, tr
-from workbench.session.dataset import Dataset, preparing
+from workbench.session.dataset import Dataset, Prepared, preparing
 from workbench.session.state import Session
-
-if TYPE_CHECKING:
-    from workbench.gui.shell.window import MainWindow
 
 _COPY_EVERY_MILLISECONDS = 20_000
 
@@ -46,34 +46,48 @@ class Source:
     options: ImportOptions
 
 
-def opening(source: str, options: ImportOptions) -> Steps[Session]:
+def opening(source: str, options: ImportOptions) -> Steps[tuple[Session, str | None]]:
+    """The session, and for a project the version of its file."""
     if not is_project(source):
         dataset = dataset_of((yield from reading(source, options)), source, options)
-        return Session((yield from preparing(dataset)))
+        return Session((yield from preparing(dataset))), None
+    path = Path(source).absolute()
+    remove_leftovers(path.parent)
+    version = version_of(path)
     project = yield from open_project(Path(source))
     session = Session((yield from preparing(project.dataset)), project)
-    session.path = Path(source).absolute()
-    return session
+    session.path = path
+    return session, version
 
 
 class Documents(QObject):
-    def __init__(self, window: MainWindow) -> None:
+    adopted = Signal(object)
+    """The `Workspace` that is now the open work."""
+    revised = Signal()
+
+    def __init__(self, window: WindowFrame) -> None:
         super().__init__(window)
         self.window = window
+        self.workspace: Workspace | None = None
         self.reopenable: Source | None = None
         self.guide: Guide | None = None
-        self.lane, self.saving, self.copying = Lane(self), Lane(self), Lane(self, serial=True)
+        self.lane, self.copying = Lane(self), Lane(self, serial=True)
         self.recovery = Recovery()
+        self._saver: Saver | None = None
         self._copied: tuple[Session, int] | None = None
-        for lane in (self.lane, self.saving):
-            self._follow(lane)
+        self._after_exports: Then = None
+        window.status_bar.follow(self.lane)
+        window.status_bar.stop_wanted.connect(self.stop)
+        window.status_bar.notices_wanted.connect(self._show_all_notices)
+        exports().changed.connect(self._exports_changed)
+        hub().failed.connect(self._stay_open)
         timer = QTimer(self)
         timer.timeout.connect(self.keep_copy)
         timer.start(_COPY_EVERY_MILLISECONDS)
 
     @property
     def session(self) -> Session | None:
-        return None if self.window.workspace is None else self.window.workspace.context.session
+        return None if self.workspace is None else self.workspace.context.session
 
     def ask_open(self) -> None:
         if path := dialogs.ask_to_open(self.window, tr("Open"), (*READ_SUFFIXES, ".namu")):
@@ -85,7 +99,7 @@ class Documents(QObject):
         source = Source(name, options or ImportOptions())
         self.lane.start(
             partial(opening, name, source.options),
-            partial(self._opened, source),
+            lambda opened: self._opened(source, *opened),
             partial(self._not_opened, source),
         )
 
@@ -95,7 +109,10 @@ class Documents(QObject):
         if (source := source or self.reopenable) is not None:
             dialog = ImportDialog(Path(source.name), source.options, self.window)
             if dialog.exec():
-                self.open_source(source.name, dialog.options)
+                if source is self.reopenable:
+                    self._read_again(source, dialog.options)
+                else:
+                    self.open_source(source.name, dialog.options)
             dialog.deleteLater()
 
     def paste(self) -> None:
@@ -121,8 +138,8 @@ class Documents(QObject):
             return Session((yield from preparing(dataset)))
 
         def show_painter() -> None:
-            assert self.window.workspace is not None
-            context = self.window.workspace.context
+            assert self.workspace is not None
+            context = self.workspace.context
             painter = PaintWindow(context, self.window)
             context.destroyed.connect(painter.close)
             painter.show()
@@ -143,44 +160,69 @@ class Documents(QObject):
         self.guide = None
         empty(self.window.guide_place)
 
-    def adopt(self, session: Session) -> None:
+    def adopt(self, session: Session, version: str | None = None) -> None:
         """Replace the open work, with no question asked."""
         self._drop_copy()
         self.reopenable = None
-        self.window.show_workspace(workspace := Workspace(self.window, session))
-        self._follow(workspace.context.lane)
+        old, old_saver = self.workspace, self._saver
+        self.workspace = Workspace(self.window, session)
+        self.workspace.context.revised.connect(self.revised)
+        self._saver = Saver(session, version, self.window)
+        self._saver.saved.connect(self._saved)
+        self.window.status_bar.follow(self.lane, self._saver.lane, self.workspace.context.lane)
+        self.adopted.emit(self.workspace)
+        if old is not None and old_saver is not None:
+            old.close()
+            old_saver.deleteLater()
 
-    def save(self, then: Callable[[], object] | None = None) -> None:
-        if self.session is not None and self.session.path is not None:
-            self._save_to(self.session.path, then)
-        else:
-            self.save_as(then)
+    def save(self, then: Then = None) -> None:
+        if self._saver is not None:
+            self._saver.save(then)
 
-    def save_as(self, then: Callable[[], object] | None = None) -> None:
-        if path := self._ask_where(tr("Save the project"), (".namu",)):
-            self._save_to(path, then)
+    def save_as(self) -> None:
+        if self._saver is not None:
+            self._saver.save_as()
 
     def export_data(self) -> None:
-        if self.session and (path := self._ask_where(tr("Export data"), WRITE_SUFFIXES)):
-            work = partial(writing, self.session.prepared.table, path)
-            self.lane.start(work, lambda _: self._say_saved(path))
+        if (session := self.session) is None:
+            return
+        stem = Path(session.dataset.name).stem
+        if path := dialogs.ask_to_save(self.window, tr("Export data"), stem, WRITE_SUFFIXES):
+            exports().write(path, partial(writing, session.prepared.table, path))
 
     def may_leave(self, after_saving: Callable[[], object]) -> bool:
         """Ask about unsaved work. If it is to be saved, `after_saving` is called after that."""
+        if self._saver is not None and self._saver.lane.busy:
+            self._saver.afterwards(after_saving)
+            return False
         session = self.session
         if session is None or not session.unsaved:
             return True
-        box = dialogs.plain_box(
-            self.window, tr("Save your work on {name}?", name=session.dataset.name)
-        )
-        save = box.addButton(tr("Save"), QMessageBox.ButtonRole.AcceptRole)
-        discard = box.addButton(tr("Discard"), QMessageBox.ButtonRole.DestructiveRole)
-        box.addButton(tr("Cancel"), QMessageBox.ButtonRole.RejectRole)
-        box.exec()
-        box.deleteLater()
-        if box.clickedButton() is save:
+        question = tr("Save your work on {name}?", name=session.dataset.name)
+        answer = dialogs.choose(self.window, question, tr("Save"), tr("Discard"))
+        if answer == 0:
             self.save(after_saving)
-        return box.clickedButton() is discard
+        return answer == 1
+
+    def may_close(self, later: Callable[[], object]) -> bool:
+        """Ask about files being written and unsaved work. `later` is called if they are awaited."""
+        self._after_exports = None
+        if names := exports().names:
+            question = tr("Namu is still writing {names}.", names=names)
+            answers = tr("Close when it is done"), tr("Stop writing")
+            answer = dialogs.choose(self.window, question, *answers)
+            if answer == 0 and exports().names:
+                self._after_exports = later
+            if answer is None or self._after_exports is not None:
+                return False
+            exports().stop()
+        return self.may_leave(later)
+
+    def retranslate(self) -> None:
+        if self.guide is not None:
+            self.guide.show_words()
+        if self.window.offer.text():
+            self.offer_recovery()
 
     def keep_copy(self) -> None:
         session = self.session
@@ -194,84 +236,89 @@ class Documents(QObject):
             )
 
     def offer_recovery(self) -> None:
+        self.window.offer.clear()
         for copy in self.recovery.abandoned()[:1]:
             when = f"{datetime.fromtimestamp(copy.stat().st_mtime):%Y-%m-%d %H:%M}"
             actions: list[Action] = [
                 (tr("Recover"), partial(self._recover, copy)),
                 (tr("Discard"), partial(self._discard_abandoned, copy)),
             ]
-            self.window.banner.tell(
-                tr("Unsaved work from {time} was found.", time=when), "info", actions
-            )
+            found = tr("Unsaved work from {time} was found.", time=when)
+            self.window.offer.tell(found, "info", actions)
 
     def stop(self) -> None:
         self.lane.cancel()
-        self.saving.cancel()
-        if self.window.workspace is not None:
-            self.window.workspace.context.stop()
+        if self.workspace is not None and self._saver is not None:
+            self._saver.lane.cancel()
+            self.workspace.context.stop()
 
     def close(self) -> None:
         self.stop()
         self._drop_copy()
+        if self.workspace is not None:
+            self.workspace.stop()
 
-    def _follow(self, lane: Lane) -> None:
-        lane.busy_changed.connect(self._show_busy)
-        lane.stepped.connect(self._show_progress)
+    def _exports_changed(self) -> None:
+        if self._after_exports is not None and not exports().names:
+            self._after_exports()
 
-    def _show_busy(self, busy: bool) -> None:
-        self.window.menus.show_busy(busy)
-
-    def _show_progress(self, step: Step) -> None:
-        self.window.menus.show_progress(step.progress)
+    def _stay_open(self) -> None:
+        """A window that waits to close must not take the news of a failure with it."""
+        self._after_exports = None
 
     def _open_lesson(self, path: Path) -> None:
         self.lane.start(partial(read_lesson, path), self.start_lesson)
 
     def _opened(
-        self, source: Source | None, session: Session, then: Callable[[], object] | None = None
+        self, source: Source | None, session: Session, version: str | None = None, then: Then = None
     ) -> None:
-        if not self.may_leave(partial(self._opened, source, session, then)):
+        if not self.may_leave(partial(self._opened, source, session, version, then)):
             return
         is_file = source is not None and not source.name.startswith(PREFIX)
         if source is not None and is_file:
             preferences.add_recent(str(Path(source.name).absolute()))
         self.end_lesson()
-        self.adopt(session)
+        self.adopt(session, version)
         self.reopenable = source if is_file and session.path is None else None
-        self.window.menus.refresh()
-        options = [(tr("Import options…"), self.ask_options)] if self.reopenable else []
+        self.revised.emit()
         if session.path is None:
-            self.window.banner.tell_all([say(n) for n in session.dataset.notices], options)
+            self._show_notices()
         if then is not None:
             then()
+
+    def _read_again(self, source: Source, options: ImportOptions) -> None:
+        """The steps, runs and notes stay, and Undo gives the earlier reading."""
+        assert self.workspace is not None
+        context, changed = self.workspace.context, Source(source.name, options)
+
+        def show(result: tuple[Prepared, list[Text]]) -> None:
+            self.reopenable = changed
+            context.session.advance(result[0])
+            context.select(None)
+            context.data_changed.emit()
+            self._show_notices(*result[1])
+
+        work = partial(rereading, context.dataset, source.name, source.options, options)
+        context.lane.start(work, show, self.window.show_problem)
+
+    def _show_notices(self, *first: Text, remarks: bool = False) -> None:
+        assert self.session is not None
+        options = [(tr("Import options…"), self.ask_options)] if self.reopenable else []
+        notices = [*first, *self.session.dataset.notices]
+        self.window.banner.tell_all(notices, options, remarks=remarks)
+
+    def _show_all_notices(self) -> None:
+        self._show_notices(remarks=True)
 
     def _not_opened(self, source: Source, message: Text) -> None:
         mendable = Path(source.name).is_file() and not is_project(source.name)
         options = [(tr("Import options…"), partial(self.ask_options, source))] if mendable else []
-        self.window.banner.tell(say(message), "error", options)
+        self.window.banner.tell(message, "error", options)
 
-    def _ask_where(self, title: str, suffixes: tuple[str, ...]) -> Path | None:
-        stem = Path(self.session.dataset.name).stem if self.session else ""
-        return dialogs.ask_to_save(self.window, title, stem, suffixes)
-
-    def _save_to(self, path: Path, then: Callable[[], object] | None) -> None:
-        session = self.session
-        assert session is not None
-        revision = session.revision
-
-        def saved(_: object) -> None:
-            session.path, session.saved_revision = path, revision
-            preferences.add_recent(str(path))
-            if not session.unsaved:
-                self._drop_copy()
-            self.window.menus.refresh()
-            self._say_saved(path)
-            if then is not None:
-                then()
-
-        self.saving.start(partial(save_project, session.project(), path), saved)
-
-    def _say_saved(self, path: Path) -> None:
+    def _saved(self, path: Path) -> None:
+        if self.session is not None and not self.session.unsaved:
+            self._drop_copy()
+        self.revised.emit()
         self.window.show_status(tr("Saved {name}.", name=path.name))
 
     def _drop_copy(self) -> None:
@@ -281,14 +328,18 @@ class Documents(QObject):
             self.copying.start(old.discard, lambda _: None)
 
     def _recover(self, copy: Path) -> None:
-        def recovered(session: Session) -> None:
-            session.path, session.saved_revision = None, -1
+        def keep() -> None:
             # The copy becomes this window's own, so that a second crash cannot lose it.
-            self._opened(None, session, lambda: copy.replace(self.recovery.claim()))
+            copy.replace(self.recovery.claim())
+            self.offer_recovery()
+
+        def recovered(opened: tuple[Session, str | None]) -> None:
+            session = opened[0]
+            session.path, session.saved_revision = None, -1
+            self._opened(None, session, then=keep)
 
         self.lane.start(partial(opening, str(copy), ImportOptions()), recovered)
 
     def _discard_abandoned(self, copy: Path) -> None:
         copy.unlink(missing_ok=True)
-        self.window.banner.clear()
         self.offer_recovery()

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from PySide6.QtWidgets import QFrame
 
@@ -13,8 +14,9 @@ from algorithms.contract.steps import Steps
 from workbench.files.opening import dataset_of
 from workbench.files.reading import reading
 from workbench.gui.base.jobs import Lane
-from workbench.gui.base.widgets import button, label, row, stack, tool
+from workbench.gui.base.widgets import button, icon_tool, label, row, stack
 from workbench.gui.panes.view_pane import ViewPane
+from workbench.gui.shell.workspace import Workspace
 from workbench.gui.tabs.method_tab import MethodTab
 from workbench.lessons import Lesson, Scene
 from workbench.render.language import language, tr
@@ -22,14 +24,21 @@ from workbench.session.dataset import preparing
 from workbench.session.settings import parse_filter
 from workbench.session.state import Session
 
-if TYPE_CHECKING:
-    from workbench.gui.shell.documents import Documents
+
+class Host(Protocol):
+    """What a lesson needs of the window's documents."""
+
+    workspace: Workspace | None
+
+    def may_leave(self, after_saving: Callable[[], object]) -> bool: ...
+    def adopt(self, session: Session) -> None: ...
+    def end_lesson(self) -> None: ...
 
 
 class Guide(QFrame):
     """What a lesson does by itself is not counted as unsaved work."""
 
-    def __init__(self, documents: Documents, lesson: Lesson) -> None:
+    def __init__(self, documents: Host, lesson: Lesson) -> None:
         super().__init__()
         self.documents, self.lesson, self.place = documents, lesson, 0
         self.lane = Lane(self)
@@ -37,7 +46,7 @@ class Guide(QFrame):
         self._title, self.text = label(tone="heading", wrap=False), label()
         self.back = button("", lambda: self.show_scene(self.place - 1))
         self.next = button("", lambda: self.show_scene(self.place + 1), primary=True)
-        self._close = tool("×", documents.end_lesson, tr("End the lesson"))
+        self._close = icon_tool("x", tr("End the lesson"), documents.end_lesson)
         layout = row(stack(self._title, self.text, gap=1), self.back, self.next, self._close)
         layout.setStretch(0, 1)
         layout.setContentsMargins(12, 6, 6, 6)
@@ -73,10 +82,9 @@ class Guide(QFrame):
             self.show_scene(self.place)
 
     def _set_up(self, scene: Scene, algorithm: Algorithm | None) -> None:
-        window = self.documents.window
-        workspace = window.workspace
+        workspace = self.documents.workspace
         assert workspace is not None
-        window.show_tab(scene.tab)
+        workspace.window.show_tab(scene.tab)
         tab = workspace.tab(scene.tab)
         pane = tab.findChildren(ViewPane)[0]
         if isinstance(tab, MethodTab):

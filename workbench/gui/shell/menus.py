@@ -1,4 +1,4 @@
-"""The menus and the bar at the top: Open, Samples, Save, Undo, the dataset and its target."""
+"""The menus, and keeping them, the title and the bars in step with the open work."""
 
 from __future__ import annotations
 
@@ -7,69 +7,65 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QSignalBlocker, Qt, QTimer
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QProgressBar, QSizePolicy, QToolBar, QToolButton
+from PySide6.QtWidgets import QMenu
 
-from workbench import VERSION, warmup
+from workbench import VERSION
 from workbench.files.samples import PREFIX, samples
 from workbench.gui.base import dialogs, preferences
-from workbench.gui.base.widgets import caption, combo, label, tip, tool
+from workbench.gui.base.widgets import caption, tip
+from workbench.gui.shell.frame import WindowFrame
+from workbench.gui.shell.top_bar import TopBar
 from workbench.lessons import TABS, lessons
 from workbench.render.language import LANGUAGES, language, tr
 
 if TYPE_CHECKING:
-    from workbench.gui.shell.window import MainWindow
+    from workbench.gui.shell.documents import Documents
+    from workbench.gui.shell.workspace import Workspace
 
 _Key = QKeySequence.StandardKey
 
 
 class Menus(QObject):
-    def __init__(self, window: MainWindow) -> None:
+    """`documents` is called only when an entry is chosen, since it loads the algorithms."""
+
+    def __init__(self, window: WindowFrame, documents: Callable[[], Documents]) -> None:
         super().__init__(window)
-        self.window = window
+        self.window, self._documents = window, documents
         self.actions: dict[str, QAction] = {}
+        self.bar: TopBar | None = None
+        self._workspace: Workspace | None = None
         self._menus: list[QMenu] = []
         self._needs_data: list[QAction] = []
-        self._bar: QToolBar | None = None
-        self._busy = False
-        self._target_names: list[str] = []
-        self._working: list[QAction] = []
-        self._patience = QTimer(self, singleShot=True, interval=150)
-        self._patience.timeout.connect(partial(self._show_working, True))
-        watch = QTimer(self, interval=500)
-        watch.timeout.connect(self._watch_warm_up)
-        watch.start()
-        self._fading = QTimer(self, singleShot=True, interval=8000)
-        self._fading.timeout.connect(partial(self.show_status, ""))
 
-    def rebuild(self) -> None:
+    def rebuild(self, workspace: Workspace | None) -> None:
+        self._workspace = workspace
         self.window.menuBar().clear()
         for action in self.actions.values():
             action.setShortcuts([])  # they are deleted later, and would be ambiguous until then
-        for menu in self._menus:
-            menu.deleteLater()
+        for old in (*self._menus, *filter(None, [self.bar])):
+            old.deleteLater()
         self.actions, self._menus, self._needs_data = {}, [], []
         self._file_menu()
         self._edit_menu()
         self._view_menu()
         self._lesson_menu()
         self._add(self._menu(tr("Help")), "about", tr("About Namu"), self._about)
-        self._tool_bar()
+        context = None if workspace is None else workspace.context
+        self.bar = TopBar(self.window.tabs, self.actions, self.samples, context)
         self.refresh()
 
     def refresh(self) -> None:
-        workspace = self.window.workspace
         for action in self._needs_data:
-            action.setEnabled(workspace is not None)
-        self.window.setWindowTitle("Namu")
-        if workspace is None:
-            return
-        session, table = workspace.context.session, workspace.context.table
+            action.setEnabled(self._workspace is not None)
+        if self._workspace is None or self.bar is None:
+            return self.window.setWindowTitle("Namu")
+        session, table = self._workspace.context.session, self._workspace.context.table
         dataset = session.dataset
         self.actions["undo"].setEnabled(bool(session.earlier))
         self.actions["redo"].setEnabled(bool(session.undone))
-        self.actions["import"].setEnabled(self.window.documents.reopenable is not None)
+        self.actions["import"].setEnabled(self._documents().reopenable is not None)
         name = session.path.name if session.path else dataset.name
         self.window.setWindowTitle(f"{name}{' •' if session.unsaved else ''} – Namu")
         size = tr(
@@ -78,48 +74,9 @@ class Menus(QObject):
             rows=table.rows,
             columns=len(table.columns),
         )
-        self.size.setText(size)
-        automatic = tr("{name} (default)", name=dataset.target or tr("None"))
-        items = [tr("Automatic") if dataset.target_chosen else automatic, tr("None"), *table.names]
-        with QSignalBlocker(self.target):
-            if items[2:] != self._target_names:
-                self.target.clear()
-                self.target.addItems(items)
-                self._target_names = items[2:]
-            self.target.setItemText(0, items[0])
-            chosen = 2 + table.names.index(table.target) if table.target else 1
-            self.target.setCurrentIndex(chosen if dataset.target_chosen else 0)
-
-    def show_status(self, text: str) -> None:
-        self.status.setText(text.replace("\n", " "))
-        self.status.setToolTip(tip(text))
-        if text:
-            self._fading.start()
-
-    def show_busy(self, busy: bool) -> None:
-        self._busy = busy
-        if not busy:
-            self._show_working(False)
-        elif not self._patience.isActive():
-            self._patience.start()
-
-    def show_progress(self, share: float | None) -> None:
-        if share is not None:
-            self._progress.setRange(0, 100)
-            self._progress.setValue(int(100 * share))
-
-    def _watch_warm_up(self) -> None:
-        waiting = tr("Preparing for first use…")
-        if warmup.preparing():
-            self.show_status(waiting)
-        elif self.status.text() == waiting:
-            self.show_status("")
-
-    def _show_working(self, shown: bool) -> None:
-        if not shown:
-            self._progress.setRange(0, 0)
-        for action in self._working:
-            action.setVisible(shown and self._busy)
+        self.window.status_bar.table_size.setText(size)
+        self.window.status_bar.notices.setVisible(bool(dataset.notices))
+        self.bar.refresh()
 
     def _menu(self, title: str) -> QMenu:
         self._menus.append(self.window.menuBar().addMenu(caption(title)))
@@ -144,12 +101,14 @@ class Menus(QObject):
             action.setChecked(checked)
         return action
 
-    def _call(self, owner: str, method: str, *arguments: object) -> Callable[[], object]:
-        """Look the owner up only when chosen: the documents load late, and workspaces change."""
-        return lambda: getattr(getattr(self.window, owner), method)(*arguments)
+    def _on_documents(self, method: str, *arguments: object) -> Callable[[], object]:
+        return lambda: getattr(self._documents(), method)(*arguments)
+
+    def _on_workspace(self, method: str) -> Callable[[], object]:
+        return lambda: getattr(self._workspace, method)()
 
     def _file_menu(self) -> None:
-        menu, add, call = self._menu(tr("File")), self._add, partial(self._call, "documents")
+        menu, add, call = self._menu(tr("File")), self._add, self._on_documents
         add(menu, "open", tr("Open…"), call("ask_open"), _Key.Open)
         self.samples = menu.addMenu(tr("Samples"))
         self.samples.setToolTipsVisible(True)
@@ -169,13 +128,13 @@ class Menus(QObject):
             add(menu, "save", tr("Save"), call("save"), _Key.Save),
             add(menu, "save-as", tr("Save as…"), call("save_as"), "Ctrl+Shift+S"),
             add(menu, "export", tr("Export data…"), call("export_data")),
-            add(menu, "report", tr("Report…"), self._call("workspace", "ask_report")),
+            add(menu, "report", tr("Report…"), self._on_workspace("ask_report")),
         ]
         menu.addSeparator()
         add(menu, "quit", tr("Quit"), self.window.close, "Ctrl+Q")
 
     def _edit_menu(self) -> None:
-        menu, add, call = self._menu(tr("Edit")), self._add, partial(self._call, "workspace")
+        menu, add, call = self._menu(tr("Edit")), self._add, self._on_workspace
         self._needs_data += [
             add(menu, "undo", tr("Undo"), call("undo"), _Key.Undo),
             add(menu, "redo", tr("Redo"), call("redo"), _Key.Redo),
@@ -206,57 +165,13 @@ class Menus(QObject):
             )
 
     def _lesson_menu(self) -> None:
-        menu, call = self._menu(tr("Lessons")), partial(self._call, "documents")
+        menu, call = self._menu(tr("Lessons")), self._on_documents
         for place, lesson in enumerate(lessons()):
             self._add(
                 menu, f"lesson:{place}", lesson.title[language()], call("start_lesson", lesson)
             )
         menu.addSeparator()
         self._add(menu, "open-lesson", tr("Open a lesson file…"), call("ask_lesson"))
-
-    def _tool_bar(self) -> None:
-        if self._bar is not None:
-            self.window.removeToolBar(self._bar)
-            self._bar.deleteLater()
-        bar = self._bar = self.window.addToolBar(tr("File"))
-        bar.setMovable(False)
-        bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
-        opener = tool(tr("Samples"))
-        opener.setMenu(self.samples)
-        opener.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        bar.addAction(self.actions["open"])
-        bar.addWidget(opener)
-        bar.addActions([self.actions[key] for key in ("save", "undo", "redo")])
-        bar.addSeparator()
-        self.size, self.status = label("", "heading", wrap=False), label("", "muted", wrap=False)
-        self.size.setContentsMargins(6, 0, 12, 0)
-        self.status.setContentsMargins(12, 0, 6, 0)
-        self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.target, self._target_names = combo(tr("Target"), letters=16), []
-        self.target.currentIndexChanged.connect(self._choose_target)
-        if self.window.workspace is not None:
-            for widget in (self.size, label(tr("Target"), "muted", wrap=False), self.target):
-                bar.addWidget(widget)
-        else:
-            self.size.setParent(bar)
-            self.target.setParent(bar)
-            self.size.hide()
-            self.target.hide()
-        bar.addWidget(self.status)
-        self._progress = QProgressBar(textVisible=False, maximum=0)
-        self._progress.setMaximumWidth(140)
-        self._progress.setAccessibleName(tr("Progress"))
-        self.stop = tool(tr("Stop"), self._call("documents", "stop"))
-        self._working = [bar.addWidget(self._progress), bar.addWidget(self.stop)]
-        self._show_working(True)
-
-    def _choose_target(self, index: int) -> None:
-        assert self.window.workspace is not None
-        context = self.window.workspace.context
-        if index == 0:
-            context.use_default_target()
-        else:
-            context.set_target(None if index == 1 else self._target_names[index - 2])
 
     def _about(self) -> None:
         about = tr(

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile
 
+from workbench.files.atomic import remove_leftovers
 from workbench.folders import home
 
 
@@ -35,11 +36,17 @@ class Recovery:
     def discard(self) -> None:
         with suppress(OSError):
             # Deleting a large file takes long enough to stall the window; renaming it does not.
-            threading.Thread(target=self.path.replace(self.path.with_suffix(".old")).unlink).start()
+            threading.Thread(
+                target=self.path.replace(self.path.with_suffix(".old")).unlink, args=(True,)
+            ).start()
         self._lock.unlock()
 
     def abandoned(self) -> list[Path]:
         """Copies whose windows have gone, the newest first."""
+        remove_leftovers(self.path.parent)
+        for half_deleted in self.path.parent.glob("*.old"):
+            with suppress(OSError):
+                half_deleted.unlink()
         found = []
         for copy in self.path.parent.glob("*.namu"):
             if copy != self.path and (lock := _lock(copy)).tryLock(0):

@@ -2,116 +2,57 @@
 
 from __future__ import annotations
 
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtCore import QByteArray, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QMainWindow, QSplitter, QTabWidget
 
-from algorithms.core.text import N_, Text
-from workbench.gui.base import preferences, theme
+from algorithms.core.text import Text
+from workbench.gui.base import preferences
 from workbench.gui.base.jobs import Lane, hub
-from workbench.gui.base.style import apply_theme
-from workbench.gui.base.widgets import Banner, empty, framed, stack
+from workbench.gui.base.widgets import empty
+from workbench.gui.shell.frame import WindowFrame
 from workbench.gui.shell.menus import Menus
 from workbench.gui.shell.welcome import Welcome
 from workbench.lessons import TABS
-from workbench.render.language import say, set_language, tr
+from workbench.render.language import tr
 
 if TYPE_CHECKING:
     from workbench.gui.shell.documents import Documents
     from workbench.gui.shell.workspace import Workspace
 
-TAB_TITLES = (N_("Preprocess"), N_("Classify"), N_("Cluster"), N_("Reduce"), N_("Tree View"))
+_FIRST_SIZE, _TITLE_BAR = QSize(1366, 768), QSize(16, 48)
 
 
-class MainWindow(QMainWindow):
+class MainWindow(WindowFrame):
     def __init__(self) -> None:
         super().__init__()
         self.workspace: Workspace | None = None
         self.welcome: Welcome | None = None
-        self.projector = False
+        self._documents: Documents | None = None
         self._turns = Lane(self)
         self.setAcceptDrops(True)
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self._apply_theme()
-        self.tabs = QTabWidget()
-        self.tabs.setObjectName("main")
-        self.pages = {key: stack() for key in TABS}
-        for page in self.pages.values():
-            self.tabs.addTab(framed(page), "")
-        self.banner, self.guide_place = Banner(closable=True), stack()
-        self.splitter = QSplitter(Qt.Orientation.Vertical)
-        self.splitter.addWidget(self.tabs)
-        self.splitter.setStretchFactor(0, 1)
-        self.splitter.setHandleWidth(1)
-        self.splitter.setChildrenCollapsible(False)
-        layout = stack(self.banner, self.guide_place, self.splitter, gap=0)
-        layout.setStretch(2, 1)
-        self.setCentralWidget(framed(layout))
-        self.menus = Menus(self)
+        self.menus = Menus(self, self._loaded_documents)
         self.tabs.currentChanged.connect(self._fill_page)
+        self.restyled.connect(self._rebuild)
         hub().failed.connect(self.show_problem)
         hub().crashed.connect(self._show_crash)
-        QGuiApplication.styleHints().colorSchemeChanged.connect(self.rebuild)
         self._build()
         saved = QByteArray.fromBase64(preferences.recall("geometry", "").encode())
         if not self.restoreGeometry(saved):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1366, 768)))
+            self.resize((self.screen().availableSize() - _TITLE_BAR).boundedTo(_FIRST_SIZE))
 
-    @cached_property
+    @property
     def documents(self) -> Documents:
-        from workbench.gui.shell.documents import Documents
-
-        return Documents(self)
-
-    def show_workspace(self, workspace: Workspace) -> None:
-        old, self.workspace = self.workspace, workspace
-        self.banner.clear()
-        self._build(later=True)
-        if old is not None:
-            old.close()
-
-    def show_tab(self, key: str) -> None:
-        self.tabs.setCurrentIndex(TABS.index(key))
-
-    def show_problem(self, message: Text) -> None:
-        self.banner.tell(say(message), "error")
-
-    def show_status(self, text: str) -> None:
-        self.menus.show_status(text)
-
-    def set_language(self, code: str) -> None:
-        set_language(code)
-        preferences.remember("language", code)
-        self.rebuild()
-
-    def set_look(self, look: str) -> None:
-        """`look` is "system", "light" or "dark"."""
-        preferences.remember("look", look)
-        self.rebuild()
-
-    def set_projector(self, on: bool) -> None:
-        self.projector = on
-        self.rebuild()
-
-    def rebuild(self, *_: object) -> None:
-        """Build every control again, in the language and theme now in use. The work stays."""
-        self.banner.clear()
-        self._clear_pages()
-        self._apply_theme()
-        self._build()
-        if self.workspace is not None and self.documents.guide is not None:
-            self.documents.guide.show_words()
+        return self._loaded_documents()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.workspace is not None and not self.documents.may_leave(self.close):
+        if self._documents is not None and not self._documents.may_close(self.close):
             return event.ignore()
         preferences.remember("geometry", bytes(self.saveGeometry().toBase64().data()).decode())
-        if self.workspace is not None:
-            self.documents.close()
-            self.workspace.stop()
+        if self._documents is not None:
+            self._documents.close()
         event.accept()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -124,11 +65,28 @@ class MainWindow(QMainWindow):
             event.acceptProposedAction()
             self.documents.open_source(files[0])
 
-    def _apply_theme(self) -> None:
-        look = preferences.recall("look", "system")
-        system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-        dark = look == "dark" or (look == "system" and system_dark)
-        apply_theme(theme.PROJECTOR if self.projector else theme.DARK if dark else theme.LIGHT)
+    def _loaded_documents(self) -> Documents:
+        if self._documents is None:
+            from workbench.gui.shell.documents import Documents
+
+            self._documents = Documents(self)
+            self._documents.adopted.connect(self._show_workspace)
+            self._documents.revised.connect(self.menus.refresh)
+        return self._documents
+
+    def _show_workspace(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.banner.clear()
+        self._build(later=True)
+
+    def _rebuild(self) -> None:
+        """Build every control again, in the language and theme now in use. The work stays."""
+        self.banner.clear()
+        self._clear_pages()
+        self.apply_look()
+        self._build()
+        if self._documents is not None:
+            self._documents.retranslate()
 
     def _clear_pages(self) -> None:
         self.welcome = None
@@ -137,11 +95,11 @@ class MainWindow(QMainWindow):
 
     def _build(self, *, later: bool = False) -> None:
         self._clear_pages()
-        for place, title in enumerate(TAB_TITLES):
-            self.tabs.setTabText(place, tr(title))
+        self.name_tabs()
+        self.status_bar.rebuild()
         if self.workspace is not None:
             self.workspace.rebuild()
-        self.menus.rebuild()
+        self.menus.rebuild(self.workspace)
         self._turns.next_turn(self._fill_page) if later else self._fill_page()
 
     def _fill_page(self, *_: object) -> None:
@@ -164,4 +122,4 @@ class MainWindow(QMainWindow):
 
     def _show_crash(self, message: Text, details: str) -> None:
         copy = partial(QGuiApplication.clipboard().setText, details)
-        self.banner.tell(say(message), "error", [(tr("Copy details"), copy)])
+        self.banner.tell(message, "error", [(tr("Copy details"), copy)])

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QInputDialog, QWidget
 
@@ -13,6 +11,7 @@ from workbench.gui.base.context import Context
 from workbench.gui.base.jobs import hub
 from workbench.gui.export.reports import ReportDialog
 from workbench.gui.panes.selected_rows import SelectedRows
+from workbench.gui.shell.frame import WindowFrame
 from workbench.gui.shell.notes import NotesDialog
 from workbench.gui.tabs.classify import ClassifyTab
 from workbench.gui.tabs.cluster import ClusterTab
@@ -26,9 +25,6 @@ from workbench.session.dataset import Prepared
 from workbench.session.runs import Run
 from workbench.session.state import Session
 
-if TYPE_CHECKING:
-    from workbench.gui.shell.window import MainWindow
-
 _TABS = dict(
     zip(TABS, (PreprocessTab, ClassifyTab, ClusterTab, ReduceTab, TreeViewTab), strict=True)
 )
@@ -36,13 +32,12 @@ _TAB_OF_ROLE = {"learner": "classify", "clusterer": "cluster", "reducer": "reduc
 
 
 class Workspace(QObject):
-    def __init__(self, window: MainWindow, session: Session) -> None:
+    def __init__(self, window: WindowFrame, session: Session) -> None:
         super().__init__(window)
         self.window, self.context = window, Context(session, self)
         self._tabs: dict[str, QWidget] = {}
         self.selected: SelectedRows | None = None
         context = self.context
-        context.revised.connect(window.menus.refresh)
         context.problem.connect(window.show_problem)
         context.status.connect(window.show_status)
         context.run_wanted.connect(self._run)

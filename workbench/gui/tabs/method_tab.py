@@ -32,7 +32,7 @@ from workbench.gui.base.widgets import (
     tip,
     tool,
 )
-from workbench.gui.export.animation import Animation
+from workbench.gui.export.animation import save_animation
 from workbench.gui.export.pinning import add_pin
 from workbench.gui.panes.explain_pane import ExplainPane
 from workbench.gui.panes.player import Player
@@ -63,7 +63,6 @@ class MethodTab(QSplitter):
         self._presenting: tuple[Run | None, Callable[[], None]] | None = None
         self._stale = False
         self._viewing, self._live = Lane(self), Lane(self)
-        self._animation = Animation(self)
         self.panel = MethodPanel(context, self.methods(), self.memory)
         self.run_button = button(tr("Run"), self.run_or_stop, primary=True)
         self.run_button.setToolTip(tip("F5"))
@@ -255,7 +254,6 @@ class MethodTab(QSplitter):
         self.player.run_needed.connect(self.start)
         self.player.failed.connect(self._fail)
         self.player.export_wanted.connect(self._save_animation)
-        self._animation.finished.connect(self._tell_status)
 
     def showEvent(self, event: object) -> None:
         if self._stale:
@@ -288,7 +286,7 @@ class MethodTab(QSplitter):
             self.pane.linked = self.run.dataset.same_rows(self.context.dataset)
 
     def _show_notices(self) -> None:
-        lines = [say(notice) for notice in self.notices_of(self.run)] if self.run else []
+        lines = self.notices_of(self.run) if self.run else []
         if self.run is None or self.context.session.is_current(self.run):
             return self.notices.tell_all(lines)
         again = partial(self.run_algorithm, self.run.algorithm)
@@ -356,10 +354,7 @@ class MethodTab(QSplitter):
         self.pane.show_view(self.pane.key)
 
     def _fail(self, message: Text) -> None:
-        self.failure.tell(say(message), "error")
-
-    def _tell_status(self, message: Text) -> None:
-        self.context.status.emit(say(message))
+        self.failure.tell(message, "error")
 
     def _with_run(self, action: Callable[[Run], object]) -> None:
         if self.run is not None:
@@ -390,5 +385,4 @@ class MethodTab(QSplitter):
         if self.run is not None and (loop := self.player.loop) is not None:
             stem = f"{self.run.algorithm.kind}-replay"
             if path := dialogs.ask_to_save(self, tr("Save the replay as a GIF"), stem, (".gif",)):
-                self.context.status.emit(tr("Saving {name}…", name=path.name))
-                self._animation.save(loop, path)
+                save_animation(loop, path)

@@ -20,8 +20,9 @@ from workbench.files.opening import reading_like
 from workbench.files.options import WRITE_SUFFIXES
 from workbench.gui.base import dialogs
 from workbench.gui.base.context import Context
+from workbench.gui.base.exports import exports
 from workbench.gui.base.jobs import Lane
-from workbench.render.language import say, tr
+from workbench.render.language import tr
 from workbench.session.command import command_for
 from workbench.session.dataset import Prepared
 from workbench.session.outputs import applying, own_columns, run_output, with_answers_as_target
@@ -45,12 +46,12 @@ class RunActions(QObject):
 
     def export_rows(self, run: Run) -> None:
         if path := self._ask_where(run):
-            self._write(partial(_exporting, run, path), path)
+            exports().write(path, partial(_exporting, run, path))
 
     def apply_to_file(self, run: Run) -> None:
         source = dialogs.ask_to_open(self._parent, tr("Choose the new rows"))
         if source and (path := self._ask_where(run)):
-            self._write(partial(_applying, run, source, path), path)
+            exports().write(path, partial(_applying, run, source, path))
 
     def add_columns(self, run: Run, *, instead: bool = False) -> None:
         """Add the run's answers to the dataset, `instead` of its inputs if wanted."""
@@ -72,13 +73,6 @@ class RunActions(QObject):
     def _ask_where(self, run: Run) -> Path | None:
         stem = f"{Path(run.dataset.name).stem}-{run.algorithm.kind}"
         return dialogs.ask_to_save(self._parent, tr("Export rows"), stem, WRITE_SUFFIXES)
-
-    def _write(self, work: Callable[[], Steps[tuple[Text, ...]]], path: Path) -> None:
-        def done(notices: tuple[Text, ...]) -> None:
-            saved = tr("Saved {name}.", name=path.name)
-            self.context.status.emit(" ".join([saved, *map(say, notices)]))
-
-        self.lane.start(work, done)
 
 
 def _exporting(run: Run, path: Path) -> Steps[tuple[Text, ...]]:

@@ -21,13 +21,14 @@ from workbench.files.opening import reading_like
 from workbench.files.options import WRITE_SUFFIXES
 from workbench.gui.base import dialogs
 from workbench.gui.base.context import Context
+from workbench.gui.base.exports import exports
 from workbench.gui.base.jobs import Lane
 from workbench.gui.base.progress import Progress
 from workbench.gui.base.widgets import Banner, button, label, row, stack, tool
 from workbench.gui.blocks.report_view import ReportView
 from workbench.gui.panes.rows import RowsView
 from workbench.gui.tabs.classify.typed_row import MAX_COLUMNS, TypedRow
-from workbench.render.language import say, tr
+from workbench.render.language import tr
 from workbench.session.outputs import Applied, applying
 from workbench.session.runs import Run
 from workbench.session.selection import Selection
@@ -43,7 +44,7 @@ class PredictPanel(QFrame):
         self._run: Run | None = None
         self._stem = ""
         self.applied: Applied | None = None
-        self.lane, self._explaining, self._saving = Lane(self), Lane(self), Lane(self)
+        self.lane, self._explaining = Lane(self), Lane(self)
         self.title, self.matching = label(tone="heading"), label(tone="muted")
         self.remarks = Banner()
         self.rows, self.typed, self.answer = RowsView(), TypedRow(), ReportView()
@@ -56,9 +57,9 @@ class PredictPanel(QFrame):
         body = row(self.rows, self.typed, self.answer)
         for place in range(3):
             body.setStretch(place, 1)
-        progress = Progress(self.lane), Progress(self._saving)
+        progress = Progress(self.lane)
         self.setLayout(
-            layout := stack(top, self.matching, self.remarks, *progress, body, None, margin=8)
+            layout := stack(top, self.matching, self.remarks, progress, body, None, margin=8)
         )
         layout.setStretch(5, 1000)
         self.setProperty("tone", "paper")
@@ -129,12 +130,12 @@ class PredictPanel(QFrame):
         self.applied = applied
         self.exporter.setEnabled(applied is not None)
         self.details.setEnabled(applied is not None)
-        self.remarks.tell_all([say(notice) for notice in notices])
+        self.remarks.tell_all(notices)
 
     def _refuse(self, message: Text) -> None:
         self._clear()
         self.explained.emit(())
-        self.remarks.tell(say(message), "error")
+        self.remarks.tell(message, "error")
 
     def _show_file(self, result: tuple[Applied, tuple[Text, ...]]) -> None:
         applied, notices = result
@@ -180,10 +181,7 @@ class PredictPanel(QFrame):
             return
         table = self.applied.table
         if path := dialogs.ask_to_save(self, tr("Export rows"), self._stem, WRITE_SUFFIXES):
-            saved = tr("Saved {name}.", name=path.name)
-            self._saving.start(
-                partial(writing, table, path), lambda _: self._context.status.emit(saved)
-            )
+            exports().write(path, partial(writing, table, path))
 
 
 def _applied_to_file(run: Run, path: Path) -> Steps[tuple[Applied, tuple[Text, ...]]]:

@@ -22,10 +22,10 @@ from workbench.gui.base.context import Context
 from workbench.gui.base.jobs import Lane
 from workbench.gui.base.progress import Progress
 from workbench.gui.base.widgets import stack
-from workbench.gui.export.animation import Animation
+from workbench.gui.export.animation import save_animation
 from workbench.gui.panes.player import Player
 from workbench.gui.panes.view_pane import ViewPane
-from workbench.render.language import say, tr
+from workbench.render.language import tr
 
 
 class StepPreview(QWidget):
@@ -33,7 +33,7 @@ class StepPreview(QWidget):
         super().__init__()
         self.context = context
         self.pane, self.player = ViewPane(context), Player()
-        self.lane, self._animation = Lane(self), Animation(self)
+        self.lane = Lane(self)
         self.setLayout(layout := stack(Progress(self.lane), self.pane, self.player, gap=0))
         layout.setStretch(1, 1)
         self.pane.view_chosen.connect(self._leave_replay)
@@ -41,7 +41,6 @@ class StepPreview(QWidget):
         self.player.ended.connect(self._show_result)
         self.player.failed.connect(context.problem)
         self.player.export_wanted.connect(self._save_animation)
-        self._animation.finished.connect(self._tell)
 
     def show_step(self, step: Filter, table: Table) -> None:
         shown = partial(self._show, step, table)
@@ -72,10 +71,7 @@ class StepPreview(QWidget):
         if (loop := self.player.loop) is None:
             return
         if path := dialogs.ask_to_save(self, tr("Save the replay as a GIF"), "replay", (".gif",)):
-            self._animation.save(loop, path)
-
-    def _tell(self, message: Text) -> None:
-        self.context.status.emit(say(message))
+            save_animation(loop, path)
 
 
 def _previews(step: Filter, table: Table) -> Steps[list[View]]:

@@ -19,6 +19,7 @@ from workbench.files.export.writing import writing
 from workbench.files.options import WRITE_SUFFIXES
 from workbench.gui.base import dialogs
 from workbench.gui.base.context import Context
+from workbench.gui.base.exports import exports
 from workbench.gui.base.jobs import Lane
 from workbench.gui.panes.rows import RowsView
 from workbench.gui.panes.view_pane import ViewPane
@@ -80,8 +81,7 @@ class TablePane(ViewPane):
             return super().export()
         stem = f"{self.context.dataset.name.rsplit('.', 1)[0]}-prepared"
         if path := dialogs.ask_to_save(self, tr("Export"), stem, WRITE_SUFFIXES):
-            saved = partial(self.context.status.emit, tr("Saved {name}.", name=path.name))
-            self._writing.start(partial(writing, self.context.table, path), lambda _: saved())
+            exports().write(path, partial(writing, self.context.table, path))
 
     def _show_cells(self) -> None:
         wanted = self.key == _DATA.key

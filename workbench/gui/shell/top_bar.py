@@ -1,0 +1,84 @@
+"""Beside the tabs: Open, Samples, Save and Undo on the left, and the target on the right."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QSignalBlocker, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QTabWidget, QToolButton, QWidget
+
+from workbench.gui.base.icons import icon
+from workbench.gui.base.widgets import combo, framed, icon_tool, label, row, rule
+from workbench.render.language import tr
+
+if TYPE_CHECKING:
+    from workbench.gui.base.context import Context
+
+_ICONS = {"open": "folder-open", "save": "save", "undo": "undo-2", "redo": "redo-2"}
+
+
+class TopBar(QObject):
+    """It is made again for each dataset, language and theme."""
+
+    def __init__(
+        self,
+        tabs: QTabWidget,
+        actions: Mapping[str, QAction],
+        samples: QMenu,
+        context: Context | None,
+    ) -> None:
+        super().__init__(tabs)
+        self._tabs, self._context = tabs, context
+        self._target_names: list[str] = []
+        buttons = [_button_for(actions[key], picture) for key, picture in _ICONS.items()]
+        opener = icon_tool("library-big", tr("Samples"))
+        opener.setMenu(samples)
+        opener.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        left = row(buttons[0], opener, *buttons[1:], rule(), gap=3)
+        left.setContentsMargins(8, 2, 6, 5)
+        self._place(framed(left), Qt.Corner.TopLeftCorner)
+        self.target = combo(tr("Target"), letters=14)
+        self.target.currentIndexChanged.connect(self._choose_target)
+        right = row(label(tr("Target"), "muted", wrap=False), self.target)
+        right.setContentsMargins(6, 2, 8, 4)
+        self._place(framed(right), Qt.Corner.TopRightCorner, shown=context is not None)
+
+    def refresh(self) -> None:
+        if self._context is None:
+            return
+        dataset, table = self._context.dataset, self._context.table
+        automatic = tr("{name} (default)", name=dataset.target or tr("None"))
+        items = [tr("Automatic") if dataset.target_chosen else automatic, tr("None"), *table.names]
+        with QSignalBlocker(self.target):
+            if items[2:] != self._target_names:
+                self.target.clear()
+                self.target.addItems(items)
+                self._target_names = items[2:]
+            self.target.setItemText(0, items[0])
+            chosen = 2 + table.names.index(table.target) if table.target else 1
+            self.target.setCurrentIndex(chosen if dataset.target_chosen else 0)
+
+    def _place(self, widget: QWidget, corner: Qt.Corner, *, shown: bool = True) -> None:
+        if (old := self._tabs.cornerWidget(corner)) is not None:
+            old.deleteLater()
+        self._tabs.setCornerWidget(widget, corner)
+        widget.setVisible(shown)
+
+    def _choose_target(self, index: int) -> None:
+        assert self._context is not None
+        if index == 0:
+            self._context.use_default_target()
+        else:
+            self._context.set_target(None if index == 1 else self._target_names[index - 2])
+
+
+def _button_for(action: QAction, picture: str) -> QToolButton:
+    action.setIcon(icon(picture))
+    action.setIconVisibleInMenu(False)
+    keys = action.shortcut().toString(action.shortcut().SequenceFormat.NativeText)
+    action.setToolTip(f"{action.iconText()} ({keys})")
+    result = icon_tool(picture, action.text())
+    result.setDefaultAction(action)
+    return result
