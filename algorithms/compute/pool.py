@@ -10,7 +10,7 @@ from contextvars import copy_context
 from functools import cache
 from typing import TypeVar
 
-from algorithms.contract.steps import Step, Steps, within
+from algorithms.contract.steps import WHOLE, Step, Steps
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -61,9 +61,8 @@ def together(jobs: Sequence[Steps[T]]) -> Steps[list[T]]:
     """Drain several loops at once, such as folds or restarts. Closing this one stops them all."""
     if _serial(len(jobs)):
         results = []
-        for place, job in enumerate(jobs):
-            share = place / len(jobs), (place + 1) / len(jobs)
-            results.append((yield from within(job, *share, quiet=True)))
+        for job, turn in zip(jobs, WHOLE.split(len(jobs)), strict=True):
+            results.append((yield from turn.quietly(job)))
         return results
 
     progress = [0.0] * len(jobs)

@@ -11,9 +11,10 @@ from typing import Any, Self
 import numpy as np
 from pydantic import model_validator
 
+from algorithms.contract import weka
 from algorithms.contract.methods import Learner, Objection
 from algorithms.contract.models import Predictor
-from algorithms.contract.steps import Step, Steps
+from algorithms.contract.steps import WHOLE, Step, Steps
 from algorithms.contract.views import View
 from algorithms.core.record import Floats
 from algorithms.core.table import Column, Table
@@ -30,9 +31,11 @@ class ZeroR(Learner):
         "Ignores the inputs and always predicts the commonest class, or the mean. "
         "A method that cannot beat it has learned nothing."
     )
+    suits = N_("Finding the score that any useful method must beat.")
     source = "Witten and Frank, Data Mining: Practical Machine Learning Tools and Techniques"
     order = 39
     regresses = True
+    schemes = (weka.Scheme("weka.classifiers.rules.ZeroR"),)
 
     def objections(self, table: Table) -> tuple[Objection, ...]:
         if table.target is not None and not table.inputs:
@@ -41,9 +44,9 @@ class ZeroR(Learner):
 
     def fit(self, table: Table) -> Steps[Constant]:
         table = learnable_rows(table.with_columns([table.y]))
-        yield Step(0.5, partial(_explain_counting, table))
+        yield Step(explain=partial(_explain_counting, table))
         model = Constant(target=table.schema(), guess=constant_guess(table.y, table.weights))
-        yield Step(1.0, partial(model.describe, table))
+        yield WHOLE.step(partial(model.describe, table))
         return model
 
 

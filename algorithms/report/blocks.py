@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from algorithms.core.record import Bools, Floats, Ints
 from algorithms.core.text import Label, Text
 from algorithms.report.chart import Chart
 from algorithms.report.formula import Formula
 from algorithms.report.hierarchy import Hierarchy
-
-if TYPE_CHECKING:
-    from algorithms.contract.methods import Algorithm, Filter
 
 Cell: TypeAlias = "Label | float | None"
 Format: TypeAlias = int | Literal["p", "percent", "mixed"]
@@ -98,10 +95,10 @@ class Reply:
     """The view is built again with these options changed."""
     settings: Mapping[str, Any] | None = None
     """The method runs again with these settings changed."""
-    step: Filter | None = None
-    """Added to the dataset's steps."""
-    run: Algorithm | None = None
-    """Run on the same data, in the tab that it belongs to."""
+    step: Any = None
+    """A `Filter`, added to the dataset's steps."""
+    run: Any = None
+    """An `Algorithm`, run on the same data, in the tab that it belongs to."""
 
 
 def flattened(report: Sequence[Block]) -> Iterator[Block]:

@@ -5,14 +5,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from algorithms.core.record import Bools, Floats, Ints
 from algorithms.core.table import Column
 from algorithms.core.text import Label
 
-if TYPE_CHECKING:
-    from algorithms.report.blocks import Reply
+_Reply: TypeAlias = Any  # a `blocks.Reply`, which may hold blocks like these in its turn
 
 
 @dataclass(frozen=True)
@@ -133,7 +132,7 @@ class Handle:
 
     x: float | None
     y: float | None
-    on_drop: Callable[[float, float], Reply]
+    on_drop: Callable[[float, float], _Reply]
     name: Label = ""
     group: int | None = None
 
@@ -153,7 +152,7 @@ class Chart:
     layers: Sequence[Layer]
     caption: Label | None = None
     square: bool = False
-    on_click: Callable[[float, float], Reply] | None = None
+    on_click: Callable[[float, float], _Reply] | None = None
     pointer_radius: tuple[float, float] | None = None
     height: float = 1.0
     width: float = 1.0

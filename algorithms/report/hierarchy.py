@@ -5,15 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from algorithms.core.record import Bools, Floats, Ints
 from algorithms.core.text import Label
 
-if TYPE_CHECKING:
-    from algorithms.report.blocks import Reply
+_Reply: TypeAlias = Any  # a `blocks.Reply`, which may hold blocks like these in its turn
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +35,7 @@ class Hierarchy:
     edge: Callable[[int], Label]
     shares: Floats | None = None
     names: Sequence[Label] = ()
-    on_node: Callable[[int], Reply] | None = None
+    on_node: Callable[[int], _Reply] | None = None
     path: Callable[[int], Sequence[int]] | None = None
     focus: int | None = None
     values: Floats | None = None

@@ -7,7 +7,7 @@ from algorithms.contract.steps import finish
 from algorithms.core.table import Column, Table
 from algorithms.evaluation.protocols import Protocol, make_folds
 from algorithms.methods.recommend.neighbors.method import ItemCf
-from algorithms.methods.sequence.method import Hmm
+from algorithms.methods.sequence.hmm.method import Hmm
 from tests.algorithms.methods.recommend.peers import (
     default_peer,
     movielens,

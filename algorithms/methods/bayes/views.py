@@ -1,26 +1,18 @@
-"""Naive Bayes written out: the prior, each column's estimates, and one row's product."""
+"""Naive Bayes written out: each column's estimates, and one row's product."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import partial
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-from algorithms.contract.steps import Step
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Table
 from algorithms.core.text import Label, Text, format_number
-from algorithms.evaluation.baseline import class_bars
 from algorithms.evaluation.views.listing import aligned
+from algorithms.methods.bayes.estimates import Estimates
 from algorithms.plots.scatter import row_points
-from algorithms.report.blocks import Beside, Cell, Grid, Report
+from algorithms.report.blocks import Cell, Grid, Report
 from algorithms.report.chart import Axis, Bars, Chart, Layer, Line
-from algorithms.report.formula import Formula, Fraction, Part, Root, Sub, Sup, joined
-
-if TYPE_CHECKING:
-    from algorithms.methods.bayes.method import BayesModel
+from algorithms.report.formula import Formula, Fraction, Part, Sub, Sup, joined
 
 _CLASSES_DRAWN = 12
 _LABELS_DRAWN = 30
@@ -38,52 +30,7 @@ def explain_model() -> Report:
     )
 
 
-def explain_prior(model: BayesModel) -> Report:
-    target, best = model.schema_table.y, int(model.prior.argmax())
-    counts = model.class_counts
-    share = Fraction((counts[best], " + 1"), (float(counts.sum()), " + ", len(counts)))
-    return (
-        Text(
-            "First count the classes: their shares are the prior. One is added to each count, "
-            "so that no class is ruled out."
-        ),
-        Formula("P(", target.labels[best], ") = ", share, " = ", model.prior[best]),
-        class_bars(Text("Prior"), target, model.prior),
-    )
-
-
-def explain_column(model: BayesModel, table: Table, place: int) -> Report:
-    column, lines = model.schema_table.inputs[place], model.lines(place)
-    code = int(model.prior.argmax())
-    label = model.schema_table.y.labels[code]
-    if not column.labelled:
-        mean, deviation = lines[:, code]
-        sentence = Text(
-            "Within each class, {name} is taken to follow a bell curve. Values are first rounded "
-            "to multiples of {precision}, the mean gap between them.",
-            name=column.name,
-            precision=model.precisions[place],
-        )
-        power = ("−", Fraction(Sup(("(x − ", mean, ")"), 2), ("2 × ", Sup(deviation, 2))))
-        bell = (Fraction(1, (deviation, " ", Root("2π"))), " exp(", *power, ")")
-        formula = Formula("p(x | ", label, ") ≈ ", *bell)
-    elif len(lines):
-        sentence = Text(
-            "Count each label of {name} within each class. One is added to each count, so that "
-            "no factor is 0.",
-            name=column.name,
-        )
-        count, total = lines[0, code], float(lines[:, code].sum())
-        share = Fraction((count, " + 1"), (total, " + ", len(lines)))
-        value = (count + 1) / (total + len(lines))
-        formula = Formula("P(", column.labels[0], " | ", label, ") = ", share, " = ", value)
-    else:
-        sentence = Text("{name} has no labels, so it adds nothing.", name=column.name)
-        formula = Formula("n = ", 0)
-    return sentence, formula, *describe_column(model, table, place)
-
-
-def describe_column(model: BayesModel, table: Table, place: int) -> Report:
+def describe_column(model: Estimates, table: Table, place: int) -> Report:
     column, lines = model.schema_table.inputs[place], model.lines(place)
     labels = model.schema_table.y.labels
     if column.labelled:
@@ -92,7 +39,7 @@ def describe_column(model: BayesModel, table: Table, place: int) -> Report:
     return _bell_chart(model, table, place), grid
 
 
-def explain_product(model: BayesModel, row: Table) -> Report:
+def explain_product(model: Estimates, row: Table) -> Report:
     factors, posterior = model.factors(row), model.predict(row)[0]
     best, known = int(posterior.argmax()), ~np.isnan(factors[:, 0])
     label = model.schema_table.y.labels[best]
@@ -111,24 +58,7 @@ def explain_product(model: BayesModel, row: Table) -> Report:
     return *report, total, _factor_grid(model, row, factors, np.argsort(-posterior, kind="stable"))
 
 
-def explain_example(model: BayesModel, row: Table) -> Report:
-    *words, grid = explain_product(model, row)
-    chart = class_bars(Text("Probability"), model.schema_table.y, model.predict(row)[0])
-    opening = Text("The model is complete. Try it on row {row}.", row=row.ids[0])
-    return opening, *words, Beside((chart, grid))
-
-
-def factor_by_factor(model: BayesModel, row: Table) -> Iterator[Step]:
-    factors, belief = model.factors(row), model.prior
-    for place in np.flatnonzero(~np.isnan(factors[:, 0])).tolist():
-        before, belief = belief, belief * factors[place] / factors[place].max()
-        belief = belief / belief.sum()
-        yield Step(
-            None, partial(_explain_factor, model, row, place, factors[place], before, belief)
-        )
-
-
-def listing(model: BayesModel) -> str:
+def listing(model: Estimates) -> str:
     """In WEKA's layout, whose counts include the one that is added."""
     if model.estimates.size > _ESTIMATES_PRINTED:
         return "[too many estimates to print]"
@@ -148,29 +78,7 @@ def listing(model: BayesModel) -> str:
     return "\n".join(aligned(lines))
 
 
-def _explain_factor(
-    model: BayesModel, row: Table, place: int, factors: Floats, before: Floats, after: Floats
-) -> Report:
-    target, best = model.schema_table.y, int(after.argmax())
-    share = Fraction((before[best], " × ", factors[best]), float(before @ factors))
-    return (
-        Text(
-            "With {cell}, each class's probability is multiplied by its factor, and all are "
-            "scaled to add up to 1 again.",
-            cell=_cell(model, row, place),
-        ),
-        Formula("P(", target.labels[best], ") = ", share, " = ", after[best]),
-        class_bars(Text("Probability"), target, after),
-        Grid(
-            "",
-            target.labels,
-            np.array([before, factors, after]),
-            (Text("Before"), Text("Factor"), Text("After")),
-        ),
-    )
-
-
-def _cell(model: BayesModel, row: Table, place: int) -> str:
+def cell_text(model: Estimates, row: Table, place: int) -> str:
     column = row[model.schema_table.inputs[place].name]
     value = column.values[0]
     shown = format_number(value, 4) if column.kind == "numeric" else column.show(value)
@@ -182,22 +90,22 @@ def _from_log(logarithm: float) -> Part:
     return float(np.exp(logarithm)) if abs(logarithm) < 700 else Sup("e", float(logarithm))
 
 
-def _factor_grid(model: BayesModel, row: Table, factors: Floats, likeliest: Ints) -> Grid:
+def _factor_grid(model: Estimates, row: Table, factors: Floats, likeliest: Ints) -> Grid:
     shown = np.sort(likeliest[:_CLASSES_DRAWN])
-    names: list[Label] = [_cell(model, row, place) for place in range(len(factors))]
+    names: list[Label] = [cell_text(model, row, place) for place in range(len(factors))]
     cells: list[list[Cell]] = np.vstack([model.prior, factors])[:, shown].tolist()
     labels = [model.schema_table.y.labels[code] for code in shown]
     return Grid("", labels, cells, [Text("Prior"), *names])
 
 
-def _commonest(model: BayesModel) -> tuple[Ints, Text | None]:
+def _commonest(model: Estimates) -> tuple[Ints, Text | None]:
     present = np.count_nonzero(model.class_counts)
     codes = np.argsort(-model.class_counts, kind="stable")[: min(present, _CLASSES_DRAWN)]
     caption = Text("The {shown} commonest of {count} classes.", shown=len(codes), count=present)
     return np.sort(codes), caption if len(codes) < present else None
 
 
-def _label_chart(model: BayesModel, place: int) -> Chart:
+def _label_chart(model: Estimates, place: int) -> Chart:
     column, counts = model.schema_table.inputs[place], model.lines(place)
     shares = ((counts + 1) / (counts + 1).sum(axis=0))[:_LABELS_DRAWN]
     codes, caption = _commonest(model)
@@ -215,7 +123,7 @@ def _label_chart(model: BayesModel, place: int) -> Chart:
     return Chart(title, across, Axis(Text("Probability")), (bars,), caption)
 
 
-def _bell_chart(model: BayesModel, table: Table, place: int) -> Chart:
+def _bell_chart(model: Estimates, table: Table, place: int) -> Chart:
     column = table[model.schema_table.inputs[place].name]
     codes, caption = _commonest(model)
     means, deviations = model.lines(place)[:, codes]

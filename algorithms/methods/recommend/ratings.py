@@ -93,13 +93,13 @@ class Ratings(Record):
         rated = rated.take(named)
         if not max(map(abs, rated.y.span)) < 1e70:
             raise Problem("{name} holds values too large to compute with.", name=rated.y.name)
-        yield Step(0.1)
+        yield Step()
         users = _side(rated[user])
-        yield Step(0.3)
+        yield Step()
         items = _side(rated[item])
-        yield Step(0.6)
+        yield Step()
         cell, pairs = pd.factorize(users.of * len(items) + items.of)
-        yield Step(0.9)
+        yield Step()
         values, weights = rated.y.values, rated.weights / rated.weights.max()
         if len(pairs) < rated.rows:
             repeats, weights = np.bincount(cell), np.maximum(weights, 1e-100)
@@ -163,7 +163,7 @@ class Baseline(Record):
         user_weight = np.bincount(users.of, weights, len(users)) + _USER_DAMPING
         item_weight = np.bincount(items.of, weights, len(items)) + _ITEM_DAMPING
         by_user = np.zeros(len(users))
-        yield Step(0.0)
+        yield Step()
         for done in range(_ROUNDS):
             left = weights * (offsets - by_user[users.of])
             by_item = np.bincount(items.of, left, len(items)) / item_weight

@@ -9,13 +9,13 @@ from functools import cached_property
 import numpy as np
 
 from algorithms.compute.random_numbers import spread_sample
-from algorithms.contract.steps import Step, Steps, within
+from algorithms.contract.steps import Step, Steps, aside, stages
 from algorithms.contract.views import Entry, Option, Pick, Slider, View
 from algorithms.core.record import Bools, Floats, Ints
 from algorithms.core.table import Table
-from algorithms.core.text import Label, Problem, Text, format_number
+from algorithms.core.text import N_, Label, Problem, Text, format_number
+from algorithms.methods.recommend.model import RatingModel
 from algorithms.methods.recommend.ratings import Ratings, Side, grouped
-from algorithms.methods.recommend.recommender import RatingModel
 from algorithms.report.blocks import Cell, Grid, Reply, Report
 from algorithms.report.chart import Axis, Bars, Chart
 from algorithms.report.formula import Formula, Fraction
@@ -26,6 +26,8 @@ _LISTED_AT_MOST = 1000
 _USERS_SCORED = 100
 _CELLS_SCORED = 300_000
 _LONGEST_LIST = 30
+
+RELEARNING, RANKING = stages({N_("Learning from the ratings"): 2, N_("Ranking the items"): 3})
 
 
 class Corner:
@@ -176,8 +178,8 @@ class RatingViews:
                 "{name} must be a number, not {value}.", name=Text("Liked from"), value=liked
             ) from None
         items = _unrated(model, place)
-        scores = yield from within(model.scores(np.full(len(items), place), items), 0.0, 0.2)
-        quality = yield from within(self._quality(place, count, threshold), 0.2, 1.0)
+        scores = yield from aside(model.scores(np.full(len(items), place), items))
+        quality = yield from self._quality(place, count, threshold)
         name = model.ratings.users.names(self.table, np.array([place]))[0]
         if not len(items):
             return Text("{user} has rated every item.", user=name), *quality
@@ -205,14 +207,14 @@ class RatingViews:
         hidden = held_out(ratings)
         if not hidden.any():
             return (Text("There are too few ratings to hold any out."),)
-        yield Step(0.0)
+        yield Step()
         if self._blind is None:
             learning = self.model.relearned(ratings.only(~hidden), self.table)
-            self._blind = yield from within(learning, 0.0, 0.4, quiet=True)
+            self._blind = yield from RELEARNING.quietly(learning)
         tested = np.flatnonzero(np.bincount(ratings.users.of[hidden]))
         at_most = min(max(_CELLS_SCORED // len(ratings.items), 5), _USERS_SCORED)
         sample = tested[spread_sample(len(tested), at_most)].tolist()
-        yield from within(self._rank(self._blind, {user, *sample}, hidden), 0.4, 1.0)
+        yield from RANKING.run(self._rank(self._blind, {user, *sample}, hidden))
         cells: list[list[Cell]] = []
         for users in ([user], sample):
             rankings = [self._rankings[one] for one in users]

@@ -13,8 +13,9 @@ from itertools import pairwise
 import numpy as np
 
 from algorithms.compute import pool
-from algorithms.contract.steps import Step, Steps, within
+from algorithms.contract.steps import WHOLE, Step, Steps, stages
 from algorithms.core.record import Floats
+from algorithms.core.text import N_
 from algorithms.methods.sequence import replay
 from algorithms.methods.sequence.observations import Observations, Observer
 from algorithms.methods.sequence.parameters import Parameters
@@ -24,6 +25,8 @@ TRIAL_ROWS = 20_000
 _TRIAL_ITERATIONS = 100
 _STRETCHES = 20
 _SAME_HILL = 0.002
+
+TRYING, CLIMBING = stages({N_("Trying random starts"): 3, N_("Learning the tables"): 2})
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,20 +52,20 @@ class BaumWelch:
     def climb(self, model: Parameters, data: Observations) -> Steps[Learned]:
         counts = yield from expected_counts(model, data)
         history, settled = [counts.log_likelihood], False
-        scene = replay.Scene(self.observer, data)
-        yield Step(0.0, partial(replay.first_guess, scene, model, counts))
-        for iteration in range(1, self.max_iterations + 1):
+        narrator = replay.Narrator(self.observer, data)
+        yield Step(explain=partial(replay.first_guess, narrator, model, counts))
+        for iteration, turn in enumerate(WHOLE.split(self.max_iterations), 1):
             before, counted = model, counts
             model = self.maximised(before, counted)
             counts = yield from expected_counts(model, data)
             history.append(counts.log_likelihood)
             settled = abs(history[-1] - history[-2]) < self.tolerance * len(data)
-            progress = iteration / self.max_iterations
-            if iteration <= 15 or iteration % 10 == 0 or settled or progress == 1:
-                turn = replay.Iteration(scene, before, counted, model, np.array(history))
-                yield Step(progress, turn.explain, turn.inside)
+            last = settled or iteration == self.max_iterations
+            if iteration <= 15 or iteration % 10 == 0 or last:
+                told = replay.Iteration(narrator, before, counted, model, np.array(history))
+                yield turn.step(told.explain, told.inside)
             else:
-                yield Step(progress)
+                yield turn.step()
             if settled:
                 break
         narrow = bool((model.deviations <= self.observer.resolution).any())
@@ -108,15 +111,15 @@ class BaumWelch:
 
         if restarts == 1 or states == 1 or {"transitions", "emissions"} <= typed.keys():
             return (yield from self.climb(guess(0), data))
-        trials = yield from within(pool.together([trial(n) for n in range(restarts)]), 0.0, 0.6)
+        trials = yield from TRYING.run(pool.together([trial(n) for n in range(restarts)]))
         best = _winner(trials)
         start = guess(best) if sample is data else trials[best].model
         if not typed and self.observer.numeric:
             start = start.reordered(np.argsort(trials[best].model.means[:, 0], kind="stable"))
         scores = tuple(float(trial.history[-1]) for trial in trials)
         curves = [trial.history for trial in trials]
-        yield Step(0.6, partial(replay.restarts, curves, best, len(sample), len(data)))
-        learned = yield from within(self.climb(start, data), 0.6, 1.0)
+        yield TRYING.step(partial(replay.restarts, curves, best, len(sample), len(data)))
+        learned = yield from CLIMBING.run(self.climb(start, data))
         return replace(learned, trials=scores)
 
     def _shares(self, counts: Floats, before: Floats) -> Floats:

@@ -13,7 +13,7 @@ from pydantic import model_validator
 from algorithms.compute import pool
 from algorithms.compute.encoding import Encoder, Scale
 from algorithms.compute.random_numbers import spread_sample
-from algorithms.contract.steps import Step, Steps, finish, within
+from algorithms.contract.steps import Step, Steps, aside, finish
 from algorithms.core.record import Bools, Floats, Ints, Record
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem, Text
@@ -95,7 +95,7 @@ class Observer(Record):
         ]
         numeric = [column for column in columns if not column.labelled]
         measuring = pool.stepping(lambda column: _measured(column, scale), numeric)
-        measures = yield from within(measuring, 0.0, 0.0)
+        measures = yield from aside(measuring)
         shift, spread, centre, deviation, resolution = np.array(measures).reshape(-1, 5).T.copy()
         return Observer(
             schema_table=table.with_columns(columns).schema(),

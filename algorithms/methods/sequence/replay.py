@@ -25,7 +25,7 @@ _REPLAYED_STEPS = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class Narrator:
     """The data that a replay is about. Its pictures show how the data begins."""
 
     observer: Observer
@@ -66,7 +66,7 @@ class Scene:
 class Iteration:
     """One turn of Baum–Welch: `counts` were expected under `before`, and gave `after`."""
 
-    scene: Scene
+    narrator: Narrator
     before: Parameters
     counts: Counts
     after: Parameters
@@ -80,12 +80,12 @@ class Iteration:
             before=self.history[-2],
             after=self.history[-1],
         )
-        sequence, shares = self.scene.opening(self.after)
+        sequence, shares = self.narrator.opening(self.after)
         curve = pictures.likelihood_chart(self.history)
         return sentence, self._transition_formula(), sequence, Beside((shares, curve))
 
     def inside(self) -> Iterator[Step]:
-        yield from self.scene.trellis_steps(self.before, ("forward", "backward", "posterior"))
+        yield from self.narrator.trellis_steps(self.before, ("forward", "backward", "posterior"))
         yield Step(None, self._expected)
         yield Step(None, self._transitions)
         yield Step(None, self._emissions)
@@ -120,7 +120,7 @@ class Iteration:
         )
         names = self.before.names
         grid = Grid(Text("Expected moves, from row to column"), names, self.counts.moves, names)
-        return sentence, total, self.scene.opening(self.before)[1], grid
+        return sentence, total, self.narrator.opening(self.before)[1], grid
 
     def _transitions(self) -> Report:
         sentence = Text("M step: each row of expected moves is divided by its total.")
@@ -129,7 +129,7 @@ class Iteration:
         return sentence, self._transition_formula(), diagram
 
     def _emissions(self) -> Report:
-        observer = self.scene.observer
+        observer = self.narrator.observer
         sentence = Text(
             "M step: each state's emissions come from all rows, weighted by their probability of "
             "being in that state."
@@ -148,14 +148,14 @@ class Iteration:
         return sentence, formula, *observer.statement(), *pictures.table_grids(self.after, observer)
 
 
-def first_guess(scene: Scene, model: Parameters, counts: Counts) -> Report:
+def first_guess(narrator: Narrator, model: Parameters, counts: Counts) -> Report:
     sentence = Text("Baum–Welch starts from these tables, and improves them turn by turn.")
     return (
         sentence,
         Formula("ln P(", Text("data"), ") = ", counts.log_likelihood),
-        *scene.observer.statement(),
-        scene.opening(model)[0],
-        Beside(pictures.table_grids(model, scene.observer)),
+        *narrator.observer.statement(),
+        narrator.opening(model)[0],
+        Beside(pictures.table_grids(model, narrator.observer)),
     )
 
 

@@ -7,28 +7,28 @@ and the number of epochs is by default the one that does best on held-out traini
 from __future__ import annotations
 
 from functools import partial
-from typing import Any, Self
 
 import numpy as np
-from pydantic import model_validator
 
-from algorithms.compute import pool
-from algorithms.contract.steps import Step, Steps, within
-from algorithms.contract.views import View
+from algorithms.contract.steps import WHOLE, Step, Steps, aside, stages
 from algorithms.core.record import Floats, Ints, seed_setting, setting
 from algorithms.core.table import Table
-from algorithms.core.text import N_, Problem, Text
+from algorithms.core.text import N_, Problem
 from algorithms.methods.recommend.factorization.kernels import Batch, Descent
-from algorithms.methods.recommend.factorization.views import FactorViews, Narrator, explain_choice
+from algorithms.methods.recommend.factorization.model import RatingFactors
+from algorithms.methods.recommend.factorization.replay import Narrator, explain_choice
 from algorithms.methods.recommend.ratings import Baseline, Ratings
-from algorithms.methods.recommend.recommender import RatingModel, Recommender
-from algorithms.report.blocks import Report
+from algorithms.methods.recommend.recommender import Recommender
 
 MAX_FACTOR_CELLS = 100_000_000
 _MOST_EPOCHS = 200
 _PARTS = 10
 _ENOUGH_HELD_OUT = 2000
 _HEAVIEST = 5.0  # a heavier rating would overshoot
+
+CHOOSING, DESCENDING = stages(
+    {N_("Choosing the number of epochs"): 5, N_("Learning the factors"): 4}
+)
 
 
 class MatrixFactorization(Recommender):
@@ -38,6 +38,7 @@ class MatrixFactorization(Recommender):
         "Describes each user and each item by a few hidden factors. A rating is the baseline plus "
         "how well the user's factors match the item's."
     )
+    suits = N_("Large tables of ratings, when accuracy matters more than a plain reason.")
     source = "Koren, Bell and Volinsky (2009), Matrix factorization techniques"
     order = 62
 
@@ -72,25 +73,24 @@ class MatrixFactorization(Recommender):
             )
         mean, spread = ratings.mean, float(ratings.values.std()) or 1.0
         order = np.random.default_rng(self.seed).permutation(len(ratings))
-        yield Step(0.0)
+        yield Step()
         values, weights = (ratings.values - mean) / spread, np.minimum(ratings.weights, _HEAVIEST)
         batch = Batch(ratings.users.of, ratings.items.of, values, weights).take(order)
-        yield Step(0.0)
-        epochs, held_out, begun = self.epochs or _MOST_EPOCHS // 2, np.empty(0), 0.0
+        yield Step()
+        epochs, held_out, stage = self.epochs or _MOST_EPOCHS // 2, np.empty(0), WHOLE
         if self.epochs is None and len(ratings) >= 2 * _PARTS:
-            errors = yield from within(self._trial(ratings, batch, order, spread), 0.0, 0.55)
-            held_out, epochs, begun = errors * spread, int(errors.argmin()) + 1, 0.55
-            yield Step(begun, partial(explain_choice, held_out))
+            errors = yield from CHOOSING.run(self._trial(ratings, batch, order, spread))
+            held_out, epochs, stage = errors * spread, int(errors.argmin()) + 1, DESCENDING
+            yield CHOOSING.step(partial(explain_choice, held_out))
         descent = yield from self._start(ratings, batch, spread)
         narrator = Narrator(ratings, table, batch, spread)
         history: list[float] = []
-        for epoch in range(1, epochs + 1):
+        for epoch, turn in enumerate(stage.split(epochs), 1):
             before = narrator.opening(descent)
             squares = yield from descent.sweep(batch)
             history.append(spread * float(np.sqrt(squares / len(ratings))))
-            progress = begun + (1 - begun) * epoch / epochs
             told = epoch <= 10 or epoch % 5 == 0 or epoch == epochs
-            yield narrator.step(progress, before, descent, history) if told else Step(progress)
+            yield narrator.step(turn, before, descent, history) if told else turn.step()
         yield from descent.sweep(batch, learn=False)  # refuses factors that the last sweep broke
         users, items = descent.users, descent.items
         return RatingFactors(
@@ -104,7 +104,7 @@ class MatrixFactorization(Recommender):
         )
 
     def _start(self, ratings: Ratings, batch: Batch, spread: float) -> Steps[Descent]:
-        baseline = yield from within(Baseline.fit(ratings), 0.0, 0.0)
+        baseline = yield from aside(Baseline.fit(ratings))
         biases = baseline.users / spread, baseline.items / spread
         return Descent.start(biases, batch, self.factors, self.rate, self.regularization, self.seed)
 
@@ -115,9 +115,9 @@ class MatrixFactorization(Recommender):
         for part in range(min(-(-_ENOUGH_HELD_OUT * _PARTS // count), _PARTS)):
             kept = np.ones(count, np.bool_)
             kept[order[parts == part]] = False
-            yield Step(0.0)
+            yield Step()
             taught, held = batch.take(parts != part), batch.take(parts == part)
-            yield Step(0.0)
+            yield Step()
             trials.append(
                 ((yield from self._start(ratings.only(kept), taught, spread)), taught, held)
             )
@@ -138,46 +138,3 @@ class MatrixFactorization(Recommender):
                 break
             yield Step((epoch + 1) / _MOST_EPOCHS)
         return np.array(errors)
-
-
-class RatingFactors(RatingModel):
-    """Factors are in the ratings' own units. `history` and `held_out` hold an error an epoch."""
-
-    kind = "rating-factors"
-    method: MatrixFactorization
-    users: Floats
-    items: Floats
-    history: Floats
-    held_out: Floats
-
-    @model_validator(mode="after")
-    def _factors_fit(self) -> Self:
-        sizes = len(self.ratings.users), len(self.ratings.items)
-        if (self.users.shape, self.items.shape) != tuple((n, self.method.factors) for n in sizes):
-            raise ValueError("factors")
-        return self
-
-    def known_scores(self, users: Ints, items: Ints) -> Steps[Floats]:
-        scores = self.baseline.of(users, items)
-        for part in pool.chunks(len(users), 1 + 2_000_000 // self.method.factors):
-            scores[part] += np.einsum("ij,ij->i", self.users[users[part]], self.items[items[part]])
-            yield Step(part.stop / len(users))
-        return scores
-
-    def working(self, user: int, item: int, table: Table) -> Report:
-        return FactorViews(self, table).working(user, item)
-
-    def relearned(self, ratings: Ratings, table: Table) -> Steps[RatingModel]:
-        return self.method.learn(ratings, table)
-
-    def views(self, table: Table) -> tuple[View, ...]:
-        return FactorViews(self, table).all()
-
-    def size(self) -> int:
-        return (len(self.users) + len(self.items)) * (self.method.factors + 1)
-
-    def headline(self) -> Text:
-        return Text("{count:epoch|epochs}", count=len(self.history))
-
-    def facts(self) -> dict[str, Any]:
-        return {**super().facts(), "epochs": len(self.history), "history": self.history}

@@ -4,22 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from algorithms.contract.steps import Step, finish
+from algorithms.contract.steps import WHOLE, Step, finish
 from algorithms.contract.views import View
 from algorithms.core.record import Ints
 from algorithms.core.text import Text
-from algorithms.methods.recommend.recommender import factor, signed
+from algorithms.methods.recommend.model import factor, signed
+from algorithms.methods.recommend.neighbors.similarities import Neighbors, Similarities
 from algorithms.methods.recommend.views import Chooser, RatingViews, bar_axis
 from algorithms.report.blocks import Beside, Grid, Offer, Reply, Report
 from algorithms.report.chart import Axis, Bars, Chart, Guide, Labels, Layer, Points
 from algorithms.report.formula import Formula, Fraction, Part, Root, joined
-
-if TYPE_CHECKING:
-    from algorithms.methods.recommend.neighbors.method import Neighborhoods, Neighbors
 
 _DRAWN = 12
 _EXAMPLES = 4
@@ -27,7 +24,7 @@ _TEXTBOOK = {"centring": "mean", "shrinkage": 0.0, "min_weight": 0.0, "min_overl
 
 
 class NeighborViews(RatingViews):
-    model: Neighborhoods
+    model: Similarities
 
     def all(self) -> tuple[View, ...]:
         ratings = self.model.ratings
@@ -47,15 +44,15 @@ class NeighborViews(RatingViews):
         )
 
     def replay(self) -> Iterator[Step]:
-        yield Step(1.0, self._given)
+        yield WHOLE.step(self._given)
         if self.model.method.centring != "none":
-            yield Step(1.0, self._centred)
-        yield Step(1.0, partial(self._closest, 0), partial(self._each_neighbor, 0))
-        yield Step(1.0, self._all_similarities)
-        yield Step(1.0, self._ranked)
+            yield WHOLE.step(self._centred)
+        yield WHOLE.step(partial(self._closest, 0), partial(self._each_neighbor, 0))
+        yield WHOLE.step(self._all_similarities)
+        yield WHOLE.step(self._ranked)
         for number in range(min(_EXAMPLES, len(self.model.ratings))):
-            yield Step(1.0, partial(self._predicted, number), partial(self._each_neighbor, number))
-        yield Step(1.0, self._finished)
+            yield WHOLE.step(partial(self._predicted, number), partial(self._each_neighbor, number))
+        yield WHOLE.step(self._finished)
 
     def working(self, user: int, item: int) -> Report:
         found = self._neighbors(user, item)

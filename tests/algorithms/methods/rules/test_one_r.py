@@ -1,5 +1,5 @@
 from algorithms.contract.steps import finish
-from algorithms.methods.rules.one_r import OneR
+from algorithms.methods.rules.one_r.method import OneR
 from tests.learning import assert_matches_weka, replay, said, weka_cases
 from tests.support import make_table, reference_table, sample_table
 

@@ -9,7 +9,7 @@ from scipy.stats import norm
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem
 from algorithms.evaluation.views.clusters import adjusted_rand
-from algorithms.methods.sequence.method import Hmm
+from algorithms.methods.sequence.hmm.method import Hmm
 from algorithms.methods.sequence.trellis import power
 from algorithms.report.blocks import Grid, Offer
 from algorithms.report.chart import Chart, Labels

@@ -6,7 +6,7 @@ from scipy.special import softmax
 from algorithms.contract.steps import finish
 from algorithms.core.text import Problem, Text
 from algorithms.evaluation.protocols import Protocol, make_folds
-from algorithms.methods.sequence.classifier import HmmClassifier
+from algorithms.methods.sequence.classifier.method import HmmClassifier
 from tests.algorithms.walking import blocks, fit, walk
 from tests.learning import assess, said
 from tests.support import make_table, sample_table

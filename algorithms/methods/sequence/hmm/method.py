@@ -7,17 +7,13 @@ of probabilities for each nominal one, and a normal curve for each numeric one.
 from __future__ import annotations
 
 from functools import partial
-from typing import Any, Self
 
 import numpy as np
-from pydantic import model_validator
 
 from algorithms.compute.encoding import Scale, scale_setting
 from algorithms.contract.methods import Clusterer, Objection
-from algorithms.contract.models import Clustering
-from algorithms.contract.steps import Step, Steps, finish, within
-from algorithms.contract.views import View
-from algorithms.core.record import Floats, Ints, seed_setting, setting
+from algorithms.contract.steps import Step, Steps, stages
+from algorithms.core.record import Ints, seed_setting, setting
 from algorithms.core.table import Table
 from algorithms.core.text import N_, Text
 from algorithms.methods.sequence import pictures, replay
@@ -31,6 +27,7 @@ from algorithms.methods.sequence.grouping import (
     observable,
     sequence_setting,
 )
+from algorithms.methods.sequence.hmm.model import HmmModel
 from algorithms.methods.sequence.observations import Observations, Observer, check_size
 from algorithms.methods.sequence.parameters import (
     MAX_STATES,
@@ -39,10 +36,11 @@ from algorithms.methods.sequence.parameters import (
     typed_states,
     typed_tables,
 )
-from algorithms.methods.sequence.passes import forward, posteriors, viterbi
-from algorithms.methods.sequence.views import ModelViews
+from algorithms.methods.sequence.passes import forward, viterbi
 from algorithms.report.blocks import Report
 from algorithms.report.formula import Formula
+
+LEARNING, DECODING = stages({N_("Learning the tables"): 19, N_("Finding the best path"): 1})
 
 
 class Hmm(Clusterer):
@@ -52,6 +50,7 @@ class Hmm(Clusterer):
         "Finds hidden states behind rows that come in order. Each state emits observations in its "
         "own way, and the next state depends only on the present one."
     )
+    suits = N_("Rows in time order that pass through a few phases, such as a signal or a log.")
     source = "Rabiner (1989), A tutorial on hidden Markov models"
     order = 40
 
@@ -109,7 +108,7 @@ class Hmm(Clusterer):
         states = typed_states(self.start, self.transitions, self.emissions) or self.states
         sequence = self._sequence(table)
         sequences = Sequences.of(table, sequence)
-        yield Step(0.0)
+        yield Step()
         observer, notices = yield from self._observer(table, sequence, sequences)
         typed, rescaled = typed_tables(self.start, self.transitions, self.emissions, observer)
         notices += rescaled
@@ -117,21 +116,21 @@ class Hmm(Clusterer):
             notices.append(Text("The typed tables have {count:state|states}.", count=states))
         check_size(table.rows, states, len(observer.columns))
         data = yield from observer.reading(table, sequences)
-        scene = replay.Scene(observer, data)
+        narrator = replay.Narrator(observer, data)
         if self.train:
             trainer = BaumWelch(observer, self.max_iterations, self.tolerance)
             learning = trainer.learn(data, states, self.restarts, self.seed, typed)
-            learned = yield from within(learning, 0.0, 0.95)
+            learned = yield from LEARNING.run(learning)
             model, history = learned.model, learned.history
             notices += _training_notices(learned, data)
         else:
             model = Parameters(**{"start": np.full(states, 1 / states), **typed})
             history = np.array([(yield from forward(model, data))[1].sum()])
         path, log_best = yield from viterbi(model, data)
-        yield from scene.trellis_steps(
+        yield from narrator.trellis_steps(
             model, ("viterbi",) if self.train else ("forward", "viterbi")
         )
-        yield Step(1.0, partial(_decoded, scene, model, path, log_best))
+        yield DECODING.step(partial(_decoded, narrator, model, path, log_best))
         if self.train and (idle := states - np.count_nonzero(np.bincount(path))):
             notices.append(Text("The best path never visits {count:state|states}.", count=idle))
         return HmmModel(
@@ -198,64 +197,6 @@ class Hmm(Clusterer):
         return observer, notices + observer.cautions(table)
 
 
-class HmmModel(Clustering):
-    """`history` holds the log-likelihood after each iteration; the last is the model's own."""
-
-    kind = "hmm-model"
-    observer: Observer
-    parameters: Parameters
-    history: Floats
-    log_best: float
-    typed: bool
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        if not self.parameters.suits(self.observer) or self.count != self.parameters.states:
-            raise ValueError("shapes")
-        if self.history.ndim != 1 or not len(self.history):
-            raise ValueError("history")
-        return self
-
-    def assign(self, table: Table) -> Ints:
-        sequences = Sequences.of(table, self.observer.sequence)
-        path, _ = finish(viterbi(self.parameters, self.observer.read(table, sequences)))
-        return sequences.in_table_order(path)
-
-    def posteriors(self, table: Table) -> Floats:
-        """For each row, the probability of each state given the row's whole sequence."""
-        sequences = Sequences.of(table, self.observer.sequence)
-        shares, _, _ = finish(posteriors(self.parameters, self.observer.read(table, sequences)))
-        return sequences.in_table_order(shares)
-
-    def notices_for(self, table: Table) -> tuple[Text, ...]:
-        return self.observer.strangers(table)
-
-    def used(self, table: Table) -> tuple[str, ...]:
-        return self.observer.used
-
-    def headline(self) -> Text:
-        return Text(
-            "{count:state|states}, log-likelihood {value:.1f}",
-            count=self.count,
-            value=self.history[-1],
-        )
-
-    def facts(self) -> dict[str, Any]:
-        return {
-            "sizes": np.bincount(self.assignments, minlength=self.count),
-            "log_likelihood": float(self.history[-1]),
-            "path_log_probability": self.log_best,
-            "iterations": len(self.history) - 1,
-            "sequence": self.observer.sequence,
-            **self.parameters.facts(self.observer),
-        }
-
-    def views(self, table: Table) -> tuple[View, ...]:
-        return ModelViews(
-            table, self.observer, self.parameters, self.assignments, self.history, self.typed
-        ).all()
-
-
 def _training_notices(learned: Learned, data: Observations) -> list[Text]:
     notices = []
     if learned.trials and len(data) > TRIAL_ROWS:
@@ -274,13 +215,13 @@ def _training_notices(learned: Learned, data: Observations) -> list[Text]:
     return notices
 
 
-def _decoded(scene: replay.Scene, model: Parameters, path: Ints, log_best: float) -> Report:
+def _decoded(narrator: replay.Narrator, model: Parameters, path: Ints, log_best: float) -> Report:
     shown = slice(0, min(120, len(path)))
     title = Text("The first {count:row|rows}, by state on the best path", count=shown.stop)
     return (
         Text("Each row takes its state on the best path through its sequence."),
         Formula("ln P(", Text("data"), ", ", Text("best path"), ") = ", log_best),
         pictures.sequence_chart(
-            title, scene.observer, scene.data, shown, 0, path[shown], model.names
+            title, narrator.observer, narrator.data, shown, 0, path[shown], model.names
         ),
     )

@@ -1,0 +1,1 @@
+"""Hidden states as the clusters of ordered rows."""
