@@ -153,7 +153,8 @@ class TreeModel(Predictor):
         def on_leaf(leaf: int) -> Reply:
             click = self.growth(table, member).picture().on_node
             assert click is not None
-            return click(leaf)
+            reply: Reply = click(leaf)
+            return reply
 
         return (listings.rules_grid(self.words(member), on_leaf),)
 

@@ -38,7 +38,7 @@ class Factors(RatingModel):
         return scores
 
     def size(self) -> int:
-        return (len(self.users) + len(self.items)) * (self.users.shape[1] + 1)
+        return (len(self.users) + len(self.items)) * (int(self.users.shape[1]) + 1)
 
     def headline(self) -> Text:
         return Text("{count:epoch|epochs}", count=len(self.history))
