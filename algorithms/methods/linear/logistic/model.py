@@ -6,41 +6,46 @@ from functools import partial
 from typing import Any, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
+from algorithms.compute.design import Design
+from algorithms.compute.design_matrix import softmax
 from algorithms.contract.models import Predictor
-from algorithms.contract.views import View
+from algorithms.contract.views import Pick, View
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Table
 from algorithms.core.text import Label, Text
-from algorithms.evaluation.measures import ratio
 from algorithms.evaluation.views.listing import aligned
+from algorithms.methods.linear.logistic import views
 from algorithms.methods.linear.plane import Plane
-from algorithms.methods.linear.terms import Design, net_inputs, softmax, sum_grid, written_sum
-from algorithms.report.blocks import Beside, Grid, Report
-from algorithms.report.chart import Axis, Chart, Line
-from algorithms.report.formula import Formula, Fraction, Part, Sub, Sup, joined
+from algorithms.methods.linear.terms import Estimates, references, worked_terms
+from algorithms.plots.weighted_sum import signed, written_sum
+from algorithms.report.blocks import Report
+from algorithms.report.chart import Chart
+from algorithms.report.formula import Formula, Fraction, Part, Sup, joined
 
 
 class LogisticModel(Predictor):
-    """`weights` are standardised, a row for each of `classes` but the last. `errors` are the
-    standard errors of a settled two-class model in original units, and otherwise empty."""
+    """`weights` are standardised, a row for each of `classes` but the last, as in WEKA. Of two
+    classes, all but WEKA's listing speaks of the `positive` one. `errors` are the weights' standard
+    errors for the columns' own values, row after row, or empty. Only format 1 wrote `shown`."""
 
     kind = "logistic-model"
     design: Design
     target: Table
     classes: Ints
     weights: Floats
-    shown: Ints
     history: Floats
     errors: Floats
+    positive: int | None = None
+    shown: Ints = Field(default_factory=lambda: np.zeros(0, np.int64))
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if (
-            self.weights.shape != (len(self.classes) - 1, len(self.design.kept) + 1)
+            self.weights.shape != (len(self.classes) - 1, self.design.width + 1)
             or not np.isin(self.classes, np.arange(len(self.target.y.labels))).all()
-            or self.errors.shape not in ((0,), self.weights.shape[1:])
+            or self.errors.shape not in ((0,), (self.weights.size,))
         ):
             raise ValueError("shapes")
         return self
@@ -51,7 +56,16 @@ class LogisticModel(Predictor):
 
     @property
     def coefficients(self) -> Floats:
+        """WEKA's: of each class but the last against the last, intercept first."""
         return self.design.unscaled(self.weights)
+
+    def odds(self, unit: int = 0) -> views.Odds:
+        """The model of one row of `weights`, turned round if the last class is the positive one."""
+        errors = self.design.per_unit(self.errors).reshape(-1, self.design.width + 1)
+        values, pair = self.coefficients[unit], (self.labels[unit], self.labels[-1])
+        if self._turned:
+            values, pair = -values, (pair[1], pair[0])
+        return views.Odds(self.design, Estimates.of(values, errors[unit : unit + 1]), *pair)
 
     def predict(self, table: Table) -> Floats:
         probabilities = np.zeros((table.rows, len(self.target.y.labels)))
@@ -72,92 +86,89 @@ class LogisticModel(Predictor):
         lines = [
             [n, *(f"{w:.4f}" for w in ws)] for n, ws in zip(names, coefficients.T, strict=True)
         ]
-        return {
+        facts = {
             "terms": names,
             "classes": self.labels[:-1],
             "reference": self.labels[-1],
             "coefficients": coefficients,
-            "standard_errors": self.errors if len(self.errors) else None,
+            "standard_errors": None,
             "loss": float(self.history[-1]),
             "iterations": len(self.history) - 1,
             "text": "\n".join(aligned([["Coefficients", *self.labels[:-1]], *lines])),
         }
+        return facts | self.odds().facts() if len(self.classes) == 2 else facts
 
     def views(self, table: Table) -> tuple[View, ...]:
+        model, several = self._facing(table), len(self.classes) > 2
+        options = [Pick("unit", Text("Class"), self.labels[:-1])] * several
+        explain = partial(model._explain, table)
         return (
-            View("model", Text("Model"), partial(self._describe, table), explain=self._explain),
-            View("learning", Text("Learning"), lambda: (self.curve(),)),
+            View("model", Text("Model"), partial(model._describe, table), options, explain=explain),
+            View("learning", Text("Learning"), partial(views.learning, self.history)),
         )
 
     def explain_row(self, row: Table, table: Table) -> Report:
         if len(self.classes) == 1:
             return (Text("Training met only the class {label}.", label=self.labels[0]),)
-        scores, values = self._scores(row), self.design.raw(row)
-        best, shown = int(scores[0].argmax()), int(scores[0, :-1].argmax())
-        weights = self.coefficients[shown]
-        powers: list[Part] = [Sup("e", float(score)) for score in scores[0]]
-        share = Fraction(powers[best], joined(" + ", powers, 4))
-        return (
-            Text(
+        scores = self._scores(row)[0]
+        best, unit = int(scores.argmax()), int(scores[:-1].argmax())
+        model = self._facing(table)
+        odds, z = model.odds(unit), float(-scores[unit] if model._turned else scores[unit])
+        if len(self.classes) == 2:
+            sentence = Text(
+                "The weighted sum is the log-odds of {label}, and gives its probability.",
+                label=odds.label,
+            )
+            label, share = odds.label, Fraction(1, ("1 + ", Sup("e", signed(-z))))
+            chance = softmax(np.array([[z, 0.0]]))[0, 0]
+        else:
+            sentence = Text(
                 "Each class gets a weighted sum, its log-odds against {reference}, whose own sum "
                 "is 0. This is the sum for {label}.",
-                reference=self.labels[-1],
-                label=self.labels[shown],
-            ),
-            Formula("z = ", *written_sum(weights, values), " = ", scores[0, shown]),
-            Formula("P(", self.labels[best], ") = ", share, " = ", softmax(scores)[0, best]),
-            sum_grid(Text("intercept"), self.design.names, weights, values),
+                reference=odds.against,
+                label=odds.label,
+            )
+            powers: list[Part] = [Sup("e", float(score)) for score in scores]
+            label, share = self.labels[best], Fraction(powers[best], joined(" + ", powers, 4))
+            chance = softmax(scores[None])[0, best]
+        weights = odds.estimates.values
+        return (
+            sentence,
+            Formula("z = ", *written_sum(weights, self.design.raw(row)), " = ", z),
+            Formula("P(", label, ") = ", share, " = ", chance),
+            *worked_terms(self.design, weights, row),
         )
 
     def picture(self, title: Label, table: Table) -> Chart:
-        encoder, two = self.design.encoder, len(self.classes) == 2
-        weights = np.zeros((len(self.classes), encoder.width + 1))
+        """The rows as the model parts them."""
+        weights = np.zeros((len(self.classes), self.design.encoder.width + 1))
         weights[:-1, np.append(0, self.design.kept + 1)] = self.weights
-        plane = Plane(encoder, table, self.classes, self.shown)
-        return plane.chart(title, -weights[:1] if two else weights, lines=two)
+        classes = self.classes
+        if len(classes) == 2:
+            weights, classes = (
+                (-weights[:1], classes) if self._turned else (weights[:1], classes[::-1])
+            )
+        return Plane(self.design.encoder, table, classes).chart(title, weights, log_odds=True)
 
-    def curve(self) -> Chart:
-        line = Line(
-            np.arange(float(len(self.history))), self.history, markers=len(self.history) < 60
-        )
-        return Chart(
-            Text("Learning curve"), Axis(Text("Iteration"), whole=True), Axis(Text("Loss")), (line,)
-        )
+    @property
+    def _turned(self) -> bool:
+        return len(self.classes) == 2 and self.classes[1] == self.positive
+
+    def _facing(self, table: Table) -> Self:
+        """A project of format 1 holds no positive class, so the table names it."""
+        return self.model_copy(update={"positive": table.positive})
 
     def _scores(self, table: Table) -> Floats:
-        nets = net_inputs(self.weights, self.design.matrix(table))
+        nets = self.design.matrix(table).net_inputs(self.weights)
         return np.column_stack([nets, np.zeros(table.rows)])
 
-    def _describe(self, table: Table) -> Report:
-        from scipy.special import ndtr
+    def _describe(self, table: Table, unit: int = 0) -> Report:
+        rows = self.picture(Text("The rows as the model sees them"), table.labelled_rows())
+        return (rows,) if len(self.classes) == 1 else self.odds(unit).report(rows)
 
-        chart = self.picture(Text("Decision regions"), table.labelled_rows())
+    def _explain(self, table: Table) -> Report:
         if len(self.classes) == 1:
-            return (chart,)
-        titles: list[Label] = [*self.labels[:-1]]
-        cells = self.coefficients.T
-        if len(self.classes) == 2:
-            titles = [Text("Coefficient"), Text("Odds ratio")]
-            cells = np.column_stack([cells, np.exp(np.clip(cells, -700, 700))])
-        if len(self.errors):
-            titles += [Text("Standard error"), "p"]
-            p = 2 * ndtr(-np.abs(ratio(cells[:, 0], self.errors)))
-            cells = np.column_stack([cells, self.errors, p])
-        title = Text(
-            "Log-odds of {labels} against {reference}",
-            labels=self.labels[:-1][:3] + ["…"] * (len(self.labels) > 4),
-            reference=self.labels[-1],
-        )
-        return (
-            Beside((chart, Grid(title, titles, cells, [Text("intercept"), *self.design.names]))),
-        )
-
-    def _explain(self) -> Report:
-        odds = Fraction("P(y)", ("P(", self.labels[-1], ")"))
-        return (
-            Text(
-                "A coefficient is the change in the log-odds when its input rises by one of its "
-                "own units. A label is compared with the first label of its column."
-            ),
-            Formula("ln ", odds, " = ", Sub("b", 0), " + Σ ", Sub("b", "j"), " ", Sub("x", "j")),
-        )
+            return (Text("Training met only the class {label}.", label=self.labels[0]),)
+        label = self.odds().label if len(self.classes) == 2 else "y"
+        meaning = views.meaning(label, self.odds().against)
+        return *meaning, *references(self.design, table.labelled_rows())

@@ -13,20 +13,24 @@ from typing import ClassVar
 
 import numpy as np
 
+from algorithms.compute.design import Design
 from algorithms.compute.encoding import Encoder
+from algorithms.compute.random_numbers import spread_sample
 from algorithms.contract.incremental import Incremental
 from algorithms.contract.models import Predictor
-from algorithms.contract.steps import Step, Steps, within
-from algorithms.core.record import seed_setting, setting
+from algorithms.contract.steps import Step, Steps, aside, stages
+from algorithms.core.record import Floats, Ints, seed_setting, setting
 from algorithms.core.table import Table
 from algorithms.core.text import N_, Problem, Text
 from algorithms.evaluation.baseline import learnable_rows
 from algorithms.methods.linear.neurons import replay
-from algorithms.methods.linear.neurons.kernels import Epoch, Practice, Rule
 from algorithms.methods.linear.neurons.model import Neurons
-from algorithms.methods.linear.terms import encoding, shown_weights
+from algorithms.methods.linear.neurons.rules import Epoch, Rule, Training
+from algorithms.plots.scatter import telling_pair
 
 _BOOK = "Raschka and Mirjalili, Python Machine Learning, 3rd edition, chapter 2"
+
+SCALING, LEARNING = stages({N_("Scaling the columns"): 1, N_("Learning"): 19})
 
 
 def _epochs_setting(default: int) -> int:
@@ -58,12 +62,14 @@ class Neuron(Incremental):
     def fit(self, table: Table) -> Steps[Neurons]:
         table = learnable_rows(table)
         scaling = Encoder.fitting(table, "standard" if self.standardize else "none")
-        encoder = yield from within(scaling, 0.0, 0.0)
+        encoder = yield from aside(scaling)
         classes = np.flatnonzero(np.bincount(table.y.codes))
-        random = np.random.RandomState(self.seed)  # the textbook's generator
+        if len(classes) == 2 and classes[0] == table.positive:
+            classes = classes[::-1].copy()  # the second of two is the one that is +1
+        random = np.random.RandomState(self.seed % 2**32)  # the textbook's generator
         count = 1 if len(classes) == 2 else len(classes)
         weights = random.normal(0.0, 0.01, (count, encoder.width + 1))
-        shown = shown_weights(table, encoder)
+        shown = _shown_weights(table, encoder)
         model = Neurons(
             rule=self.rule,
             encoder=encoder,
@@ -81,32 +87,33 @@ class Neuron(Incremental):
         table = learnable_rows(table)
         done = len(model.history)
         model = model.knowing(np.unique(table.y.codes)).changed(resumed=(*model.resumed, done))
-        return (yield from self._train(model, table, np.random.RandomState([self.seed, done])))
+        return (
+            yield from self._train(model, table, np.random.RandomState([self.seed % 2**32, done]))
+        )
 
     def _train(self, model: Neurons, table: Table, random: np.random.RandomState) -> Steps[Neurons]:
-        x = yield from within(encoding(model.encoder, table), 0.0, 0.05)
-        practice = Practice(self.rule, x, table.y.codes, table.weights.copy(), model.positives)
-        limit = np.inf if self.rate else (yield from within(practice.rate_limit(), 0.05, 0.05))
-        scene = replay.Scene(model, table, practice)
-        yield Step(0.05, partial(replay.explain_start, scene))
+        design = Design.whole(model.encoder)
+        x = yield from SCALING.run(design.building(table))
+        training = Training(self.rule, x, table.y.codes, table.weights.copy(), model.positives)
+        limit = np.inf if self.rate else (yield from aside(training.rate_limit()))
+        progress = replay.Progress(model, table, training)
+        yield SCALING.step(partial(replay.explain_start, progress))
 
         weights, order = model.weights, np.arange(table.rows) if self._shuffles() else None
         history, path, overflowed = model.history.tolist(), list(model.path), False
-        for number in range(self.epochs):
+        for number, turn in enumerate(LEARNING.split(self.epochs)):
             rate = self.rate or self._automatic_rate(limit, len(history))
-            share = 0.05 + 0.95 * number / self.epochs, 0.05 + 0.95 * (number + 1) / self.epochs
             if order is not None:
-                places = random.permutation(len(order))
-                yield Step(share[0])
-                order = order[places]
-            epoch: Epoch = yield from within(practice.epoch(weights, rate, order), *share)
+                order = random.permutation(order)
+                yield Step()
+            epoch: Epoch = yield from turn.run(training.epoch(weights, rate, order))
             weights, overflowed = epoch.after, epoch.overflowed
             if np.isfinite(epoch.cost):
                 history.append(epoch.cost)
                 path.append(weights[0, model.shown])
-                now = replace(scene, history=history, path=path, epochs=len(history))
+                now = replace(progress, history=history, path=path, epochs=len(history))
                 explain = partial(replay.explain_epoch, now, epoch)
-                yield Step(share[1], explain, partial(replay.inside_epoch, now, epoch))
+                yield turn.step(explain, partial(replay.inside_epoch, now, epoch))
             if overflowed:
                 break
             if self.rule == "perceptron" and epoch.cost == 0:
@@ -116,8 +123,8 @@ class Neuron(Incremental):
         notices = list(model.encoder.notices)
         costs = history[len(model.history) :]
         diverged = False
-        if overflowed or practice.soars(costs):
-            limit = yield from within(practice.rate_limit(), 1.0, 1.0)
+        if overflowed or training.soars(costs):
+            limit = yield from aside(training.rate_limit())
             if diverged := overflowed or rate > limit:
                 notices.append(_divergence(rate, limit))
         return model.changed(
@@ -126,7 +133,7 @@ class Neuron(Incremental):
             path=np.array(path),
             rate=self.rate or self._automatic_rate(limit, 0),
             diverged=diverged,
-            sharpness=practice.sharpness(weights),
+            sharpness=_sharpness(design, weights, table),
             notices=tuple(notices),
         )
 
@@ -146,6 +153,7 @@ class Perceptron(Neuron):
         "A single neuron that looks at one row at a time and moves its line whenever it is wrong. "
         "It finds a separating line if there is one."
     )
+    suits = N_("Two classes that a line can part, and a first look at how a neuron learns.")
     source = f"Rosenblatt (1958); {_BOOK}"
     order = 30
 
@@ -171,6 +179,7 @@ class AdalineBatch(Neuron):
         "A linear neuron that adds up its errors over all rows, then takes one step down the "
         "slope of the squared error."
     )
+    suits = N_("Watching gradient descent, and what a learning rate does to it.")
     source = f"Widrow and Hoff (1960); {_BOOK}"
     order = 31
 
@@ -188,6 +197,7 @@ class AdalineStochastic(Neuron):
         "A linear neuron that takes a small step after every row, so it learns quickly and can "
         "go on learning as more rows arrive."
     )
+    suits = N_("Very many rows, or rows that arrive a file at a time.")
     source = f"Widrow and Hoff (1960); {_BOOK}"
     order = 32
 
@@ -198,6 +208,23 @@ class AdalineStochastic(Neuron):
 
     def _automatic_rate(self, limit: float, epochs_done: int) -> float:
         return _rounded(limit / 4 / (1 + epochs_done))
+
+
+def _shown_weights(table: Table, encoder: Encoder) -> Ints:
+    """Two places in a bias-first weight vector: those of the inputs that best part the classes."""
+    if encoder.width < 2:
+        return np.array([0, encoder.width])
+    if len(encoder.columns) == 1:
+        return np.array([1, 2])
+    widths = [len(column.labels) if column.labelled else 1 for column in encoder.columns]
+    varying = table.with_columns([*(table[column.name] for column in encoder.columns), table.y])
+    return np.cumsum([1, *widths])[list(telling_pair(varying))]
+
+
+def _sharpness(design: Design, weights: Floats, table: Table) -> float:
+    """The factor that brings typical net inputs to about 2, for shading and ranking."""
+    nets = design.matrix(table.take(spread_sample(table.rows, 1000))).net_inputs(weights)
+    return 2 / max(float(np.abs(nets / nets.size).sum()), 1e-300)
 
 
 def _rounded(rate: float) -> float:

@@ -1,4 +1,4 @@
-"""Trained neurons: their predictions, their learning curve and their path over the cost."""
+"""Trained neurons and their predictions."""
 
 from __future__ import annotations
 
@@ -9,28 +9,27 @@ from typing import Any, Self
 import numpy as np
 from pydantic import model_validator
 
+from algorithms.compute.design import Design
+from algorithms.compute.design_matrix import net_inputs, softmax
 from algorithms.compute.encoding import Encoder
-from algorithms.compute.random_numbers import spread_sample
 from algorithms.contract.models import Predictor
 from algorithms.contract.views import View
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Table
 from algorithms.core.text import Label, Text
 from algorithms.evaluation.views.listing import aligned
-from algorithms.methods.linear.neurons.kernels import Rule
+from algorithms.methods.linear.neurons import views
+from algorithms.methods.linear.neurons.rules import Rule
 from algorithms.methods.linear.plane import Plane
-from algorithms.methods.linear.terms import net_inputs, softmax, sum_grid, written_sum
+from algorithms.plots.weighted_sum import sum_grid, written_sum
 from algorithms.report.blocks import Beside, Grid, Report
-from algorithms.report.chart import Axis, Chart, Field, Guide, Line, Points
-from algorithms.report.formula import Formula, Fraction, Sub, Sup
-
-_SURFACE_ROWS = 300
-_SURFACE_SIDE = 140
-_BANDS = 18
+from algorithms.report.chart import Chart
+from algorithms.report.formula import Formula, Sub
 
 
 class Neurons(Predictor):
-    """`classes` are those met in training: two share one neuron, and more have one each.
+    """`classes` are those met in training: two share one neuron, which answers +1 for the second,
+    the positive one; more have a neuron each.
 
     `path` follows the two `shown` weights of the first neuron through the epochs, `resumed` lists
     the epochs after which new rows came, and `sharpness` scales net inputs into probabilities.
@@ -72,7 +71,7 @@ class Neurons(Predictor):
 
     @property
     def weight_names(self) -> list[Label]:
-        return [Text("bias"), *self.encoder.names]
+        return views.weight_names(self.encoder)
 
     def knowing(self, codes: Ints) -> Neurons:
         """The same neurons, with one at zero for each class that is new among `codes`."""
@@ -87,7 +86,7 @@ class Neurons(Predictor):
         return self.changed(classes=classes, weights=weights, path=weights[:1, self.shown])
 
     def predict(self, table: Table) -> Floats:
-        nets = net_inputs(self.weights, self.encoder.encode(table))
+        nets = Design.whole(self.encoder).matrix(table).net_inputs(self.weights)
         with np.errstate(over="ignore"):
             scores = np.clip(nets * self.sharpness, -1e300, 1e300)
         if len(self.classes) == 2:
@@ -125,7 +124,12 @@ class Neurons(Predictor):
     def views(self, table: Table) -> tuple[View, ...]:
         return (
             View("model", Text("Model"), partial(self._picture, table), explain=self._explain),
-            View("learning", Text("Learning"), partial(self._learning, table), explain=self.law),
+            View(
+                "learning",
+                Text("Learning"),
+                partial(self._learning, table),
+                explain=partial(views.law, self.rule),
+            ),
         )
 
     def explain_row(self, row: Table, table: Table) -> Report:
@@ -157,105 +161,19 @@ class Neurons(Predictor):
         first, second = (self.target.y.labels[code] for code in self.classes)
         return Text("The target is −1 for {first} and +1 for {second}.", first=first, second=second)
 
-    def law(self) -> Report:
-        """The learning rule, and what the learning curve counts."""
-        change, value = Sub("Δw", "j"), Sub("x", "j")
-        if self.rule == "perceptron":
-            return (
-                Text(
-                    "The curve counts the updates in each epoch. It reaches 0 only if a line can "
-                    "separate the classes."
-                ),
-                Formula(change, " = η (y − ŷ) ", value),
-            )
-        summed = "Σ " if self.rule == "batch" else ""
-        squared = Sup("(y − z)", 2)
-        cost = ("½ Σ ", squared) if summed else (Fraction(1, "n"), " Σ ½ ", squared)
-        return (
-            Text(
-                "The cost should fall and level off. A rate that is too small crawls; one that is "
-                "too large overshoots the minimum, and the cost grows."
-            ),
-            Formula("J = ", *cost),
-            Formula(change, f" = η {summed}(y − z) ", value),
-        )
-
     def plane(self, table: Table, linked: bool = True) -> Plane:
-        return Plane(self.encoder, table, self.classes, self.shown, linked)
+        return Plane(self.encoder, table, self.classes, linked)
 
     def curve(self, history: Sequence[float] | Floats) -> Chart:
-        costs = np.array(history, np.float64)
-        title = {
-            "perceptron": Text("Updates"),
-            "batch": Text("Half the summed squared error"),
-            "stochastic": Text("Mean of half the squared error"),
-        }[self.rule]
-        counts, most = self.rule == "perceptron", float(costs.max(initial=1))
-        log = not counts and len(costs) > 0 and costs.min() > 0
-        log = bool(log and (self.diverged or costs.max() > 1000 * costs.min()))
-        return Chart(
-            Text("Learning curve"),
-            Axis(Text("Epoch"), whole=True),
-            Axis(
-                title, log=log, whole=counts, limits=(-0.04 * most, 1.06 * most) if counts else None
-            ),
-            (
-                Line(np.arange(1.0, len(costs) + 1), costs, markers=len(costs) <= 60),
-                *(Guide("x", epoch + 0.5, Text("new rows")) for epoch in self.resumed),
-            ),
-        )
+        return views.curve(self.rule, history, self.diverged, self.resumed)
 
     def surface(self, plane: Plane, weights: Floats, path: Floats) -> Chart:
-        """The first neuron's cost over two of its weights, with the way that it came."""
-        rows = spread_sample(len(plane.x), _SURFACE_ROWS)
-        x = np.column_stack([np.ones(len(rows)), plane.x[rows]])
-        aims = np.where(plane.sample.y.values[rows] == self.positives[0], 1.0, -1.0)
-        others = weights[:1].copy()
-        others[0, self.shown] = 0.0
-        rest, pair = net_inputs(others, plane.x[rows])[:, 0], x[:, self.shown]
-        middle = (path.max(axis=0) + path.min(axis=0)) / 2
-        reach = max(0.75 * float(np.ptp(path, axis=0).max()), 1e-3 * np.abs(middle).max(), 1e-6)
-        if self.rule != "perceptron" and not self.diverged and np.abs(rest).max() < 1e50:
-            lowest = np.linalg.lstsq(pair, aims - rest)[0]
-            known = np.vstack([path, lowest])
-            middle = (known.max(axis=0) + known.min(axis=0)) / 2
-            reach = max(reach, 0.75 * float(np.ptp(known, axis=0).max()))
-        steps = reach * ((2 * np.arange(_SURFACE_SIDE) + 1) / _SURFACE_SIDE - 1)
-        shares = plane.sample.weights[rows] / plane.sample.weights[rows].sum()
-        with np.errstate(all="ignore"):
-            along = rest + (middle[0] + steps)[:, None] * pair[:, 0]
-            costs = np.array(
-                [self._cost(along + up * pair[:, 1], aims) @ shares for up in middle[1] + steps]
-            )
-        costs = np.nan_to_num(costs, nan=1e300, posinf=1e300)
-        # Bands show the contours. Over a bowl, equal steps of the root are equally wide.
-        rise = np.sqrt(costs - costs.min())
-        banded = np.floor(_BANDS * rise / (rise.max() or 1.0))
-        (left, bottom), (right, top) = middle - reach, middle + reach
-        names = [Text("Weight of {name}", name=self.weight_names[place]) for place in self.shown]
-        return Chart(
-            Text("Share of wrong rows") if self.rule == "perceptron" else Text("Cost per row"),
-            Axis(names[0], limits=(left, right)),
-            Axis(names[1], limits=(bottom, top)),
-            (
-                Field(banded, (left, right, bottom, top)),
-                Line(path[:, 0], path[:, 1], 1, markers=len(path) <= 60),
-                Points(path[-1:, 0], path[-1:, 1], groups=1, style="centre"),
-            ),
-            Text(
-                "Darker is lower. The neuron for {label} on {rows} rows, its other weights fixed.",
-                label=self.neuron_names[0],
-                rows=len(rows),
-            ),
-        )
-
-    def _cost(self, nets: Floats, aims: Floats) -> Floats:
-        if self.rule == "perceptron":
-            return np.asarray((nets >= 0) != (aims > 0), np.float64)
-        return 0.5 * (aims - nets) ** 2
+        return views.surface(self.rule, plane, weights, path, self.shown, self.diverged)
 
     def _picture(self, table: Table) -> Report:
-        chart = self.plane(table.labelled_rows()).chart(Text("The lines learned"), self.weights)
+        chart = self.plane(table.labelled_rows()).chart(
+            Text("The rows as the model sees them"), self.weights
+        )
         if self.weights.shape[1] <= 8 and len(self.weights) <= 4:
             return chart, Grid("", self.weight_names, self.weights, self.neuron_names, 4)
         grid = Grid(Text("Weights"), self.neuron_names, self.weights.T, self.weight_names, 4)

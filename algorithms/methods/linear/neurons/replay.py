@@ -8,14 +8,15 @@ from functools import partial
 
 import numpy as np
 
+from algorithms.compute.design_matrix import net_inputs
 from algorithms.contract.steps import Step
 from algorithms.core.record import Floats
 from algorithms.core.table import Table
 from algorithms.core.text import Label, Text
-from algorithms.methods.linear.neurons.kernels import Epoch, Practice
 from algorithms.methods.linear.neurons.model import Neurons
+from algorithms.methods.linear.neurons.rules import Epoch, Training
 from algorithms.methods.linear.plane import Plane
-from algorithms.methods.linear.terms import net_inputs, signed, written_sum
+from algorithms.plots.weighted_sum import signed, written_sum
 from algorithms.report.blocks import Beside, Grid, Report
 from algorithms.report.formula import Formula, Part, Sub, joined
 
@@ -24,13 +25,13 @@ _WEIGHTS_LISTED = 200
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class Progress:
     """`model` is as training began. `history` and `path` only grow, so all steps share them,
     and each reads its first `epochs`."""
 
     model: Neurons
     table: Table
-    practice: Practice
+    training: Training
     history: Sequence[float] = ()
     path: Sequence[Floats] = ()
     epochs: int = 0
@@ -44,12 +45,12 @@ class Scene:
         return np.array(self.path[: self.epochs + len(self.model.path) - len(self.model.history)])
 
 
-def explain_start(scene: Scene) -> Report:
-    model = scene.model
+def explain_start(progress: Progress) -> Report:
+    model = progress.model
     if model.resumed:
         sentence = Text(
             "Training goes on from the weights so far, with {rows:new row|new rows}.",
-            rows=scene.table.rows,
+            rows=progress.table.rows,
         )
     else:
         sentence = Text("The weights start as small random numbers, so the line lies anywhere.")
@@ -60,14 +61,14 @@ def explain_start(scene: Scene) -> Report:
         Formula("z = ", *joined(" + ", terms, 6)),
         model.coding(),
         model.encoder.statement(),
-        scene.plane.chart(Text("Before training"), model.weights),
+        progress.plane.chart(Text("Before training"), model.weights),
         _changes(model, 0, model.weights, None),
     )
 
 
-def explain_epoch(scene: Scene, epoch: Epoch) -> Report:
-    model, plane, rule = scene.model, scene.plane, scene.practice.rule
-    facts = {"epoch": scene.epochs, "cost": epoch.cost, "rate": epoch.rate}
+def explain_epoch(progress: Progress, epoch: Epoch) -> Report:
+    model, plane, rule = progress.model, progress.plane, progress.training.rule
+    facts = {"epoch": progress.epochs, "cost": epoch.cost, "rate": epoch.rate}
     if rule == "batch":
         sentence = Text(
             "Epoch {epoch}: the cost is {cost}. The errors of all rows are summed, and the weights "
@@ -91,10 +92,10 @@ def explain_epoch(scene: Scene, epoch: Epoch) -> Report:
     neuron = 0  # the one whose path over the cost is drawn
     if rule == "perceptron":
         neuron = int(np.abs(epoch.after - epoch.before).max(axis=1).argmax())
-        beside = model.curve(scene.history[: scene.epochs])
+        beside = model.curve(progress.history[: progress.epochs])
     else:
-        beside = model.surface(plane, epoch.after, scene.path_so_far)
-    line = plane.chart(Text("Epoch {epoch}", epoch=scene.epochs), epoch.after, epoch.before)
+        beside = model.surface(plane, epoch.after, progress.path_so_far)
+    line = plane.chart(Text("Epoch {epoch}", epoch=progress.epochs), epoch.after, epoch.before)
     return (
         sentence,
         _summed_update(epoch, neuron, place, rule),
@@ -103,41 +104,41 @@ def explain_epoch(scene: Scene, epoch: Epoch) -> Report:
     )
 
 
-def inside_epoch(scene: Scene, epoch: Epoch) -> Iterator[Step]:
-    if scene.practice.rule == "batch":
+def inside_epoch(progress: Progress, epoch: Epoch) -> Iterator[Step]:
+    if progress.training.rule == "batch":
         for place in range(epoch.before.shape[1]):
-            yield Step(None, partial(_explain_weight, scene, epoch, place))
+            yield Step(None, partial(_explain_weight, progress, epoch, place))
         return
-    weights, resting, trail = epoch.before, False, [scene.path_so_far[-2]]
-    order = np.arange(scene.table.rows) if epoch.order is None else epoch.order
+    weights, resting, trail = epoch.before, False, [progress.path_so_far[-2]]
+    order = np.arange(progress.table.rows) if epoch.order is None else epoch.order
     for turn, row in enumerate(order):
         before, weights = weights, weights.copy()
-        cost, done = scene.practice.sweep(weights, epoch.rate, order[turn : turn + 1])
+        cost, done = progress.training.sweep(weights, epoch.rate, order[turn : turn + 1])
         if not done:
             return
         # Of a run of rows that the perceptron gets right, the first speaks for all.
-        was_resting, resting = resting, scene.practice.rule == "perceptron" and not cost
+        was_resting, resting = resting, progress.training.rule == "perceptron" and not cost
         if not (resting and was_resting):
-            trail = [*trail[-_TRAIL:], weights[0, scene.model.shown]]
-            explain = partial(_explain_row, scene, int(row), epoch.rate, before, weights, trail)
+            trail = [*trail[-_TRAIL:], weights[0, progress.model.shown]]
+            explain = partial(_explain_row, progress, int(row), epoch.rate, before, weights, trail)
             yield Step((turn + 1) / len(order), explain)
         elif turn % 1000 == 0:
             yield Step(turn / len(order))
 
 
 def _explain_row(
-    scene: Scene, row: int, rate: float, before: Floats, after: Floats, trail: list[Floats]
+    progress: Progress, row: int, rate: float, before: Floats, after: Floats, trail: list[Floats]
 ) -> Report:
-    model, practice, plane = scene.model, scene.practice, scene.plane
-    x, stepped = practice.x[row], practice.rule == "perceptron"
+    model, training, plane = progress.model, progress.training, progress.plane
+    x, stepped = training.x.row(row), training.rule == "perceptron"
     nets = net_inputs(before, x[None])[0]
-    aims = np.where(practice.positives == practice.codes[row], 1.0, -1.0)
+    aims = np.where(training.positives == training.codes[row], 1.0, -1.0)
     outputs = np.where(nets >= 0, 1.0, -1.0) if stepped else nets
     neuron = int(np.abs(aims - outputs).argmax())
     aim, output = float(aims[neuron]), float(outputs[neuron])
     facts = {
-        "row": scene.table.ids[row],
-        "label": scene.table.y.labels[practice.codes[row]],
+        "row": progress.table.ids[row],
+        "label": progress.table.y.labels[training.codes[row]],
         "neuron": model.neuron_names[neuron],
         "aim": aim,
         "output": output,
@@ -154,15 +155,15 @@ def _explain_row(
             "so each weight changes by rate × error × input.",
             **facts,
         )
-    place, weight = int(model.shown[1]), float(practice.row_weights[row])
+    place, weight = int(model.shown[1]), float(training.row_weights[row])
     value = float(np.append(1.0, x)[place])
     change = (
         *(Sub("Δw", place), " = ", rate, " × ", ("(", aim, " − ", signed(output), ")")),
         *(" × ", signed(value), *((" × ", weight) if weight != 1 else ())),
         *(" = ", float(after[neuron, place] - before[neuron, place])),
     )
-    one = scene.table.take(slice(row, row + 1))
-    line = plane.chart(Text("Epoch {epoch}", epoch=scene.epochs), after, before, one)
+    one = progress.table.take(slice(row, row + 1))
+    line = plane.chart(Text("Epoch {epoch}", epoch=progress.epochs), after, before, one)
     return (
         sentence,
         Formula("z = ", *written_sum(before[neuron], x), " = ", float(nets[neuron])),
@@ -172,14 +173,14 @@ def _explain_row(
     )
 
 
-def _explain_weight(scene: Scene, epoch: Epoch, place: int) -> Report:
-    model, practice, plane = scene.model, scene.practice, scene.plane
-    x = practice.x[:3]
-    errors = np.where(practice.codes[:3] == practice.positives[0], 1.0, -1.0)
-    errors = (errors - net_inputs(epoch.before[:1], x)[:, 0]) * practice.row_weights[:3]
+def _explain_weight(progress: Progress, epoch: Epoch, place: int) -> Report:
+    model, training, plane = progress.model, progress.training, progress.plane
+    x = np.array([training.x.row(row) for row in range(min(training.x.rows, 3))])
+    errors = np.where(training.codes[:3] == training.positives[0], 1.0, -1.0)
+    errors = (errors - net_inputs(epoch.before[:1], x)[:, 0]) * training.row_weights[:3]
     values = x[:, place - 1] if place else np.ones(len(x))
     terms: list[Part] = [(signed(e), " × ", signed(v)) for e, v in zip(errors, values, strict=True)]
-    terms += ["…"] * (len(practice.x) > len(x))
+    terms += ["…"] * (training.x.rows > len(x))
     change = float(epoch.after[0, place] - epoch.before[0, place])
     so_far, earlier = epoch.before.copy(), epoch.before.copy()
     so_far[:, : place + 1], earlier[:, :place] = epoch.after[:, : place + 1], epoch.after[:, :place]
@@ -188,10 +189,10 @@ def _explain_weight(scene: Scene, epoch: Epoch, place: int) -> Report:
             "For the weight of {name}, each row's error is multiplied by its input, and the "
             "products of all {rows} rows are added up.",
             name=model.weight_names[place],
-            rows=len(practice.x),
+            rows=training.x.rows,
         ),
         Formula(Sub("Δw", place), " = ", epoch.rate, " × (", *joined(" + ", terms), ") = ", change),
-        plane.chart(Text("Epoch {epoch}", epoch=scene.epochs), so_far, earlier),
+        plane.chart(Text("Epoch {epoch}", epoch=progress.epochs), so_far, earlier),
         _changes(model, 0, epoch.before, so_far),
     )
 
