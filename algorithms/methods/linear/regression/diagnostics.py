@@ -15,7 +15,7 @@ from algorithms.compute.random_numbers import spread_sample
 from algorithms.contract.steps import Steps, aside
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Table
-from algorithms.core.text import Text
+from algorithms.core.text import Label, Text
 from algorithms.methods.linear.normal_equations import NormalEquations
 from algorithms.methods.linear.plane import ROWS_DRAWN
 from algorithms.report.blocks import Beside, Cell, Grid, Reply, Report
@@ -118,10 +118,16 @@ def _leverage_chart(found: Influence, table: Table, ranked: Ints) -> Chart:
         (
             Guide("y", 0.0),
             Points(x[rows], y[rows], table.ids[rows], sizes=sizes),
-            Labels(x[named], y[named] + lift, [Text("row {row}", row=n) for n in table.ids[named]]),
+            Labels(x[named], y[named] + lift, _row_names(table, named)),
         ),
         _thinned(len(rows), table.rows) or Text("A larger point has a larger Cook's distance."),
     )
+
+
+def _row_names(table: Table, rows: Ints) -> list[Label]:
+    if (names := table.row_names) is not None:
+        return [names.show(value) for value in names.values[rows]]
+    return [Text("row {row}", row=number) for number in table.ids[rows]]
 
 
 def _thinned(shown: int, count: int) -> Text | None:
@@ -151,7 +157,7 @@ def _influence_grid(found: Influence, table: Table, rows: Ints) -> Grid:
         Text("The most influential rows"),
         [table.y.name, *titles],
         cells,
-        [Text("row {row}", row=number) for number in table.ids[rows]],
+        _row_names(table, rows),
         strong=strong,
         on_cell=partial(_explain_row, found, table, rows),
     )

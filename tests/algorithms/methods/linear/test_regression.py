@@ -10,8 +10,9 @@ from algorithms.core.table import Table
 from algorithms.methods.linear.logistic.method import Logistic
 from algorithms.methods.linear.regression.method import LinearRegression
 from algorithms.report.blocks import Grid
-from tests.learning import blobs, blocks, replay, said, weka_cases, weka_tests
-from tests.support import column, matrix_table
+from algorithms.weka.reading import read_line
+from tests.learning import assess, blobs, blocks, replay, said, weka_cases, weka_tests
+from tests.support import column, matrix_table, reference, reference_table
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(size=(80, 3)) * [1, 1e-3, 1e4] + [5, 0, 1e6]
@@ -101,3 +102,38 @@ def test_separable_classes_are_named_and_the_loss_only_falls():
     losses = [step.explain()[1].parts[-1] for step in replay(Logistic().fit(table))]
     assert (np.diff(losses) < 0).all()
     assert "separated almost perfectly" in said(finish(Logistic().fit(table)).notices)
+
+
+M5_CASES = (reference("weka-rules-ensembles.json") or {"cases": []})["cases"]
+
+
+@pytest.mark.parametrize(
+    "case", [c for c in M5_CASES if c["algorithm"] == "linear-regression"], ids=lambda c: c["data"]
+)
+def test_m5_selection_matches_weka(case):
+    table = reference_table(case["data"])
+    table = table.with_target(case.get("target", table.target))
+    for learner in (
+        LinearRegression(**case["options"]),
+        read_line(f"LinearRegression {case['weka_options']}").algorithm,
+    ):
+        fitted, evaluation = assess(learner, table)
+        facts = fitted.model.facts()
+        ours = dict(zip(["(intercept)", *facts["terms"][1:]], facts["coefficients"], strict=True))
+        assert ours == pytest.approx(
+            case["coefficients"], 1e-6 if case["match"] == "exact" else 1e-4
+        )
+        assert {key: evaluation.facts()[key] for key in case["cv10"]} == pytest.approx(case["cv10"])
+
+
+def test_m5_replays_each_removal_with_the_scores_of_real_regressions():
+    x = np.column_stack([X, np.random.default_rng(3).normal(size=(80, 2))])
+    table = matrix_table(x, Y)
+    *_, last_trial, _ = replay(LinearRegression(selection="m5").fit(table))
+    kept = [
+        int(name[1]) - 1
+        for name in finish(LinearRegression(selection="m5").fit(table)).design.names
+    ]
+    full, chosen = (sm.OLS(Y, sm.add_constant(part)).fit() for part in (x, x[:, kept]))
+    score = full.df_resid * chosen.ssr / full.ssr + 2 * len(chosen.params)
+    assert len(kept) < 5 and last_trial.explain()[2].parts[-1] == pytest.approx(score)
