@@ -122,7 +122,7 @@ class Design(Record):
 
     def per_unit(self, errors: Floats) -> Floats:
         """Errors of slopes, intercept first, with those of dates by the day. They may be empty."""
-        return (errors.reshape(-1, self.width + 1) * np.append(1.0, self.units)).ravel()
+        return np.ravel(errors.reshape(-1, self.width + 1) * np.append(1.0, self.units))
 
     @np.errstate(over="ignore", invalid="ignore")
     def unscaled(self, weights: Floats) -> Floats:

@@ -43,7 +43,7 @@ class DesignMatrix:
     @property
     def first_sparse(self) -> int:
         """Where the sparse columns begin in packed weights."""
-        return self.dense.shape[1] + 1
+        return int(self.dense.shape[1]) + 1
 
     @property
     def sparse_width(self) -> int:

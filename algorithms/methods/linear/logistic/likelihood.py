@@ -56,7 +56,7 @@ class Curvature:
         return 1e-14 * float(self.dense.max()) + 1e-100
 
     def _eliminated(self, damping: float) -> tuple[Floats, Floats, Floats]:
-        own_inverse = np.linalg.inv(self.own + damping * np.eye(self.own.shape[1]))
+        own_inverse = np.linalg.inv(self.own + damping * np.eye(self.own.shape[1])).astype(float)
         shares = (own_inverse @ self.cross).reshape(-1, len(self.dense))
         reduced = self.dense - self.cross.reshape(shares.shape).T @ shares
         return reduced + damping * np.eye(len(reduced)), own_inverse, shares

@@ -145,7 +145,7 @@ class Logistic(Learner):
         with np.errstate(over="ignore"):
             errors[:, 1:] /= design.encoder.spread[design.kept]
         errors[unbounded] = np.nan
-        return errors.ravel(), _separation(design, unbounded[:, 1:].any(axis=0))
+        return errors.ravel(), _separation(design, unbounded[:, 1:].sum(axis=0) > 0)
 
 
 def _line_search(loss: Loss, point: Point, step: Floats) -> Steps[Point]:

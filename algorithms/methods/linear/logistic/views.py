@@ -67,7 +67,7 @@ class Odds:
         ends = _raised(np.clip(estimates.intervals[1:] * steps[:, None], -_WIDEST, _WIDEST))[shown]
         ratios, places = (
             _raised(np.clip(logs[shown], -_WIDEST, _WIDEST)),
-            np.arange(len(shown)) * 1.0,
+            np.arange(len(shown), dtype=np.float64),
         )
         layers: list[Layer] = [Guide("x", 1.0)]
         unclear = (ends[:, 0] <= 1) & (ends[:, 1] >= 1)
