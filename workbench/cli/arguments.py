@@ -141,7 +141,7 @@ def _run_options(parser: _Parser) -> None:
         default=[],
     )
     option("--plot", tr("Write the main picture: .png, .svg or .pdf."), metavar="FILE")
-    option("--report", tr("Write the whole report: .html or .pdf."), metavar="FILE")
+    option("--report", tr("Write a report: .pdf, .docx or .html."), metavar="FILE")
     option("--save", tr("Write the project: .namu."), metavar="FILE")
     option(
         "--replace",

@@ -94,7 +94,7 @@ def run(given: Namespace) -> None:
     method = catalog.method(given.method)
     _check_output(given.out, WRITE_SUFFIXES)
     _check_output(given.plot, (".png", ".svg", ".pdf"))
-    _check_output(given.report, (".html", ".htm", ".pdf"))
+    _check_output(given.report, (".pdf", ".docx", ".html", ".htm"))
     _check_output(given.save, (".namu",))
     settings = _settings(method, given.set)
     algorithm = method.checked(settings)

@@ -7,20 +7,18 @@ from itertools import chain
 
 import numpy as np
 
-from algorithms.contract.steps import Step, Steps, within
+from algorithms.contract.steps import Steps
 from algorithms.core.table import Column, Table
-from algorithms.core.text import N_, Label, Problem, Text, format_number
+from algorithms.core.text import N_, Label, Text, format_number
 from algorithms.evaluation.views.learner import prediction_picture
 from algorithms.report.blocks import Block, Cell, Grid, Heading, Notice, Report, flattened
 from algorithms.report.chart import Chart
 from algorithms.report.hierarchy import Hierarchy
-from workbench.render.language import say, tr
 from workbench.session.dataset import Dataset
-from workbench.session.project import Project
 from workbench.session.runs import Run
 from workbench.session.settings import settings_in
 
-Section = tuple[str, Report]
+_BRIEF_STEPS = 6
 
 KINDS = {"numeric": N_("numeric"), "nominal": N_("nominal"), "date": N_("date"), "text": N_("text")}
 
@@ -60,41 +58,33 @@ def dataset_summary(dataset: Dataset) -> Report:
     )
 
 
-def run_summary(run: Run) -> Report:
-    """The data, steps and settings behind a run, and its result in a line."""
+def run_summary(run: Run, *, brief: bool = False) -> Report:
+    """The data, steps and settings behind a run, and its result in a line. A `brief` one puts
+    the settings on one line, and likewise the steps after the first few."""
     table = run.fitted.table
     facts: list[tuple[Label, Cell]] = [(Text("Data"), size_line(run.dataset.name, table))]
     facts.append((Text("Target"), table.target or Text("None")))
     facts.append((Text("Inputs"), Text("{labels}", labels=run.fitted.used)))
-    facts += [
-        (Text("Step {number}", number=number), step.caption())
-        for number, step in enumerate(run.dataset.steps, 1)
+    steps = [step.caption() for step in run.dataset.steps]
+    listed = steps[:_BRIEF_STEPS] if brief else steps
+    facts += [(Text("Step {number}", number=n), step) for n, step in enumerate(listed, 1)]
+    if further := steps[len(listed) :]:
+        facts.append((Text("Further steps"), Text("{labels}", labels=further)))
+    settings = [
+        (run.algorithm.setting_title(path), setting.caption(value))
+        for path, setting, value in settings_in(run.algorithm)
+        if not setting.hidden and (not setting.advanced or setting.plain(value) != setting.default)
     ]
-    for path, setting, value in settings_in(run.algorithm):
-        if not setting.hidden and (not setting.advanced or setting.plain(value) != setting.default):
-            facts.append((run.algorithm.setting_title(path), setting.caption(value)))
+    if brief and settings:
+        pairs = [Text("{setting}: {value}", setting=name, value=value) for name, value in settings]
+        settings = [(Text("Settings"), Text("{labels}", labels=pairs))]
+    facts += settings
     facts.append((Text("Seed"), str(run.seed)))
     if run.protocol is not None:
         facts.append((Text("Test"), run.protocol.caption()))
     if headline := run.headline():
         facts.append((Text("Result"), headline))
     return (Grid("", ["", ""], [list(fact) for fact in facts]), *map(Notice, run.notices))
-
-
-def run_document(run: Run) -> Steps[Report]:
-    """The summary, then every view that needs no person, with its working."""
-    blocks: list[Block] = [*run_summary(run)]
-    for view in run.views():
-        if view.on_demand:
-            continue
-        blocks.append(Heading(view.title))
-        try:
-            blocks += yield from view.building()
-            blocks += view.explain() if view.explain else ()
-        except Problem as problem:
-            blocks.append(Notice(problem.text))
-        yield Step()
-    return tuple(blocks)
 
 
 def printed_document(run: Run) -> Steps[Report]:
@@ -113,17 +103,6 @@ def main_picture(run: Run) -> Steps[Report]:
     if run.evaluation is None or any(isinstance(b, Chart | Hierarchy) for b in flattened(first)):
         return first
     return prediction_picture(run.fitted, run.evaluation)
-
-
-def report_sections(project: Project) -> Steps[list[Section]]:
-    dataset = project.dataset
-    sections: list[Section] = [(tr("Data"), dataset_summary(dataset))]
-    if project.notes.strip():
-        sections.append((tr("Notes"), (Text("{labels}", labels=project.notes),)))
-    for place, run in enumerate(project.runs):
-        share = place / len(project.runs), (place + 1) / len(project.runs)
-        sections.append((say(run.title), (yield from within(run_document(run), *share))))
-    return sections
 
 
 def explanations(run: Run) -> Iterator[Report]:

@@ -11,7 +11,16 @@ from collections.abc import Sequence
 from typing import assert_never
 
 from algorithms.core.text import Text, format_number
-from algorithms.report.blocks import Beside, Block, Grid, Heading, Notice, Offer, Verbatim
+from algorithms.report.blocks import (
+    Beside,
+    Block,
+    Grid,
+    Heading,
+    Notice,
+    Offer,
+    Verbatim,
+    flattened,
+)
 from algorithms.report.chart import Chart
 from algorithms.report.formula import Formula, Fraction, Part, Root, Sub, Sup
 from algorithms.report.hierarchy import Hierarchy
@@ -23,13 +32,24 @@ SHOWN_ROWS, SHOWN_COLUMNS = 200, 30
 
 _COPIED_ROWS = 20_000
 _FORMULA = re.compile(r"(?![+-]?[\d.,]+(e[+-]?\d+)?%?$)\s*[=+@-]")
+_RISKY_LINE = re.compile(r'\s*["=+@-]')
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def as_text(report: Sequence[Block], *, trees: bool = True, tabs: bool = False) -> str:
-    """With `tabs`, grids are whole and paste into a spreadsheet."""
-    return "\n\n".join(filter(None, (_block_text(block, trees, tabs) for block in report)))
+    """With `tabs`, grids are whole and paste into a spreadsheet, and other lines are one cell."""
+    texts = (_cells(b, trees) if tabs else _block_text(b, trees) for b in flattened(report))
+    return "\n\n".join(filter(None, texts))
+
+
+def _cells(block: Block, trees: bool) -> str:
+    if isinstance(block, Grid):
+        rows = grid_rows(block, _COPIED_ROWS, 500)
+        return tab_separated(rows if any(rows[0]) else rows[1:]).removesuffix("\n")
+    text = say(block.text) if isinstance(block, Heading) else _block_text(block, trees)
+    lines = (text.strip() if isinstance(block, Formula) else text).expandtabs().splitlines()
+    return "\n".join(f"'{line}" if _RISKY_LINE.match(line) else line for line in lines)
 
 
 def tab_separated(rows: Sequence[Sequence[str]]) -> str:
@@ -40,7 +60,7 @@ def tab_separated(rows: Sequence[Sequence[str]]) -> str:
     return lines.getvalue()
 
 
-def _block_text(block: Block, trees: bool, tabs: bool) -> str:
+def _block_text(block: Block, trees: bool) -> str:
     match block:
         case Text():
             return say(block)
@@ -53,11 +73,11 @@ def _block_text(block: Block, trees: bool, tabs: bool) -> str:
         case Formula():
             return "    " + formula_text(block.parts)
         case Grid():
-            return tab_separated(grid_rows(block, _COPIED_ROWS, 500)) if tabs else _grid_text(block)
+            return _grid_text(block)
         case Hierarchy():
             return as_outline(block) if trees else ""
         case Beside():
-            return as_text(block.blocks, trees=trees, tabs=tabs)
+            return as_text(block.blocks, trees=trees)
         case Chart() | Offer():
             return ""
         case _:
@@ -126,13 +146,15 @@ def grid_cut(grid: Grid) -> Text | None:
 
 def _grid_text(grid: Grid) -> str:
     rows = grid_rows(grid, SHOWN_ROWS, SHOWN_COLUMNS)
-    widths = [max(map(_width, cells)) for cells in zip(*rows, strict=False)]
+    widths = [max(map(letter_width, cells)) for cells in zip(*rows, strict=False)]
     first = grid.cells[0] if len(grid.cells) else ()
     right = [False] * (grid.rows is not None) + [isinstance(c, numbers.Real) for c in first]
     lines = [say(grid.title)]
     for row in rows:
         padded = [
-            " " * (width - _width(cell)) + cell if flush else cell + " " * (width - _width(cell))
+            " " * (width - letter_width(cell)) + cell
+            if flush
+            else cell + " " * (width - letter_width(cell))
             for cell, width, flush in zip(row, widths, right, strict=False)
         ]
         lines.append("  ".join(padded).rstrip())
@@ -140,5 +162,6 @@ def _grid_text(grid: Grid) -> str:
     return "\n".join(filter(None, lines))
 
 
-def _width(text: str) -> int:
+def letter_width(text: str) -> int:
+    """In Latin letters; a Hangul syllable is as wide as two."""
     return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)

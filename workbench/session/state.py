@@ -7,8 +7,11 @@ from pathlib import Path
 from algorithms.contract.methods import Algorithm
 from workbench.session.dataset import Dataset, Prepared
 from workbench.session.project import Project
+from workbench.session.report import Composition
 from workbench.session.runs import Run
 from workbench.session.selection import Selection
+
+_NO_REPORT = Composition()
 
 
 class Session:
@@ -20,6 +23,7 @@ class Session:
         self.settings: dict[str, Algorithm] = {}
         self.seed = project.seed if project else 1
         self.notes = project.notes if project else ""
+        self.reports: list[Composition] = list(project.reports) if project else []
         self.selection = Selection()
         self.path: Path | None = None
         self.revision = self.saved_revision = 0
@@ -35,6 +39,11 @@ class Session:
         return self.prepared.dataset
 
     @property
+    def report(self) -> Composition:
+        """The one that pins go to."""
+        return self.reports[-1] if self.reports else _NO_REPORT
+
+    @property
     def unsaved(self) -> bool:
         return self.revision != self.saved_revision
 
@@ -45,6 +54,7 @@ class Session:
             settings=tuple(self.settings.values()),
             seed=self.seed,
             notes=self.notes,
+            reports=tuple(self.reports),
         )
 
     def advance(self, prepared: Prepared) -> None:
@@ -87,6 +97,10 @@ class Session:
 
     def set_notes(self, notes: str) -> None:
         self.notes = notes
+        self.revision += 1
+
+    def set_report(self, report: Composition) -> None:
+        self.reports[-1:] = [report]
         self.revision += 1
 
     def is_current(self, run: Run) -> bool:

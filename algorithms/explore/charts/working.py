@@ -130,7 +130,9 @@ def p_text(p: float) -> str:
 
 def _verdict(p: float, name: str, by: str, *figures: Text) -> Text:
     if p < LEVEL:
-        verdict = Text("{name} differs by {by} more than chance explains.", name=name, by=by)
+        verdict = Text(
+            "The differences in {name} by {by} are more than chance explains.", name=name, by=by
+        )
     else:
         verdict = Text("The differences in {name} by {by} could be chance.", name=name, by=by)
     return caption(verdict, *figures) or verdict

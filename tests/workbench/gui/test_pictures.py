@@ -52,10 +52,10 @@ def test_a_report_is_self_contained_and_escapes_users_text(namu, answer_dialogs,
     namu.session.set_notes(MARKUP)
     answer_dialogs(tmp_path / "report.html")
     namu.menu("report")
-    namu.press("Save as HTML or PDF…")
+    namu.press("Save as PDF, Word or HTML…")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "<script" not in page and "<img src=x" not in page and "&lt;script&gt;" in page
-    assert page.count("<img ") == page.count('<img src="data:image/png') > 3
+    assert page.count("<img ") == page.count('<img src="data:image/png') >= 2
 
 
 @pytest.mark.parametrize("suffix", [".png", ".svg", ".pdf", ".txt"])

@@ -14,8 +14,9 @@ from algorithms.core.text import Problem, Text
 from workbench.gui.base import theme
 from workbench.gui.base.style import apply_theme
 from workbench.gui.export import pictures
-from workbench.gui.export.reports import ReportWriter
+from workbench.gui.export.typesetter import Typesetter
 from workbench.render.documents import main_picture
+from workbench.render.sections import report_of
 from workbench.session.project import Project
 from workbench.session.runs import Run
 
@@ -41,12 +42,13 @@ def write_plot(run: Run, path: Path) -> None:
 
 
 def write_report(project: Project, path: Path) -> None:
+    """The project's current report, or the standard one of its runs if nothing is pinned."""
     _application()
-    loop, writer = QEventLoop(), ReportWriter()
-    outcome: list[Text | None] = []
-    writer.finished.connect(outcome.append)
-    writer.finished.connect(loop.quit)
-    writer.write(project, path)
+    loop, typesetter = QEventLoop(), Typesetter()
+    failures: list[Text] = []
+    typesetter.failed.connect(failures.append)
+    typesetter.failed.connect(loop.quit)
+    typesetter.write(report_of(project), path, loop.quit)
     loop.exec()
-    if outcome[0] is not None:
-        raise Problem(outcome[0])
+    if failures:
+        raise Problem(failures[0])

@@ -23,7 +23,7 @@ from PySide6.QtGui import QColor, QGuiApplication, QImage, QPageSize, QPainter, 
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QLabel, QWidget
 
-from algorithms.report.blocks import Block, Offer, Verbatim, flattened
+from algorithms.report.blocks import Block, Grid, Offer, Verbatim, flattened
 from algorithms.report.hierarchy import Hierarchy
 from workbench.files.atomic import replacing
 from workbench.gui.base import theme
@@ -61,7 +61,7 @@ class Picture:
 
     def encoded(self, suffix: str) -> bytes:
         if suffix == ".png":
-            return _png(self.image())
+            return png_of(self.image())
         buffer = QBuffer()
         buffer.open(QBuffer.OpenModeFlag.WriteOnly)
         device: QSvgGenerator | QPdfWriter
@@ -90,7 +90,7 @@ class Picture:
         self._paint(painter)
 
 
-def _png(image: QImage) -> bytes:
+def png_of(image: QImage) -> bytes:
     buffer = QBuffer()
     image.save(buffer, "PNG")  # type: ignore[call-overload]
     return bytes(buffer.data().data())
@@ -138,11 +138,14 @@ def _paint_blocks(widgets: Sequence[tuple[Block, QWidget]], painter: QPainter) -
 
 
 def copy_view(view: ReportView) -> None:
-    """A picture for slides; tables and text go as text too."""
-    data = QMimeData()
-    data.setImageData(picture_of(view).image())
-    if not view.charts and not view.trees:
-        data.setText(as_text(view.report, tabs=True))
+    """A picture for slides, and tables as cells. Tables that stand alone go without a picture,
+    which a spreadsheet would paste in their place."""
+    data, drawn = QMimeData(), bool(view.charts or view.trees)
+    tables = any(isinstance(block, Grid) for block in flattened(view.report))
+    if drawn or not tables:
+        data.setImageData(picture_of(view).image())
+    if tables or not drawn:
+        data.setText(as_text(view.report, trees=False, tabs=True))
     QGuiApplication.clipboard().setMimeData(data)
 
 
@@ -160,7 +163,7 @@ def exporting(view: ReportView, path: Path) -> Callable[[], None]:
         trees = [block for block in flattened(report) if isinstance(block, Hierarchy)]
         with replacing(path) as temporary:
             if image is not None:
-                temporary.write_bytes(_png(image))
+                temporary.write_bytes(png_of(image))
             elif picture is not None:
                 temporary.write_bytes(picture)
             else:
@@ -170,9 +173,9 @@ def exporting(view: ReportView, path: Path) -> Callable[[], None]:
     return write
 
 
-def laid_out(report: Sequence[Block], width: int, height: int) -> ReportView:
+def laid_out(report: Sequence[Block], width: int, height: int, margin: int = 10) -> ReportView:
     """A view that is never on the screen, at least this large and as tall as it needs."""
-    view = ReportView(tree_tools=False)
+    view = ReportView(margin=margin, tree_tools=False)
     view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     view.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     view.resize(width, height)

@@ -41,9 +41,10 @@ def pin_view(
 
 
 def add_pin(context: Context, pin: Pin) -> None:
-    pins = context.memory("report").extra.setdefault("pins", [])
-    pins.append(pin)
-    count = len(pins)
+    report = context.session.report
+    context.session.set_report(report.changed(items=(*report.items, pin)))
+    context.revised.emit()
+    count = len(report.items) + 1
     context.status.emit(
         tr("Added as item {count} of the report. File → Report shows it.", count=count)
     )

@@ -1,0 +1,120 @@
+"""Lays a report out and writes it as HTML, PDF or Word. Its pieces are built in a worker; their
+figures are painted here, one at a time, so that the window stays alive."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QImage
+
+from algorithms.contract.steps import Steps
+from algorithms.report.blocks import Beside, Block
+from algorithms.report.chart import Chart
+from algorithms.report.formula import Formula
+from workbench.files.atomic import replacing
+from workbench.gui.base import theme
+from workbench.gui.base.jobs import Lane
+from workbench.gui.export import pictures
+from workbench.gui.export.pages import Pages, paginating, write_pdf
+from workbench.render.paper import WIDTH, Figure, Piece, Words
+from workbench.render.sections import Sections, title_of
+from workbench.render.web_page import as_html
+from workbench.session.report import Composition
+from workbench.session.selection import Selection
+
+REPORT_SUFFIXES = (".pdf", ".docx", ".html")
+_SHARPNESS = 2.5  # 240 dots to the inch
+_TALLEST = 860
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    pieces: list[Piece]
+    pages: Pages
+
+
+class Typesetter(QObject):
+    """Starting on a report drops the one before, but keeps the pins that were worked out."""
+
+    failed = Signal(object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.lane, self.sections = Lane(self, serial=True), Sections()
+
+    def set(self, report: Composition, done: Callable[[Document], object]) -> None:
+        paint = partial(self._paint, Words(title_of(report)).text, done)
+        self.lane.start(partial(self.sections.pieces, report), paint, self.failed.emit)
+
+    def write(self, report: Composition, path: Path, done: Callable[[], object]) -> None:
+        def save(document: Document) -> None:
+            self.lane.start(partial(writing, document, path), lambda _: done(), self.failed.emit)
+
+        self.set(report, save)
+
+    def _paint(
+        self, title: str, done: Callable[[Document], object], items: list[list[Piece]]
+    ) -> None:
+        figures = (piece for piece in chain(*items) if isinstance(piece, Figure))
+        figure = next((each for each in figures if not each.png), None)
+        if figure is None:
+            return self.lane.start(partial(_document, title, items), done, self.failed.emit)
+        pack = partial(_pack, figure, _image(figure))
+        self.lane.start(pack, lambda _: self._paint(title, done, items), self.failed.emit)
+
+
+def _document(title: str, items: list[list[Piece]]) -> Steps[Document]:
+    return Document(title, list(chain(*items)), (yield from paginating(title, items)))
+
+
+def writing(document: Document, path: Path) -> Steps[None]:
+    """In the format that the path's suffix names."""
+    with replacing(path) as temporary:
+        if path.suffix.lower() == ".pdf":
+            yield from write_pdf(document.title, document.pages, temporary)
+        elif path.suffix.lower() == ".docx":
+            from workbench.render.word import write_word  # slow to import
+
+            yield from write_word(document.title, document.pieces, temporary)
+        else:
+            temporary.write_text(as_html(document.title, document.pieces), encoding="utf-8")
+
+
+def _image(figure: Figure) -> tuple[QImage, int, int]:
+    """With the size to show it at. Pages are white, whatever the window's theme."""
+    # The page gives a chart its height, so the chart asks for as little as it may.
+    blocks: list[Block] = [
+        replace(b, height=0.0) if isinstance(b, Chart) else b for b in figure.blocks
+    ]
+    height = 10 if isinstance(blocks[0], Formula) else figure.height
+    shown = theme.current()
+    theme.use(theme.LIGHT)
+    try:
+        view = pictures.laid_out(
+            [Beside(blocks)] if len(blocks) > 1 else blocks, figure.width, height, margin=0
+        )
+        if figure.selected is not None:
+            view.show_selection(Selection(figure.selected))
+        if (framing := figure.framing) is not None:
+            held = dict.fromkeys(framing.opened, False) | dict.fromkeys(framing.folded, True)
+            view.trees[0].set_folds(framing.depth, framing.sideways, held)
+        picture = pictures.picture_of(view)
+        width, height = picture.size.width(), picture.size.height()
+        shrink = min(WIDTH / width, _TALLEST / height, 1.0)
+        image = picture.image(max(_SHARPNESS * shrink, 1.0))
+        view.close()
+        view.deleteLater()
+    finally:
+        theme.use(shown)
+    return image, int(width * shrink), max(int(height * shrink), 1)
+
+
+def _pack(figure: Figure, painted: tuple[QImage, int, int]) -> None:
+    image, figure.width, figure.height = painted
+    figure.png = pictures.png_of(image)
