@@ -19,7 +19,7 @@ NOT_IMPORTED = [
     "IPython", "OpenGL", "PySide6.QtNetwork", "PySide6.QtQml", "_pytest", "hypothesis", "jinja2",
     "matplotlib", "mypy", "pyarrow", "pygments", "pytest", "rich", "setuptools", "sklearn",
     "statsmodels", "tkinter", "yaml", "PIL.AvifImagePlugin", "PIL._avif", "sqlite3",
-    # Of scipy, Namu uses `special`, and numba `linalg`.
+    # Of scipy, Namu uses `special` and `sparse`, and numba `linalg`.
     "scipy.fft", "scipy.integrate", "scipy.interpolate", "scipy.io", "scipy.ndimage",
     "scipy.optimize", "scipy.signal", "scipy.spatial", "scipy.stats",
 ]  # fmt: skip
@@ -98,8 +98,9 @@ analysis = Analysis(
     ],
     hiddenimports=[*modules_of("algorithms"), *modules_of("workbench")],
     excludes=NOT_IMPORTED,
-    # A kernel finds its compiled code by the hash of its source file.
-    module_collection_mode={"algorithms": "pyz+py"},
+    # A kernel finds its compiled code by the hash of its source file, and python-docx finds its
+    # templates by a path through its own folders.
+    module_collection_mode={"algorithms": "pyz+py", "docx": "pyz+py"},
 )
 without_unused(analysis)
 NOTICES.write_text(

@@ -73,4 +73,6 @@ class CellTexts:
         if len(cells) > _SCANNED_ROWS:
             return decimals
         shown = sizes.round(decimals)
-        return next((n for n in range(decimals - 1) if (shown.round(n) == shown).all()), decimals)
+        return next(
+            (n for n in range(max(decimals - 1, 1)) if (shown.round(n) == shown).all()), decimals
+        )

@@ -15,6 +15,7 @@ from algorithms.core.table import Table
 from algorithms.core.text import Label, Problem, Remark, Text
 from algorithms.evaluation.views.comparison import comparable
 from algorithms.explore.impurity_calculator import calculator_view
+from algorithms.explore.sorting import sorted_rows
 from algorithms.explore.views import table_views
 from algorithms.report.blocks import Cell, Grid, Heading, Notice, Report
 from workbench.render.documents import columns_grid, main_picture, run_summary, size_line
@@ -125,8 +126,12 @@ def _arranged(pin: Pin, section: Section, notices: Sequence[Piece]) -> list[Piec
     wanted = [piece for piece in section.pieces if piece.part in (None, *pin.parts)]
     if wanted and isinstance(wanted[0], Words) and wanted[0].text == heading:
         del wanted[0]
-    if pin.runs and pin.heading.strip() and pin.view != COMPARE:
-        source = tr("From run {run}.", run=pin.runs[0].title)
+    if pin.runs and pin.view not in (COMPARE, OVERVIEW):
+        run = pin.runs[0]
+        method, name = Text(run.algorithm.title), run.dataset.name
+        source = tr(
+            "From run {number}, {method} on {name}.", number=run.number, method=method, name=name
+        )
         wanted.append(Words(source, "caption"))
     return [*_written(heading, pin.comment), *notices, *wanted]
 
@@ -181,10 +186,12 @@ def _steps(dataset: Dataset) -> Report:
 
 
 def _rows(pin: Pin, table: Table) -> Grid:
-    """The selected rows, or else the first."""
+    """The selected rows, or else the first, in the order that they were shown in."""
     rows = np.arange(table.rows)
     if pin.selected is not None:
         rows = np.flatnonzero(np.isin(table.ids, pin.selected))
+    if "sort" in pin.options:
+        rows = sorted_rows(table[pin.options["sort"]], rows, bool(pin.options.get("descending")))
     cells: list[list[Cell]] = [
         [c.values[row] if c.kind == "numeric" else c.show(c.values[row]) for c in table.columns]
         for row in rows[:PINNED_ROWS]
@@ -211,7 +218,7 @@ def _of_run(pin: Pin, run: Run) -> Steps[Section]:
         title, pieces = view.title, (yield from _viewed(pin, view))
     if pin.view == COMPARE:
         return Section(tr("The runs compared"), pieces)
-    return Section(tr("{view} ({run})", run=run.title, view=title), pieces)
+    return Section(tr("{method}: {view}", method=Text(run.algorithm.title), view=title), pieces)
 
 
 def _summary(run: Run) -> Steps[list[Piece]]:

@@ -22,6 +22,8 @@ OVERVIEW, ROWS, FITTING, TESTING = "overview", "data", "replay-fitting", "replay
 """Pins that are no method's view: the summary of a run or table, a table's cells, and a step of
 either replay."""
 
+_LARGEST_ID = 2**31
+
 
 class Framing(Record):
     """How the user had set up a view's `picture`, counted from 0. A chart has the `limits` left,
@@ -60,6 +62,9 @@ class Pin(Record):
     def _has_one_subject(self) -> Self:
         if (self.dataset is None) == (not self.runs):
             raise ValueError("a pin needs a dataset or a run")
+        ids = self.selected
+        if ids is not None and (ids.ndim != 1 or ((ids < 0) | (ids > _LARGEST_ID)).any()):
+            raise ValueError("a pin's selection holds no row ids")
         return self
 
 

@@ -16,6 +16,7 @@ from algorithms.core.text import Label, Text, format_number
 from algorithms.explore.charts.groups import (
     Groups,
     Shown,
+    as_counts,
     caption,
     counted,
     groups_of,
@@ -81,11 +82,11 @@ def rate_bars(table: Table, x: Column, y: Column, label: int, order: int = 0) ->
     yield Step()
     rates, name = 100 * hits / counts, rate_name(y, label)
     low, high = (100 * end for end in rate_intervals(hits / counts, counts))
-    overall = Text("Over all rows it is {share:.1%}.", share=hits.sum() / counts.sum())
+    overall = Text("The rate over all rows is {share:.1%}.", share=hits.sum() / counts.sum())
     chart = _bars(_by(name, x), Axis(name), table, drawn, rates, weights, (low, high), overall)
     titles: list[Label] = [Text("Rows"), y.labels[label], "%", *_interval_titles()]
     figures = _figures(
-        table, drawn, titles, counts, hits, *np.round([rates, low, high], 1), digits=1
+        table, drawn, titles, counts, hits, *np.round([rates, low, high], 1), counts=2, digits=1
     )
     outcome = Groups(y.name, hit.astype(np.int64), ("", ""))
     return chart, *labels_test(groups, outcome, weights), figures
@@ -193,12 +194,20 @@ def _segments(starts: Floats, ends: Floats) -> Floats:
 
 
 def _figures(
-    table: Table, drawn: Shown, titles: Sequence[Label], *columns: Floats, digits: int = 3
+    table: Table,
+    drawn: Shown,
+    titles: Sequence[Label],
+    *columns: Floats,
+    counts: int = 1,
+    digits: int = 2,
 ) -> Grid:
+    """The first `counts` columns count rows."""
+
     def select(row: int, _: int) -> Reply:
         return select_group(table, drawn, row)
 
-    return Grid("", titles, np.column_stack(columns), drawn.names, digits, on_cell=select)
+    cells = list(zip(*map(as_counts, columns[:counts]), *columns[counts:], strict=True))
+    return Grid("", titles, cells, drawn.names, digits, on_cell=select)
 
 
 def _select_bar(table: Table, drawn: Shown, _: float, y: float) -> Reply:

@@ -13,6 +13,7 @@ from algorithms.core.text import Text
 from algorithms.explore.charts.bars import HEIGHT
 from algorithms.explore.charts.groups import (
     Shown,
+    as_counts,
     caption,
     counted,
     groups_of,
@@ -55,18 +56,23 @@ def crosstab(table: Table, x: Column, y: Column, cells: int = COUNTS) -> Steps[R
     whole = np.vstack([whole, whole.sum(axis=0)])
     rows, columns = [*down.names, Text("All")], [*across.names, Text("All")]
     names = {"down": x.name, "across": y.name}
-    title, figures = Text("{down} (down) and {across} (across): rows", **names), whole
+    title, figures = (
+        Text("{down} (down) and {across} (across): rows", **names),
+        [as_counts(row) for row in whole],
+    )
     if cells == OF_ROW:
         title = Text("{down} (down) and {across} (across): % of each row", **names)
-        figures = np.column_stack([np.round(100 * whole / whole[:, -1:], 1), whole[:, -1]])
+        shares = (100 * whole / whole[:, -1:]).tolist()
+        figures = [[*row, n] for row, n in zip(shares, as_counts(whole[:, -1]), strict=True)]
         columns.append(Text("Rows"))
     elif cells == OF_COLUMN:
         title = Text("{down} (down) and {across} (across): % of each column", **names)
-        figures = np.vstack([np.round(100 * whole / whole[-1], 1), whole[-1]])
+        figures = [*(100 * whole / whole[-1]).tolist(), as_counts(whole[-1])]
         rows.append(Text("Rows"))
     expected = np.outer(whole[:-1, -1], whole[-1, :-1]) / whole[-1, -1]
     inner = np.s_[: len(down.names), : len(across.names)]
-    shade, strong = np.full(figures.shape, np.nan), np.ones(figures.shape, np.bool_)
+    shape = len(rows), len(columns)
+    shade, strong = np.full(shape, np.nan), np.ones(shape, np.bool_)
     shade[inner] = np.clip((crossed.counts - expected) / np.sqrt(expected) / 6, -1, 1)
     strong[inner] = False
 

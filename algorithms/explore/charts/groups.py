@@ -34,8 +34,8 @@ class Groups:
         return np.bincount(self.codes + 1, amounts, len(self.names) + 1)[1:].astype(np.float64)
 
     def axis(self) -> Axis:
-        """The names from the top down."""
-        return Axis(self.title, self.names, reverse=True)
+        """The names from the top down. The chart's title says what they are."""
+        return Axis("", self.names, reverse=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,6 +161,12 @@ def moments(groups: Groups, values: Floats, weights: Floats) -> Moments:
     # What rounding leaves of equal values is no spread.
     variances[variances < (1e-12 * means) ** 2] = 0.0
     return Moments(counts, means + origin, np.where(counts > 1, variances, np.nan))
+
+
+def as_counts(weights: Floats) -> list[float]:
+    """For a table's cells: whole numbers, unless rows have fractional weights."""
+    whole = (weights == np.round(weights)).all() and weights.max(initial=0) < 1e15
+    return list((weights.astype(np.int64) if whole else weights).tolist())
 
 
 def select_group(table: Table, groups: Groups, place: float) -> Reply:

@@ -11,7 +11,7 @@ from algorithms.core.record import Floats
 from algorithms.explore.charts.groups import Groups, Moments
 
 LEVEL = 0.05
-_FEWEST_EXPECTED = 5
+FEWEST_EXPECTED = 5
 _TERMS = 4
 
 
@@ -73,7 +73,7 @@ def chi_square(down: Groups, across: Groups, weights: Floats) -> ChiSquare | Non
     # An empty cell adds what it expects, and together the cells expect the total.
     statistic = float(terms.sum() + (total - expected.sum() if len(terms) < size else 0.0))
     largest = np.argsort(-terms, kind="stable")[:_TERMS]
-    thin = np.searchsorted(columns, _FEWEST_EXPECTED * total / rows).sum()
+    thin = np.searchsorted(columns, FEWEST_EXPECTED * total / rows).sum()
     return ChiSquare(
         statistic,
         (len(rows), len(columns)),

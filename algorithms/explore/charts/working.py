@@ -10,11 +10,20 @@ from algorithms.core.record import Floats
 from algorithms.core.table import Column
 from algorithms.core.text import Text, format_number
 from algorithms.explore.charts.groups import Groups, Moments, caption, moments
-from algorithms.explore.charts.significance import LEVEL, Anova, anova, chi_square, welch_t
+from algorithms.explore.charts.significance import (
+    FEWEST_EXPECTED,
+    LEVEL,
+    Anova,
+    ChiSquare,
+    anova,
+    chi_square,
+    welch_t,
+)
 from algorithms.report.blocks import Notice, Report
 from algorithms.report.formula import Formula, Fraction, Part, Root, Sub, Sup, joined
 
 _SPARSE = 0.2  # Cochran's rule: at most a fifth of the cells may expect fewer than 5 rows
+_MOST_POOLED = 0.25  # of the rows
 _UNEVEN = 4.0  # a ratio of variances
 
 
@@ -39,6 +48,15 @@ def labels_test(down: Groups, across: Groups, weights: Floats) -> Report:
         *(" = ", _result(test.statistic)),
         *("  df = (", test.shape[0], " − 1) × (", test.shape[1], " − 1) = ", test.freedom),
     )
+    if test.sparse > _SPARSE and (pooled := _with_small_pooled(down, across, weights)):
+        again = Text(
+            "Some groups are too small for it, so the verdict is that of the test with the {count} "
+            "smallest pooled: {p}.",
+            count=test.shape[0] - pooled.shape[0] + 1,
+            p=p_text(pooled.p),
+        )
+        verdict = _verdict(pooled.p, across.title, down.title, figures, again)
+        return verdict, working, *_weighted(weights)
     if test.sparse > _SPARSE:
         doubt = Text(
             "The groups are too small to trust this test: {share:.0%} of the cells expect fewer "
@@ -49,10 +67,23 @@ def labels_test(down: Groups, across: Groups, weights: Floats) -> Report:
     return _verdict(test.p, across.title, down.title, figures), working, *_weighted(weights)
 
 
+def _with_small_pooled(down: Groups, across: Groups, weights: Floats) -> ChiSquare | None:
+    """The test again, if pooling a small part of the rows is enough to make it sound."""
+    weights = weights * ((down.codes >= 0) & (across.codes >= 0))
+    sizes, columns = down.totals(weights), across.totals(weights)
+    small = sizes * columns[columns > 0].min() < FEWEST_EXPECTED * sizes.sum()
+    if sizes[small].sum() > _MOST_POOLED * sizes.sum():
+        return None
+    codes = np.where(small[down.codes] & (down.codes >= 0), small.argmax(), down.codes)
+    test = chi_square(Groups(down.title, codes, down.names), across, weights)
+    return test if test is not None and test.sparse <= _SPARSE else None
+
+
 def means_test(groups: Groups, column: Column, weights: Floats) -> Report:
     """Welch's t for two groups, and the analysis of variance for more."""
     every = moments(groups, column.values, weights)
     present = np.flatnonzero(every.counts)
+    present = present[np.argsort(-every.means[present], kind="stable")]
     found = Moments(every.counts[present], every.means[present], every.variances[present])
     if len(present) > 2 and (analysis := anova(found)):
         return *_anova(analysis, found, column.name, groups.title), *_weighted(weights)
@@ -60,7 +91,7 @@ def means_test(groups: Groups, column: Column, weights: Floats) -> Report:
         return (_no_test(),)
     difference = float(found.means[0] - found.means[1])
     figures = Text(
-        "Welch's t-test: {p}. The mean of {first} less that of {second} is {difference} "
+        "Welch's t-test: {p}. The mean is {difference} higher for “{first}” than for “{second}” "
         "(95% interval {low} to {high}).",
         p=p_text(test.p),
         first=groups.names[present[0]],

@@ -137,10 +137,11 @@ def test_every_chart_selects_the_rows_that_it_counts():
         selected = [len(report[0].on_click(0, place).rows) for place in range(4)]
         assert selected == figures(report).Rows.tolist()
     grid = drawn(table, "plan", "left", show="Crosstab")[0]
-    for row, column in np.ndindex(grid.cells.shape):
-        assert len(grid.on_cell(row, column).rows) == grid.cells[row, column]
+    cells = np.array(grid.cells)
+    for row, column in np.ndindex(cells.shape):
+        assert len(grid.on_cell(row, column).rows) == cells[row, column]
     chart = drawn(table, "plan", "left", show="Stacked bars")[0]
-    assert len(chart.on_click(grid.cells[1, 0] + 0.5, 1).rows) == grid.cells[1, 1]
+    assert len(chart.on_click(cells[1, 0] + 0.5, 1).rows) == cells[1, 1]
     (chart,) = drawn(table, "day", colour="plan")
     line = chart.layers[1]
     assert len(chart.on_click(line.x[5], line.y[5]).rows) == line.y[5]
@@ -181,6 +182,19 @@ def test_thousands_of_labels_are_pooled_in_the_picture_and_not_in_the_test():
     ours = chi_square(groups_of(table["town"]), groups_of(table["shop"]), table.weights)
     peer = stats.chi2_contingency(pd.crosstab(town, shop))
     assert (ours.statistic, ours.p, ours.freedom) == pytest.approx(peer[:3])
+
+
+def test_a_few_tiny_groups_are_pooled_for_the_verdict():
+    counts = {"a": (80, 20), "b": (50, 50), "c": (2, 1), "d": (1, 2), "e": (3, 4)}
+    rows = [
+        (x, y)
+        for x, pair in counts.items()
+        for y, n in zip("pq", pair, strict=True)
+        for _ in range(n)
+    ]
+    report = drawn(make_table(x=[x for x, _ in rows], y=[y for _, y in rows]), "x", "y")
+    assert stats.chi2_contingency([(80, 20), (50, 50), (6, 7)]).pvalue < 0.001
+    assert "with the 3 smallest pooled: p < 0.001" in str(report[1]) and not only(Notice, report)
 
 
 @pytest.mark.parametrize("seed", range(20))

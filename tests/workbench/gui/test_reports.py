@@ -76,6 +76,8 @@ def test_pins_come_back_whole_after_their_runs_and_steps_are_gone(namu, tmp_path
     pin(namu)
     namu.context.select(np.array([3, 77]))
     namu.view("data")
+    namu.tab.pane.cells.horizontalHeader().sectionClicked.emit(1)
+    settle()
     pin(namu)
     namu.context.select(None)
     namu.go("classify")
@@ -99,7 +101,8 @@ def test_pins_come_back_whole_after_their_runs_and_steps_are_gone(namu, tmp_path
     report = report_of(finish(open_project(tmp_path / "p.namu")))
     pieces = worked_out(report)
     assert said(pieces) == before and len(pinned_runs(report)) == 2
-    assert {"77", "1. OneR", "Step 2 (2. C4.5 (J48))"} < set(before)
+    assert {"77", "1. OneR", "C4.5 (J48): Step 2"} < set(before)
+    assert before.index("77") < before.index("3")
     figures = [piece for piece in pieces if isinstance(piece, Figure)]
     assert figures[0].blocks[0].x.limits[0] == pytest.approx(left)
     assert figures[-1].framing.depth == 1

@@ -12,11 +12,12 @@ from PySide6.QtWidgets import QApplication
 from algorithms.contract.steps import finish
 from algorithms.core.text import Problem, Text
 from workbench.gui.base import theme
+from workbench.gui.base.jobs import Lane
 from workbench.gui.base.style import apply_theme
 from workbench.gui.export import pictures
 from workbench.gui.export.typesetter import Typesetter
 from workbench.render.documents import main_picture
-from workbench.render.sections import report_of
+from workbench.render.sections import Sections, report_of
 from workbench.session.project import Project
 from workbench.session.runs import Run
 
@@ -44,11 +45,14 @@ def write_plot(run: Run, path: Path) -> None:
 def write_report(project: Project, path: Path) -> None:
     """The project's current report, or the standard one of its runs if nothing is pinned."""
     _application()
-    loop, typesetter = QEventLoop(), Typesetter()
+    loop = QEventLoop()
     failures: list[Text] = []
-    typesetter.failed.connect(failures.append)
-    typesetter.failed.connect(loop.quit)
-    typesetter.write(report_of(project), path, loop.quit)
+
+    def fail(message: Text) -> None:
+        failures.append(message)
+        loop.quit()
+
+    Typesetter(Lane(loop), Sections(), fail).write(report_of(project), path, loop.quit)
     loop.exec()
     if failures:
         raise Problem(failures[0])

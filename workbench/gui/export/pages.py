@@ -6,7 +6,7 @@ on to the next, which keeps a heading with its text and a table's header with it
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -228,8 +228,9 @@ def _wrapped(text: str, look: Look, width: float) -> list[str]:
     return lines or [""]
 
 
-def paint_page(painter: QPainter, marks: Sequence[Mark], images: dict[Figure, QImage]) -> None:
-    """`images` keeps the figures once they are unpacked."""
+def paint_page(
+    painter: QPainter, marks: Sequence[Mark], image_of: Callable[[Figure], QImage]
+) -> None:
     hints = QPainter.RenderHint
     painter.setRenderHints(
         hints.Antialiasing | hints.SmoothPixmapTransform | hints.LosslessImageRendering
@@ -237,9 +238,7 @@ def paint_page(painter: QPainter, marks: Sequence[Mark], images: dict[Figure, QI
     fonts = {look: look.font() for look in {mark.look for mark in marks if mark.text}}
     for mark in marks:
         if mark.figure is not None:
-            if mark.figure not in images:
-                images[mark.figure] = QImage.fromData(mark.figure.png)
-            painter.drawImage(mark.box, images[mark.figure])
+            painter.drawImage(mark.box, image_of(mark.figure))
         elif mark.text is None:
             painter.fillRect(mark.box, QColor(f"#{mark.look.colour}"))
         elif mark.text:
@@ -265,5 +264,5 @@ def write_pdf(title: str, pages: Pages, path: Path) -> Steps[None]:
         for number, marks in enumerate(pages.marks):
             if number:
                 writer.newPage()
-            paint_page(painter, marks, {})
+            paint_page(painter, marks, lambda figure: QImage.fromData(figure.png))
             yield Step(number / len(pages.marks))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+import pyqtgraph as pg
 from PySide6.QtCore import (
     QBuffer,
     QCoreApplication,
@@ -121,7 +122,9 @@ def _paint_blocks(widgets: Sequence[tuple[Block, QWidget]], painter: QPainter) -
         painter.save()
         painter.translate(widget.pos())
         painter.setPen(QColor(theme.current().ink))
-        if isinstance(widget, ChartWidget | GridWidget | FormulaWidget):
+        if isinstance(widget, ChartWidget):
+            _paint_chart(widget, painter)
+        elif isinstance(widget, GridWidget | FormulaWidget):
             widget.paint_into(painter)
         elif isinstance(widget, TreeBlock):
             widget.paint_picture(painter, QRectF(widget.rect()))
@@ -135,6 +138,23 @@ def _paint_blocks(widgets: Sequence[tuple[Block, QWidget]], painter: QPainter) -
             painter.setFont(words.font())
             painter.drawText(widget.rect(), Qt.TextFlag.TextWordWrap, words.text())
         painter.restore()
+
+
+def _paint_chart(chart: ChartWidget, painter: QPainter) -> None:
+    """Pens are measured in the device's pixels, so a sharper picture would have thinner lines."""
+    items = chart.plot.scene().items()
+    curves = [
+        item for item in items if isinstance(item, pg.PlotCurveItem) and item.opts["antialias"]
+    ]
+    pens = [(curve, curve.opts["pen"]) for curve in curves]
+    pens += [(item, item.pen) for item in items if isinstance(item, pg.InfiniteLine)]
+    for item, pen in pens:
+        wider = pg.mkPen(pen)
+        wider.setWidthF(wider.widthF() * painter.transform().m11())
+        item.setPen(wider)
+    chart.paint_into(painter)
+    for item, pen in pens:
+        item.setPen(pen)
 
 
 def copy_view(view: ReportView) -> None:

@@ -13,7 +13,7 @@ from workbench.gui.blocks.tree import TreeBlock
 from workbench.gui.plots.chart import ChartWidget
 from workbench.render.language import tr
 from workbench.session.across_runs import runs_shown
-from workbench.session.report import ROWS, Framing, Pin
+from workbench.session.report import Framing, Pin
 from workbench.session.runs import Run
 
 
@@ -28,7 +28,7 @@ def pin_view(
 ) -> None:
     """A view of the run, or of the table if there is none. A `linked` one shows the selection."""
     session = context.session
-    has_rows = view.key == ROWS or shown.trees or any(chart.has_rows for chart in shown.charts)
+    has_rows = shown.trees or any(chart.has_rows for chart in shown.charts)
     pin = Pin(
         view=view.key,
         dataset=context.dataset if run is None else None,

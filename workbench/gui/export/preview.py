@@ -40,6 +40,7 @@ class Preview(QAbstractScrollArea):
                 bar.setValue(top - 2 * _GAP)
 
     def resizeEvent(self, event: object) -> None:
+        self._images = {}
         self._fit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -55,8 +56,16 @@ class Preview(QAbstractScrollArea):
             painter.translate(0, _GAP + first * _PITCH - bar.value())
             for marks in seen:
                 painter.fillRect(QRectF(0, 0, PAGE_WIDTH, PAGE_HEIGHT), Qt.GlobalColor.white)
-                paint_page(painter, marks, self._images)
+                paint_page(painter, marks, self._image_of)
                 painter.translate(0, _PITCH)
+
+    def _image_of(self, figure: Figure) -> QImage:
+        """Shrunk once and smoothly; the painter's own shrinking would lose thin lines."""
+        if figure not in self._images:
+            width = round(figure.width * self._scale() * self.devicePixelRatio())
+            smooth = Qt.TransformationMode.SmoothTransformation
+            self._images[figure] = QImage.fromData(figure.png).scaledToWidth(width, smooth)
+        return self._images[figure]
 
     def _scale(self) -> float:
         return min(max(self.viewport().width(), 100) / (PAGE_WIDTH + 2 * _GAP), 1.5)

@@ -23,6 +23,8 @@ from PySide6.QtWidgets import (
 from algorithms.core.text import N_, Text
 from workbench.gui.base import dialogs, theme
 from workbench.gui.base.context import Context
+from workbench.gui.base.exports import exports
+from workbench.gui.base.jobs import Lane
 from workbench.gui.base.progress import Progress
 from workbench.gui.base.widgets import (
     Banner,
@@ -38,7 +40,7 @@ from workbench.gui.base.widgets import (
 from workbench.gui.export.preview import Preview
 from workbench.gui.export.typesetter import REPORT_SUFFIXES, Document, Typesetter
 from workbench.render.language import say, tr
-from workbench.render.sections import data_names, report_of, title_of
+from workbench.render.sections import Sections, data_names, report_of, title_of
 from workbench.session.report import OVERVIEW, Composition, Item, Part, Passage, Pin
 
 _PARTS: dict[Part, str] = {
@@ -63,13 +65,13 @@ class ReportDialog(QDialog):
 
     def __init__(self, context: Context, parent: QWidget) -> None:
         super().__init__(parent)
-        self._context, self._saving = context, False
+        self._context, self._sections, self._lane = context, Sections(), Lane(self, serial=True)
         self._earlier: list[Composition] = []
         self._own, self._typed_in = context.session.report, -1
         self.report = report_of(context.session.project())
         self.setWindowTitle(tr("Report"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.typesetter, self.preview, self.failure = Typesetter(self), Preview(), Banner()
+        self.preview, self.failure = Preview(), Banner()
         self.chooser, self.listed = combo(tr("Report")), QListWidget()
         self.title, self.heading, self.comment = QLineEdit(), QLineEdit(), QPlainTextEdit()
         self.parts = {part: QCheckBox(tr(title)) for part, title in _PARTS.items()}
@@ -122,7 +124,7 @@ class ReportDialog(QDialog):
         sides.setSizes([theme.current().px(370), 760])
         foot = row(self._about, self._count, button(tr("Close"), self.reject), self.save, gap=10)
         foot.setStretch(0, 1)
-        progress = Progress(self.typesetter.lane)
+        progress = Progress(self._lane)
         self.setLayout(layout := stack(sides, self.failure, progress, foot, margin=10, gap=4))
         layout.setStretch(0, 1)
         for each in self.findChildren(QPushButton):
@@ -138,7 +140,7 @@ class ReportDialog(QDialog):
         for tick in self.parts.values():
             tick.clicked.connect(self._edit_parts)
         self._typing.timeout.connect(self._typeset)
-        self.typesetter.failed.connect(self._fail)
+        exports().told.connect(self._tell)
         self._context.revised.connect(self._follow)
         self._context.destroyed.connect(self.close)
 
@@ -258,7 +260,7 @@ class ReportDialog(QDialog):
             name = item.heading.strip() or self._own_heading(item) or item.comment.strip()[:80]
             self.listed.item(place).setText(" ".join(name.split()) or tr("Your text"))
         item = self._item
-        section = self.typesetter.sections.get(item) if isinstance(item, Pin) else None
+        section = self._sections.get(item) if isinstance(item, Pin) else None
         present = {piece.part for piece in section.pieces} if section else set()
         for part, tick in self.parts.items():
             tick.setEnabled(part in present)
@@ -274,13 +276,12 @@ class ReportDialog(QDialog):
     def _own_heading(self, item: Item) -> str:
         if isinstance(item, Passage):
             return ""
-        section = self.typesetter.sections.get(item)
+        section = self._sections.get(item)
         return section.title if section else "…"
 
     def _typeset(self) -> None:
-        if not self._saving:
-            self.failure.clear()
-            self.typesetter.set(self.report, self._show_document)
+        self.failure.clear()
+        Typesetter(self._lane, self._sections, self._fail).set(self.report, self._show_document)
 
     def _show_document(self, document: Document) -> None:
         self.preview.show_pages(document.pages)
@@ -291,27 +292,14 @@ class ReportDialog(QDialog):
     def _save(self) -> None:
         stem = self.report.title.strip()[:60] or Path(self._context.dataset.name).stem
         if path := dialogs.ask_to_save(self, tr("Report"), stem, REPORT_SUFFIXES):
-            self._typing.stop()
-            self._set_saving(True)
-            self.typesetter.write(self.report, path, partial(self._saved, path))
+            saved = partial(exports().told.emit, Text("Saved {name}.", name=path.name), ())
+            # The file has a lane of its own, so it is finished even if this window closes.
+            writer = Typesetter(exports().lane(path), self._sections)
+            writer.write(self.report, path, saved)
 
-    def reject(self) -> None:
-        """A file that is being written is finished first."""
-        self.hide() if self._saving else super().reject()
-
-    def _saved(self, path: Path) -> None:
-        self._set_saving(False)
-        self._context.status.emit(tr("Saved {name}.", name=path.name))
-        if self.isHidden():
-            return self.reject()
-        self._typeset()
-        self.failure.tell(tr("Saved {name}.", name=path.name), "info")
+    def _tell(self, message: Text, _notices: object) -> None:
+        """The status bar, which says it too, may lie behind this window."""
+        self._about.setText(say(message))
 
     def _fail(self, message: Text) -> None:
-        self._set_saving(False)
-        self.failure.tell(say(message), "error")
-        self.show()
-
-    def _set_saving(self, saving: bool) -> None:
-        self._saving = saving
-        self.save.setEnabled(not saving)
+        self.failure.tell(message, "error")

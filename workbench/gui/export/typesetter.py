@@ -9,10 +9,10 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
 from algorithms.contract.steps import Steps
+from algorithms.core.text import Text
 from algorithms.report.blocks import Beside, Block
 from algorithms.report.chart import Chart
 from algorithms.report.formula import Formula
@@ -39,22 +39,21 @@ class Document:
     pages: Pages
 
 
-class Typesetter(QObject):
-    """Starting on a report drops the one before, but keeps the pins that were worked out."""
+class Typesetter:
+    """Starting on a report drops the one before. `sections` keeps the pins that were worked out."""
 
-    failed = Signal(object)
-
-    def __init__(self, parent: QObject | None = None) -> None:
-        super().__init__(parent)
-        self.lane, self.sections = Lane(self, serial=True), Sections()
+    def __init__(
+        self, lane: Lane, sections: Sections, failed: Callable[[Text], object] | None = None
+    ) -> None:
+        self._start, self._sections = partial(lane.start, failed=failed), sections
 
     def set(self, report: Composition, done: Callable[[Document], object]) -> None:
         paint = partial(self._paint, Words(title_of(report)).text, done)
-        self.lane.start(partial(self.sections.pieces, report), paint, self.failed.emit)
+        self._start(partial(self._sections.pieces, report), paint)
 
     def write(self, report: Composition, path: Path, done: Callable[[], object]) -> None:
         def save(document: Document) -> None:
-            self.lane.start(partial(writing, document, path), lambda _: done(), self.failed.emit)
+            self._start(partial(writing, document, path), lambda _: done())
 
         self.set(report, save)
 
@@ -64,9 +63,9 @@ class Typesetter(QObject):
         figures = (piece for piece in chain(*items) if isinstance(piece, Figure))
         figure = next((each for each in figures if not each.png), None)
         if figure is None:
-            return self.lane.start(partial(_document, title, items), done, self.failed.emit)
+            return self._start(partial(_document, title, items), done)
         pack = partial(_pack, figure, _image(figure))
-        self.lane.start(pack, lambda _: self._paint(title, done, items), self.failed.emit)
+        self._start(pack, lambda _: self._paint(title, done, items))
 
 
 def _document(title: str, items: list[list[Piece]]) -> Steps[Document]:

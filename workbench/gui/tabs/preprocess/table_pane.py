@@ -21,10 +21,12 @@ from workbench.gui.base import dialogs
 from workbench.gui.base.context import Context
 from workbench.gui.base.exports import exports
 from workbench.gui.base.jobs import Lane
+from workbench.gui.export.pinning import add_pin
 from workbench.gui.panes.rows import RowsView
 from workbench.gui.panes.view_pane import ViewPane
 from workbench.render.language import tr
 from workbench.render.text import tab_separated
+from workbench.session.report import ROWS, Pin
 
 _COPIED_CELLS = 200_000
 
@@ -75,6 +77,19 @@ class TablePane(ViewPane):
             self.context.status.emit(copied)
 
         self._writing.start(partial(_as_text, table, places), done)
+
+    def pin(self) -> None:
+        if self.key != _DATA.key:
+            return super().pin()
+        header, options = self.cells.horizontalHeader(), {}
+        if header.isSortIndicatorShown():
+            name = self.cells.rows.table.names[header.sortIndicatorSection()]
+            options = {"sort": name, "descending": bool(header.sortIndicatorOrder().value)}
+        ids = self.context.selection.ids if len(self.context.selection) else None
+        add_pin(
+            self.context,
+            Pin(view=ROWS, dataset=self.context.dataset, options=options, selected=ids),
+        )
 
     def export(self) -> None:
         if self.key != _DATA.key:
