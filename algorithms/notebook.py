@@ -82,7 +82,7 @@ class Trained:
                 return to_frame(table)
         else:
             table = table.with_columns(finish(answers(self.fitted, table)))
-        reshaped = any(link.scope == "reshape" for link in self.fitted.chain.links)
+        reshaped = bool(self.fitted.chain.shaping)
         return to_frame(table) if reshaped else to_frame(table).set_axis(index[table.ids - 1])
 
     def evaluate(self, test: str | pd.DataFrame = "auto", seed: int = 1) -> dict[str, Any]:

@@ -16,8 +16,9 @@ Ints: TypeAlias = NDArray[np.int64]
 Bools: TypeAlias = NDArray[np.bool_]
 
 Editor: TypeAlias = Literal[
-    "column", "numeric-column", "nominal-column", "columns", "class-matrix", "hidden"
-]
+    "column", "numeric-column", "nominal-column", "columns", "other-columns", "class-matrix",
+    "expression", "summaries", "summary", "hidden",
+]  # fmt: skip
 T = TypeVar("T")
 
 

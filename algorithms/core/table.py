@@ -38,23 +38,6 @@ def _read_only(values: ArrayLike, dtype: type) -> Any:
     return array
 
 
-class Lineage(Record):
-    """The source columns that a column descends from: through its own row or later ones (`now`),
-    through strictly `earlier` rows alone, or as `keys` that only arranged the rows.
-
-    An `untraced` column was worked out from all rows at once, in a way that a fold cannot repeat.
-    One that `follows_time` reads earlier rows: by the column `ordered_by`, or as they stand.
-    """
-
-    kind: ClassVar[str] = "lineage"
-    now: tuple[str, ...] = ()
-    earlier: tuple[str, ...] = ()
-    keys: tuple[str, ...] = ()
-    untraced: bool = False
-    follows_time: bool = False
-    ordered_by: str = ""
-
-
 class Units(Record):
     """What a fair test deals into folds: whole subjects, sets of copies, or moments in time.
 
@@ -67,6 +50,25 @@ class Units(Record):
     of_id: Ints
     in_order: bool = False
     column: str = ""
+
+
+class Lineage(Record):
+    """The source columns that a column descends from: through its own row or later ones (`now`),
+    through strictly `earlier` rows alone, or as `keys` that only arranged the rows.
+
+    An `untraced` column was worked out from all rows at once, in a way that a fold cannot repeat.
+    One that `follows_time` reads earlier rows: by the column `ordered_by`, or as they stand.
+    Where a join or an unpivot put one cell in several rows, `copies` says which rows share it.
+    """
+
+    kind: ClassVar[str] = "lineage"
+    now: tuple[str, ...] = ()
+    earlier: tuple[str, ...] = ()
+    keys: tuple[str, ...] = ()
+    untraced: bool = False
+    follows_time: bool = False
+    ordered_by: str = ""
+    copies: Units | None = None
 
 
 @dataclass(frozen=True, eq=False)

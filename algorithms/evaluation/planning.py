@@ -19,7 +19,7 @@ from algorithms.filters.rows.kept import RowChoice
 from algorithms.pipeline import dependence
 from algorithms.pipeline.chain import Pipeline
 from algorithms.pipeline.folds import split
-from algorithms.pipeline.lineage import origins
+from algorithms.pipeline.lineage import lineage_of, origins
 
 _FEWEST_ROWS = 10
 
@@ -124,6 +124,7 @@ class _Rows:
             # A forecast may follow the same shops, but a patient's one diagnosis is not news.
             fixed = dependence.fixes_target(groups.units.of_id[self.raw.ids], *self._target())
             groups = groups if fixed else None
+        groups = self._by_target_cell(prepared, groups) or groups
         if (
             groups is None
             and (same := (yield from dependence.copies(self._compared()))) is not None
@@ -135,6 +136,22 @@ class _Rows:
         starts = pd.Series(moments).groupby(members).transform("min").to_numpy()
         reason = Text("{first} {second}", first=time.reason, second=groups.reason)
         return _Finding(self._units(starts, time.units.column, True), reason, groups.subject)
+
+    def _by_target_cell(self, prepared: Table, found: _Finding | None) -> _Finding | None:
+        """Rows into which a join copied one cell of the target, unless `found` keeps them whole."""
+        copies = lineage_of(prepared.y).copies
+        if copies is None:
+            return None
+        cells = copies.of_id[self.raw.ids]
+        if found is not None:
+            subjects = pd.Series(found.units.of_id[self.raw.ids])
+            if subjects.groupby(cells).nunique().max() == 1:
+                return None
+        reason = Text("Several rows hold the same cell of {name}.", name=prepared.y.name)
+        key = next((column for column in self.raw.columns if column.name == copies.column), None)
+        subject = {*(origins(key) if key else ()), *(found.subject if found else ())}
+        units = self._units(pd.factorize(cells)[0], key.name if key else "", False)
+        return _Finding(units, reason, tuple(sorted(subject)))
 
     def _time(self, prepared: Table) -> _Finding | None:
         lineages = (column.lineage for column in prepared.inputs)

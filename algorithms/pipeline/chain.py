@@ -18,6 +18,7 @@ from algorithms.core.table import Table, Units
 from algorithms.core.text import Problem, Text
 from algorithms.pipeline.lineage import Reason, set_aside_notices, traced, unfair_inputs
 from algorithms.pipeline.matching import Match, match_columns
+from algorithms.pipeline.shaping import for_new_files, learned_once
 
 _CELLS_WITHOUT_PAUSE = 1_000_000
 _PER_FOLD = ("learned", "sampling")
@@ -38,6 +39,9 @@ class Chain(Record):
     `raw`, `edited` and `prepared` are the columns at the start, after the leading edits, and at
     the end. Prepared columns named in `identifiers`, such as a user or a sequence, keep a new
     file's unseen labels as further codes. `set_aside` tells of inputs that would have been unfair.
+
+    Behind a reshape, `raw` is its result. `shaping` then holds the steps that led there, from the
+    file's own columns, which are `unshaped`.
     """
 
     kind: ClassVar[str] = "fitted-pipeline"
@@ -47,6 +51,8 @@ class Chain(Record):
     links: tuple[Link, ...]
     identifiers: tuple[str, ...] = ()
     set_aside: tuple[Text, ...] = ()
+    unshaped: Table | None = None
+    shaping: tuple[Link, ...] = ()
 
     @property
     def target(self) -> str | None:
@@ -54,7 +60,9 @@ class Chain(Record):
 
     @property
     def notices(self) -> tuple[Text, ...]:
-        of_steps = (notice for link in self.links for notice in link.transform.notices)
+        of_steps = (
+            notice for link in (*self.shaping, *self.links) for notice in link.transform.notices
+        )
         return (*of_steps, *self.set_aside)
 
     def held_out(self, table: Table) -> Table:
@@ -63,9 +71,44 @@ class Chain(Record):
         barred = [c.name for c in self.prepared.columns if c.aside and c.name in table]
         return _set_aside(table, barred)
 
+    def shaped(self, table: Table, used: Iterable[str]) -> tuple[Table, tuple[Text, ...]]:
+        """Another file after the reshaping steps, unless it already has the shape that they give.
+        The notices are of what those steps met in it."""
+        if self.unshaped is None:
+            return table, ()
+        names, ours = set(table.names), set(self.unshaped.names)
+        lacking = [name for name in self.raw_sources(used) if name not in names]
+        if not lacking and (not names <= ours or names <= set(self.raw.names)):
+            return table, ()
+        match = match_columns(table, self.unshaped, (), table.names)
+        others = (table[name] for name in match.ignored)
+        result = match.table.with_columns([*(match.table[n] for n in match.matched), *others])
+        try:
+            result = _through(result, self.shaping, ("edit", "rows", "reshape", "learned"))
+        except Problem as problem:
+            if not lacking:
+                return table, ()
+            raise Problem(
+                "The file lacks columns that the model needs: {names}. Nor can the steps make "
+                "them. {reason}",
+                names=lacking,
+                reason=problem.text,
+            ) from None
+        if result.rows == table.rows:
+            return result.with_target(None), match.notices
+        notice = Text(
+            "The file went through the same steps as the training rows: its {before:row|rows} "
+            "became {after}.",
+            before=table.rows,
+            after=result.rows,
+        )
+        return result.with_target(None), (*match.notices, notice)
+
     def new_rows(self, table: Table, used: Iterable[str]) -> tuple[Table, Match]:
         """Prepare another file, matching columns and labels by name. Only the raw columns that
         the prepared columns `used` are made from must be there."""
+        used = tuple(used)
+        table, notices = self.shaped(table, used)
         start = _leading_edits([link.scope for link in self.links])
         edits, rest = self.links[:start], self.links[start:]
         needed = _sources(used, rest)
@@ -76,7 +119,9 @@ class Chain(Record):
         table = _through(second.table, rest, ("edit", "learned"))
         table = match_columns(table, self.prepared, (), self.identifiers).table
         unseen = first.unseen | second.unseen
-        return table, replace(first, unseen=unseen, notices=first.notices + second.notices)
+        notices += first.notices + second.notices
+        notices += tuple(n for link in self.links for n in link.transform.notices_for(table))
+        return table, replace(first, unseen=unseen, notices=notices)
 
     def raw_sources(self, used: Iterable[str]) -> tuple[str, ...]:
         return self._in_order(_sources(used, self.links))
@@ -129,38 +174,54 @@ class Pipeline(Record):
     units: Units | None = None
     subject: tuple[str, ...] = ()
 
-    def fit(self, table: Table, *, sampling: bool = True) -> Steps[tuple[Chain, Table]]:
-        """Fit each step on the result of the one before. Gives the prepared table too."""
-        raw, edited, shaped = table.schema(), None, len(self.reshaping)
+    def fit(
+        self, table: Table, *, sampling: bool = True, once: bool = False
+    ) -> Steps[tuple[Chain, Table]]:
+        """Fit each step on the result of the one before. Gives the prepared table too. Steps are
+        fitted `once` for a table that another will read, as those before a reshape always are."""
+        unshaped = raw = table.schema()
+        edited, shaped = None, len(self.steps if once else self.reshaping)
         links: list[Link] = []
+        shaping: list[Link] = []
         unfair: dict[str, Reason] = {}
         for place, (step, target) in enumerate(zip(self.steps, self._targets(), strict=True)):
             table, scope = _aimed(table, target), step.scope()
             if place >= shaped:
                 table = self._guarded(table, unfair)
+            elif scope == "sampling":
+                raise Problem(
+                    "The step {step} changes only the rows that a model is trained on, so it "
+                    "must come after any join, append, group or pivot. Remove it, and add it "
+                    "afterwards.",
+                    step=Text(step.title),
+                )
             if scope == "sampling" and not sampling:
                 continue
-            if scope == "reshape" and edited is not None:
-                raise Problem("{step} must come before the other filters.", step=step.caption())
-            if scope in _PER_FOLD and edited is None:
+            if scope in _PER_FOLD and edited is None and place >= shaped:
                 edited = table.schema()
             step.check(table)
             turn = WHOLE.part(place, len(self.steps))
             transform = yield from turn.quietly(step.fit(table))
-            links.append(Link(transform=transform, scope=scope, target=table.target))
+            link = Link(transform=transform, scope=scope, target=table.target)
             if table.rows * len(table.columns) > _CELLS_WITHOUT_PAUSE:
                 result = yield from detached(partial(transform.apply, table))
             else:
                 result = transform.apply(table)
-            table = traced(table, transform, result)
-            if scope == "reshape":
-                raw, links = table.schema(), []
+            before, table = table, traced(table, transform, result)
+            if place < shaped:
+                table = learned_once(before, table) if scope == "learned" else table
+                shaping.append(link.changed(transform=for_new_files(step, transform)))
+                raw = table.schema()
+            else:
+                links.append(link)
             yield turn.step()
         table = self._guarded(_aimed(table, self.target), unfair)
         last, notices = table.schema(), set_aside_notices(unfair, table)
         chain = Chain(
             raw=raw, edited=edited or last, prepared=last, links=tuple(links), set_aside=notices
         )
+        if shaping:
+            chain = chain.changed(unshaped=unshaped, shaping=tuple(shaping))
         return chain, table
 
     def _guarded(self, table: Table, unfair: dict[str, Reason]) -> Table:
@@ -190,7 +251,8 @@ class Pipeline(Record):
     @property
     def leading_edits(self) -> tuple[Filter, ...]:
         """The steps before the first that is refitted in each fold."""
-        return self.steps[: _leading_edits([step.scope() for step in self.steps])]
+        shaped = len(self.reshaping)
+        return self.steps[: shaped + _leading_edits([s.scope() for s in self.steps[shaped:]])]
 
     def before_splitting(self, table: Table) -> Steps[tuple[Table, Pipeline, Table]]:
         """Gives the table to split into folds, the steps to refit in each, and the same rows

@@ -47,13 +47,14 @@ def descended(
     now: set[str] = set()
     before: set[str] = set()
     arranging: set[str] = set()
-    untraced = False
+    untraced, copies = False, None
     for name in sources:
         parent = lineage_of(table[name]) if name in table else Lineage(now=(name,))
         (before if name in earlier else now).update(parent.now)
         before.update(parent.earlier)
         arranging.update(parent.keys)
         untraced |= parent.untraced
+        copies = copies or parent.copies
         if time is None and parent.follows_time:
             time = parent.ordered_by
     for name in keys:
@@ -67,6 +68,7 @@ def descended(
         untraced=untraced,
         follows_time=time is not None,
         ordered_by=time or "",
+        copies=copies,
     )
 
 

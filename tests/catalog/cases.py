@@ -14,6 +14,7 @@ from algorithms.evaluation.protocols import Protocol
 from algorithms.report.blocks import Grid, Offer, Reply, flattened
 from algorithms.report.chart import Chart, Handle
 from algorithms.report.hierarchy import Hierarchy
+from algorithms.tables.reshape import Operand
 from tests.support import column, sample_table
 from workbench.render.text import as_text
 from workbench.session.dataset import Dataset, preparing
@@ -22,10 +23,17 @@ from workbench.session.runs import Request, running
 METHODS = [method for method in catalog.methods() if getattr(method, "listed", True)]
 MODELLERS = [method for method in METHODS if method.role != "filter"]
 
+_PAINTS = Table.of([column("colour", ["red", "red", "grey"]), column("price", [3, 4, 5])])
+
 # What a method cannot guess, or what keeps its test quick.
 SETTINGS = {
     "compute": {"name": "total", "expression": "a + b"},
     "select-rows": {"condition": "a > 0"},
+    "recode": {"column": "colour", "old": ("red", "green"), "new": ("warm",)},
+    "group": {"by": ("colour",), "summaries": "count(), mean(a), median(b), distinct(c)"},
+    "pivot": {"rows": ("colour",), "columns": "y", "summary": "sum(a)"},
+    "join": {"operands": (Operand.of("paints", _PAINTS),), "on": ("colour",), "how": "outer"},
+    "append": {"operands": (Operand.of("paints", _PAINTS),), "source_column": "from"},
     "convolve": {"column": "a"},
     "random-forest": {"trees": 5},
 }

@@ -13,9 +13,12 @@ from algorithms.contract.steps import Steps, T, finish
 from algorithms.core.table import Table
 from algorithms.core.text import Problem, Text
 from algorithms.filters.edits.steps import SetAside
+from algorithms.pipeline.chain import Pipeline
 from algorithms.pipeline.target import NumbersAsClasses, last_usable
+from algorithms.tables.reshape import Combine
 from workbench.files.layout.identifiers import SET_ASIDE
 from workbench.files.opening import dataset_of, is_project, reading_like
+from workbench.files.operands import with_files
 from workbench.files.options import AUTOMATIC, ImportOptions
 from workbench.files.reading import Reading, reading
 from workbench.session.dataset import Dataset, preparing
@@ -115,6 +118,11 @@ def with_options(dataset: Dataset, given: Namespace, *, learner: bool) -> Datase
     target stand outside the choice of inputs."""
     source = dataset.source
     filters = [_seeded(parse_filter(text), seed_of(given)) for text in given.filter]
+    if shaping := Pipeline(steps=tuple(filters)).reshaping:
+        # The options then speak of the columns of the new table.
+        aimed = dataset if given.target is None else dataset.aimed_at(given.target or None)
+        prepared = watched(preparing(_with_steps(aimed, shaping)))
+        dataset, source, filters = prepared.dataset, prepared.table, filters[len(shaping) :]
     inputs, ignored = _names(given.columns, source), _names(given.ignore, source)
     if given.target is not None:
         dataset = dataset.aimed_at(given.target or None)
@@ -135,13 +143,25 @@ def with_options(dataset: Dataset, given: Namespace, *, learner: bool) -> Datase
     if ignored:
         place = before if all(name in source for name in ignored) else after
         place.append(SetAside(columns=ignored))
-    if _names_no_target(given, dataset.changed(steps=(*dataset.steps, *filters))):
+    if _names_no_target(given, dataset.changed(source=source, steps=(*dataset.steps, *filters))):
         dataset = dataset.aimed_at(None)
-    dataset = dataset.changed(steps=(*dataset.steps, *before))
-    for step in (*filters, *after):
+    return _with_steps(dataset.changed(steps=(*dataset.steps, *before)), (*filters, *after))
+
+
+def _with_steps(dataset: Dataset, steps: Sequence[Filter]) -> Dataset:
+    for step in steps:
+        step = with_tables(step, dataset) if isinstance(step, Combine) else step
         dataset = _ready_for(step, dataset)
         dataset = dataset.changed(steps=(*dataset.steps, step))
     return dataset
+
+
+def with_tables(step: Combine, dataset: Dataset) -> Combine:
+    """With its files read, and with the key that Namu proposes written in."""
+    step = watched(with_files(step, dataset))
+    table = watched(dataset.pipeline.fit(dataset.source))[1]
+    step.check(table)
+    return step.settled(table)
 
 
 def _names_no_target(given: Namespace, dataset: Dataset) -> bool:

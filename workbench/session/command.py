@@ -10,6 +10,7 @@ from pathlib import Path
 from algorithms.contract.methods import Filter
 from algorithms.core.text import Problem
 from algorithms.evaluation.protocols import Protocol
+from algorithms.tables.reshape import Combine
 from workbench.session.runs import Run
 from workbench.session.settings import changed_settings, settings_of, show_filter
 
@@ -47,6 +48,8 @@ def _no_target(run: Run) -> str:
 
 def _typed(step: Filter, seed: int) -> str | None:
     """The command gives a step the run's seed, so another must be pinned as the step's own."""
+    if isinstance(step, Combine) and step.file:
+        step = step.changed(operands=(), home="", own_name="")  # the command reads it again
     own = {
         f"{prefix}own_seed": method.at("seed")
         for prefix, method in step.walk()

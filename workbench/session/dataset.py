@@ -16,12 +16,15 @@ from algorithms.pipeline.target import class_step, guessed_target, last_usable, 
 
 
 class Dataset(Record):
-    """`origin` holds the command's arguments that read `source` again, if any can. A target that
+    """`number` says which of a project's tables it is, through any change of steps or data.
+
+    `origin` holds the command's arguments that read `source` again, if any can. A target that
     is not `target_chosen` was guessed, and `positive` is the class that the user made positive.
     A `derived` dataset was made for one run, such as a tree of clusters, and was never the one in
     the window. `habits` say how its file wrote dates and numbers."""
 
     kind: ClassVar[str] = "dataset"
+    number: int = 1
     name: str
     source: Table
     origin: tuple[str, ...] = ()
@@ -44,12 +47,13 @@ class Dataset(Record):
 
     def same_rows(self, other: Dataset) -> bool:
         """Whether a row id means the same row in both."""
-        same_shape = _reshapes(self.steps) == _reshapes(other.steps)
-        return self.source is other.source and same_shape
+        ours, theirs = (list(map(id, each.pipeline.reshaping)) for each in (self, other))
+        return self.source is other.source and ours == theirs
 
     def same_as(self, other: Dataset) -> bool:
         return (
             self.source is other.source
+            and self.number == other.number
             and (self.target, self.positive) == (other.target, other.positive)
             and len(self.steps) == len(other.steps)
             and all(a is b for a, b in zip(self.steps, other.steps, strict=True))

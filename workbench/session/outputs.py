@@ -34,9 +34,10 @@ class Applied:
 
 def applying(run: Run, table: Table) -> Steps[Applied]:
     model = run.fitted.model
+    table, shaping = run.fitted.chain.shaped(table, run.fitted.used)
     prepared, match = run.fitted.chain.new_rows(table, run.fitted.used)
     result = _appended(table, (yield from answers(run.fitted, prepared)))
-    notices = match.notices + model.notices_for(prepared)
+    notices = shaping + match.notices + model.notices_for(prepared)
     return Applied(result, result.columns[len(table.columns) :], prepared, match, notices)
 
 

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from algorithms.compute import pool
 from algorithms.contract.methods import Filter, Objection, Scope
 from algorithms.contract.models import Transform
-from algorithms.contract.steps import Step, Steps, within
+from algorithms.contract.steps import WHOLE, Step, Steps
 from algorithms.contract.views import Pick, View
 from algorithms.core.record import Record, setting
 from algorithms.core.table import Column, Kind, Table
@@ -146,14 +146,13 @@ class ColumnFilter(Filter):
         self.check(table)
         chosen = self.chosen(table)
         rules, empty = [], []
-        for place, column in enumerate(chosen):
-            share = place / len(chosen), (place + 1) / len(chosen)
-            rule = yield from within(self.learn(column, table), *share)
+        for column, turn in zip(chosen, WHOLE.split(len(chosen)), strict=True):
+            rule = yield from turn.run(self.learn(column, table))
             if rule is None:
                 empty.append(column.name)
             else:
                 rules.append(rule)
-                yield Step(share[1], partial(rule.preview, table))
+                yield turn.step(partial(rule.preview, table))
         notices = []
         if empty:
             notices.append(Text("Left as they are, having no values: {names}.", names=empty))

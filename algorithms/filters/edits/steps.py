@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import ClassVar
+
 import numpy as np
 
 from algorithms.contract.methods import Filter, Objection, Scope
@@ -204,6 +206,7 @@ class KeepRows(Edit):
     kind = "keep-rows"
     title = N_("Keep or drop chosen rows")
     about = N_("Keeps only the rows that were selected, or drops them.")
+    repeats: ClassVar[bool] = False
 
     ids: Ints = setting(_NO_IDS, N_("Rows"), editor="hidden")
     keep: bool = setting(True, N_("Keep these rows and drop the others"))

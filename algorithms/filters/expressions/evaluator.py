@@ -21,25 +21,20 @@ from algorithms.core.record import Floats
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem
 from algorithms.filters.edits.conversion import parsed
+from algorithms.filters.expressions.dates import DAY, PARTS, STARTS
+from algorithms.filters.expressions.earlier import (
+    LOOKING_BACK,
+    WINDOWS,
+    Timeline,
+    time_column,
+    timeline,
+)
 from algorithms.filters.expressions.syntax import COMPARISONS, Token, parse
-from algorithms.report.formula import Part
+from algorithms.report.formula import Fraction, Part, joined
 
 Value: TypeAlias = Column | Token
 """A token is a number, word or text whose meaning depends on what it meets."""
-
-_DAY = 86_400.0
-
-
-def _date_part(unit: str, within: str | None, first: int) -> Callable[[Floats], Floats]:
-    def part(days: Floats) -> Floats:
-        real = np.abs(days) < 3e6
-        moments = np.round(np.where(real, days, 0) * _DAY).astype(np.int64).astype("M8[s]")
-        start = moments.astype(f"M8[{within}]") if within else np.datetime64(0, "Y")
-        return np.where(
-            real, (moments.astype(f"M8[{unit}]") - start).astype(np.int64) + first, np.nan
-        )
-
-    return part
+Span: TypeAlias = tuple[int, int]
 
 
 def _rounded(x: Floats, digits: Floats | float = 0.0) -> Any:
@@ -82,11 +77,7 @@ _NUMERIC: dict[tuple[str, int], Callable[..., Any]] = {
     ("ceil", 1): np.ceil,
     ("round", 1): _rounded,
     ("round", 2): _rounded,
-    ("year", 1): _date_part("Y", None, 1970),
-    ("month", 1): _date_part("M", "Y", 1),
-    ("day", 1): _date_part("D", "M", 1),
-    ("hour", 1): _date_part("h", "D", 0),
-    ("weekday", 1): lambda days: (np.floor(days) + 3) % 7 + 1,
+    **{(name, 1): part for name, part in PARTS.items()},
 }
 _SUMMARIES: dict[str, Callable[[Floats, Floats], float]] = {
     "mean": lambda x, weights: mean_and_deviation(x, weights)[0],
@@ -106,36 +97,96 @@ _TESTS = dict(
 FUNCTIONS = tuple(
     sorted(
         {name for name, _ in _NUMERIC if name.isalnum() and name not in ("and", "or", "not")}
-        | {*_SUMMARIES, "if", "missing"}
+        | {*_SUMMARIES, *STARTS, *LOOKING_BACK, "if", "missing"}
     )
 )
 
 
 @dataclass(frozen=True, eq=False)
+class LookBack:
+    """One call of `lag` or its like: it made `result` of `argument`, looking `rows` rows back.
+    `spans` locate its arguments in the source, the groups from `first_group` on."""
+
+    call: Token
+    spans: Sequence[Span]
+    first_group: int
+    argument: Column
+    rows: int
+    timeline: Timeline
+    result: Column
+
+
+@dataclass(frozen=True, eq=False)
 class Outcome:
-    """`summaries` holds the value of each `mean(x)` and its like, in the order met."""
+    """`summaries` holds the value of each `mean(x)` and its like, in the order met. `time` is the
+    column that ordered the rows for `looks`, if any did."""
 
     column: Column
     read: tuple[Token, ...]
     summaries: Floats
+    looks: tuple[LookBack, ...] = ()
+    time: str = ""
 
     @property
     def sources(self) -> tuple[str, ...]:
+        """Every column that the expression names."""
         return tuple(dict.fromkeys(token.text for token in self.read))
 
+    @property
+    def groups(self) -> tuple[str, ...]:
+        """The sources that say which group a row looks back in."""
+        spans = [span for look in self.looks for span in look.spans[look.first_group :]]
+        return tuple(dict.fromkeys(token.text for token in self.read if _inside(token, spans)))
 
-def calculate(source: str, table: Table, summaries: Floats | None = None) -> Steps[Outcome]:
-    """Summaries are those of `table`, unless the training rows' are given."""
-    program, machine = parse(source), _Machine(table, summaries)
+    @property
+    def values_from(self) -> tuple[str, ...]:
+        """The sources whose cells go into the result."""
+        spans = [span for look in self.looks for span in look.spans[look.first_group :]]
+        return tuple(dict.fromkeys(token.text for token in self.read if not _inside(token, spans)))
+
+    @property
+    def earlier(self) -> tuple[str, ...]:
+        """Those of `values_from` that are read at strictly earlier times alone."""
+        strict = [a for a in self.looks if a.call.text != "diff" and not a.timeline.mostly_ties]
+        spans = [look.spans[0] for look in strict]
+        spans += [span for look in self.looks for span in look.spans[look.first_group :]]
+        now = {token.text for token in self.read if not _inside(token, spans)}
+        return tuple(name for name in self.values_from if name not in now)
+
+
+def _inside(token: Token, spans: Sequence[Span]) -> bool:
+    return any(start <= token.start < end for start, end in spans)
+
+
+def calculate(
+    source: str, table: Table, summaries: Floats | None = None, time: str | None = None
+) -> Steps[Outcome]:
+    """Summaries are those of `table`, unless the training rows' are given. Earlier rows are those
+    with less in the column `time`; with "" they are those above, and None picks the column."""
+    program = parse(source)
+    if not any(map(_looks_back, program)):
+        time = ""
+    machine = _Machine(table, summaries, time_column(table) if time is None else time)
     stack: list[Value] = []
+    spans: list[Span] = []
     for place, token in enumerate(program):
         if token.count:
+            values, places = stack[-token.count :], spans[-token.count :]
             with np.errstate(all="ignore"):
-                stack[-token.count :] = [machine.applied(token, stack[-token.count :])]
+                if _looks_back(token):
+                    result = machine.looked_back(token, values, places)
+                else:
+                    result = machine.applied(token, values)
+            stack[-token.count :] = [result]
+            spans[-token.count :] = [
+                (min(token.start, places[0][0]), max(token.end, places[-1][1]))
+            ]
             yield Step(place / len(program))
         else:
             stack.append(machine.looked_up(token))
-    return Outcome(machine.column(stack[0]), tuple(machine.read), np.array(machine.found))
+            spans.append((token.start, token.end))
+    column, found = machine.column(stack[0]), np.array(machine.found)
+    return Outcome(column, tuple(machine.read), found, tuple(machine.looks), machine.time)
 
 
 def faults(source: str, table: Table) -> tuple[Objection, ...]:
@@ -159,14 +210,12 @@ def filled_in(source: str, outcome: Outcome, table: Table, row: int) -> list[Par
     """The expression with one row's cells, and the summaries, in place of their names."""
     found: dict[int, tuple[int, Part]] = {}
     for token in outcome.read:
-        column = table[token.text]
-        value = float(column.values[row])
-        shown: Part = value if value >= 0 else ("(", value, ")")
-        plain = column.kind == "numeric" and not np.isnan(value)
-        found[token.start] = token.end, shown if plain else column.show(value)
+        found[token.start] = token.end, _cell(table[token.text], row)
     calls = (token for token in parse(source) if _is_summary(token))
     for token, value in zip(calls, outcome.summaries.tolist(), strict=True):
         found[token.start] = token.end, value
+    for look in outcome.looks:
+        found[look.call.start] = look.call.end, _looked_back_at(look, row)
     parts: list[Part] = []
     place = 0
     for start, (end, part) in sorted(found.items()):
@@ -176,13 +225,40 @@ def filled_in(source: str, outcome: Outcome, table: Table, row: int) -> list[Par
     return [part for part in (*parts, source[place:]) if part != ""]
 
 
+def _cell(column: Column, row: int) -> Part:
+    value = float(column.values[row])
+    if column.kind != "numeric" or np.isnan(value):
+        return column.show(value)
+    return value if value >= 0 else ("(", value, ")")
+
+
+def _looked_back_at(look: LookBack, row: int) -> Part:
+    name, before = look.call.text, look.timeline.before(row, look.rows)
+    if name == "lag" or len(before) < look.rows:
+        return _cell(look.result, row)
+    if name == "diff":
+        return ("(", _cell(look.argument, row), " − ", _cell(look.argument, before[0]), ")")
+    shown = before if len(before) <= 9 else np.append(before[:8], before[-1])
+    cells = [_cell(look.argument, place) for place in shown]
+    if name == "trailing_mean":
+        return Fraction(joined(" + ", cells), look.rows)
+    if name == "trailing_sum":
+        return ("(", *joined(" + ", cells), ")")
+    return (name.removeprefix("trailing_") + "(", *joined(", ", cells), ")")
+
+
+def _looks_back(token: Token) -> bool:
+    return token.kind == "call" and token.text in LOOKING_BACK
+
+
 def _is_summary(token: Token) -> bool:
     return token.kind == "call" and token.text in _SUMMARIES and token.count == 1
 
 
 class _Machine:
-    def __init__(self, table: Table, given: Floats | None) -> None:
-        self.table, self.given = table, given
+    def __init__(self, table: Table, given: Floats | None, time: str) -> None:
+        self.table, self.given, self.time = table, given, time
+        self.looks: list[LookBack] = []
         self.read: list[Token] = []
         self.found: list[float] = []
 
@@ -218,7 +294,7 @@ class _Machine:
                 "{name} holds labels, not numbers. Compare it with a label, or change its kind.",
                 name=column.name,
             )
-        return column.values / _DAY if column.kind == "date" else column.values
+        return column.values / DAY if column.kind == "date" else column.values
 
     def applied(self, token: Token, values: Sequence[Value]) -> Column:
         name, count = token.text, token.count
@@ -226,6 +302,8 @@ class _Machine:
             return self.chosen(self.numbers(values[0]), values[1], values[2])
         if _is_summary(token):
             return self.constant(self.summary(name, self.numbers(values[0])))
+        if name in STARTS and count == 1:
+            return Column("", STARTS[name](self.numbers(values[0])) * DAY, "date")
         if name in _TESTS:
             result = self.compared(name, *values)
         elif name == "in":
@@ -242,6 +320,34 @@ class _Machine:
             listed = ", ".join(FUNCTIONS)
             raise Problem("There is no function {name}. Functions: {all}.", name=name, all=listed)
         return Column("", np.where(np.isfinite(result), result + 0.0, np.nan))
+
+    def looked_back(self, call: Token, values: Sequence[Value], spans: Sequence[Span]) -> Column:
+        """`lag(x, rows, groups…)`. Only `lag` and `diff` may leave out the rows."""
+        name, argument = call.text, self.column(values[0])
+        count = values[1] if len(values) > 1 else None
+        counted = isinstance(count, Token) and count.kind == "number"
+        rows = float(count.text) if isinstance(count, Token) and counted else 1.0
+        computed = isinstance(count, Column) and not count.name
+        if computed or not 1 <= rows < 1e9 or rows % 1 or (name in WINDOWS and not counted):
+            raise Problem(
+                "Give {name} a whole number of earlier rows, at least 1, as in {name}(x, 3). "
+                "The columns of a group may follow, as in {name}(x, 3, store).",
+                name=name,
+            )
+        groups = [self.column(value) for value in values[1 + counted :]]
+        line = timeline(self.table, groups, self.table[self.time] if self.time else None)
+        if name == "lag":
+            cells = line.lagged(argument.values, int(rows))
+            result = Column("", cells, argument.kind, argument.labels, argument.ordered)
+        else:
+            numbers = self.numbers(argument)
+            if name == "diff":
+                cells = numbers - line.lagged(numbers, int(rows))
+            else:
+                cells = line.trailing(numbers, int(rows), WINDOWS[name])
+            result = Column("", np.where(np.isfinite(cells), cells, np.nan))
+        self.looks.append(LookBack(call, spans, 1 + counted, argument, int(rows), line, result))
+        return result
 
     def summary(self, name: str, values: Floats) -> float:
         if self.given is not None and len(self.found) < len(self.given):

@@ -34,6 +34,7 @@ class SelectRows(Filter):
     condition: str = setting(
         "",
         N_("Condition"),
+        editor="expression",
         help=N_('Such as age >= 20 and city = "Seoul", grade in ("A", "B") or not missing(price).'),
     )
     keep: bool = setting(True, N_("Keep these rows and drop the others"))

@@ -17,7 +17,7 @@ import numpy as np
 
 from algorithms.compute import pool
 from algorithms.compute.moments import known, magnitude
-from algorithms.contract.steps import Step, Steps, finish, within
+from algorithms.contract.steps import WHOLE, Step, Steps, finish
 from algorithms.core.record import Floats
 from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Problem, Text, format_number
@@ -66,8 +66,7 @@ def rank(table: Table, measure: Measure) -> Steps[Ranking]:
     if table.rows > 50_000:  # threads pay only where a column is long
         found = yield from pool.together(jobs)
     for place in range(len(found), len(jobs)):
-        share = place / len(jobs), (place + 1) / len(jobs)
-        found.append((yield from within(jobs[place], *share, quiet=True)))
+        found.append((yield from WHOLE.part(place, len(jobs)).quietly(jobs[place])))
     scores = np.array(found, dtype=np.float64)
     _, places, sharing = np.unique(scores.round(12), return_inverse=True, return_counts=True)
     second = np.zeros(len(columns))

@@ -19,8 +19,8 @@ from numpy.lib import format as npy
 from algorithms import catalog
 from algorithms.compute.pool import chunks
 from algorithms.contract.models import Clustering
-from algorithms.contract.steps import Step, Steps, within
-from algorithms.core.text import Problem, Text
+from algorithms.contract.steps import Step, Steps, stages
+from algorithms.core.text import N_, Problem, Text
 from workbench.files import limits
 from workbench.files.atomic import replacing
 from workbench.files.project.codec import Array, Malformed, Packer, Unpacker
@@ -31,6 +31,7 @@ HEADER, OBJECTS = "project.json", "objects.jsonl"
 
 _HEADER_BYTES, _OBJECTS_BYTES = 2**16, 10**9
 _BYTES_A_STEP = 2**22
+_ARRAYS, _RECORDS = stages({N_("Reading the tables"): 4, N_("Reading the runs"): 1})
 _FAULTS = (
     *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, SyntaxError),
     *(ValueError, TypeError, LookupError, ArithmeticError, AttributeError, Problem),
@@ -143,12 +144,13 @@ def _contents(archive: zipfile.ZipFile, version: int) -> Steps[Project]:
     arrays = []
     for place in range(count):
         reading = _read_array(archive, f"arrays/{place}.npy")
-        arrays.append((yield from within(reading, 0.8 * place / count, 0.8 * (place + 1) / count)))
+        arrays.append((yield from _ARRAYS.part(place, count).run(reading)))
     unpacker, project = Unpacker(catalog.records(), arrays, version), None
+    size = archive.getinfo(OBJECTS).file_size
     with archive.open(OBJECTS) as file:
         while line := file.readline():
             project = unpacker.add(json.loads(line))
-            yield Step(0.8 + 0.2 * file.tell() / archive.getinfo(OBJECTS).file_size)
+            yield _RECORDS.part(file.tell() - 1, size).step()
     if not isinstance(project, Project):
         raise Malformed("the last object is not a project")
     _check_runs(project)

@@ -23,8 +23,10 @@ from PySide6.QtWidgets import (
 )
 
 from algorithms.core.table import Table
+from algorithms.filters.expressions.evaluator import FUNCTIONS
 from workbench.gui.base import theme
 from workbench.gui.base.widgets import caption, combo, tip
+from workbench.gui.forms.expressions import CompletingLine, SummaryLine
 from workbench.render.language import tr
 from workbench.session.settings import Setting
 
@@ -43,7 +45,15 @@ class Editor:
 
 
 def editor_for(setting: Setting, table: Table, edited: Edited) -> Editor:
-    if setting.editor == "columns":
+    if setting.editor == "expression":
+        typed = CompletingLine(table.names, FUNCTIONS)
+        typed.textEdited.connect(edited)
+        return Editor(typed, typed.text, typed.setText)
+    if setting.editor in ("summaries", "summary"):
+        summaries = SummaryLine(table, several=setting.editor == "summaries")
+        summaries.line.textEdited.connect(edited)
+        return Editor(summaries, summaries.line.text, summaries.line.setText)
+    if setting.editor in ("columns", "other-columns"):
         return _columns(table, edited)
     if setting.editor == "class-matrix":
         labels = table.classes.labels if table.classes else ()

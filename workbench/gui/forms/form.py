@@ -32,6 +32,7 @@ class SettingsForm(QWidget, Generic[R]):
         self._hidden: dict[str, Any] = {}
         self._labels: dict[str, QWidget] = {}
         self._filling = False
+        self._other = Table.of([])
         self._main, self._more = QGridLayout(), QGridLayout()
         self._advanced = QWidget()
         self._advanced.setLayout(self._more)
@@ -46,9 +47,10 @@ class SettingsForm(QWidget, Generic[R]):
         self.setLayout(stack(self._main, self.advanced, self._advanced, gap=4))
         self._show_advanced(False)
 
-    def show_record(self, record: R, table: Table) -> None:
-        settings = settings_of(type(record))
-        columns = [(column.name, column.kind) for column in table.columns]
+    def show_record(self, record: R, table: Table, other: Table | None = None) -> None:
+        """`other` is the second table of a step that reads two."""
+        settings, self._other = settings_of(type(record)), other or Table.of([])
+        columns = [[(c.name, c.kind) for c in each.columns] for each in (table, self._other)]
         names = (type(record), columns, table.classes.labels if table.classes else ())
         self._filling = True
         try:
@@ -92,7 +94,7 @@ class SettingsForm(QWidget, Generic[R]):
             title.setToolTip(widget.toolTip())
             longest = max((len(tr(text)) for text in setting.choices.values()), default=0)
             wide = longest > 15 or setting.shape in ("matrix", "method", "methods")
-            wide |= setting.shape == "text" and not setting.editor
+            wide |= setting.shape == "text" and "column" not in (setting.editor or "")
             grid.addWidget(title, 2 * line, 0, 1, 1 + wide)
             grid.addWidget(widget, 2 * line + wide, 1 - wide, 1, 1 + wide)
         self.advanced.setVisible(any(setting.advanced for setting in settings))
@@ -100,6 +102,7 @@ class SettingsForm(QWidget, Generic[R]):
     def _editor(self, setting: Setting, table: Table) -> Editor:
         if setting.accepts:
             return nested_editor(setting, table, self._edited, SettingsForm)
+        table = self._other if setting.editor == "other-columns" else table
         return editor_for(setting, table, self._edited)
 
     def _show_advanced(self, shown: bool) -> None:
