@@ -10,7 +10,7 @@ from workbench.render.language import translate
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _GESTURE = re.compile(
     r"\b(?:click(?:s|ing)?|drag(?:ging)?|hover|lasso|pointer|slider)\b"
-    r"|^(?:Select|Tick|Press|Zoom|Point at|Then add|Type) \w.*\.$"
+    r"|^(?:Select|Tick|Press|Zoom|Point at|Then add an|Type) \w.*\.$"
     r"|클릭|드래그|끌어서|끌면|끌어 |누르|눌러|마우스|포인터|슬라이더",
     re.IGNORECASE,
 )

@@ -255,7 +255,7 @@ def _clean(text: str) -> str:
 
 def _widths(head: Box, boxes: Sequence[Box]) -> tuple[int, int]:
     """The least and the ideal width of a column. Words wrap, and numbers never do."""
-    ideal = max(letter_width(box.text) for box in (head, *boxes))
+    ideal = max([letter_width(head.text) + 1, *(letter_width(box.text) for box in boxes)])
     unbroken = [letter_width(box.text) for box in boxes if box.number]
     wrapping = [*head.text.split(), *(box.text for box in boxes if not box.number)]
     least = max([2, *unbroken, *(min(letter_width(text), _NARROWEST_TEXT) for text in wrapping)])

@@ -17,7 +17,7 @@ from algorithms.evaluation.views.comparison import comparable
 from algorithms.explore.impurity_calculator import calculator_view
 from algorithms.explore.sorting import sorted_rows
 from algorithms.explore.views import table_views
-from algorithms.report.blocks import Cell, Grid, Heading, Notice, Report
+from algorithms.report.blocks import Cell, Grid, Notice, Report
 from workbench.render.documents import columns_grid, main_picture, run_summary, size_line
 from workbench.render.gestures import printed
 from workbench.render.language import say, tr
@@ -228,11 +228,18 @@ def _summary(run: Run) -> Steps[list[Piece]]:
     pieces = pieces_of(facts)
     views = [view for view in run.views() if not view.on_demand]
     scores = brief((yield from views[0].building())) if run.evaluation else []
-    picture = brief((Heading(Text("The model")), *(yield from main_picture(run))))
+    picture = _headed(Text("The model"), brief((yield from main_picture(run))))
     if not run.evaluation and len(views) > 1:
-        picture += brief((Heading(views[1].title), *(yield from views[1].building())))
+        picture += _headed(views[1].title, brief((yield from views[1].building())))
     room = _ROOM_FOR_MODEL + (0 if scores else _ROOM_FOR_SCORES)
     return [*pieces, *shortened(scores, _ROOM_FOR_SCORES), *shortened(picture, room)]
+
+
+def _headed(heading: Text, pieces: list[Piece]) -> list[Piece]:
+    """Under a heading, unless they open with one of their own."""
+    if not pieces or (isinstance(pieces[0], Words) and pieces[0].leads):
+        return pieces
+    return [Words(say(heading), "subheading", pieces[0].part), *pieces]
 
 
 def _view(pin: Pin, views: Sequence[View]) -> View:

@@ -52,6 +52,7 @@ _LOOKS: dict[str, tuple[str, float, bool, str, int, int]] = {
 
 def write_word(title: str, pieces: Sequence[Piece], path: Path) -> Steps[None]:
     document = _blank(title)
+    under_figure = False
     for place, piece in enumerate(pieces):
         following = pieces[place + 1] if place + 1 < len(pieces) else None
         captioned = isinstance(following, Words) and following.style == "caption"
@@ -60,13 +61,20 @@ def write_word(title: str, pieces: Sequence[Piece], path: Path) -> Steps[None]:
             if isinstance(following, Sheet | Figure):  # Word would join two tables that touch
                 document.add_paragraph(style=_CELL)
         elif isinstance(piece, Figure):
-            paragraph = document.add_paragraph()
-            paragraph.paragraph_format.keep_with_next = captioned
+            paragraph = document.add_paragraph(style="Caption")
+            paragraph.paragraph_format.keep_together = True
             shape = paragraph.add_run().add_picture(io.BytesIO(piece.png), piece.width * _PIXEL)
+            for side in ("distT", "distB", "distL", "distR"):
+                shape._inline.set(side, "0")
             shape._inline.docPr.set("descr", piece.description)
+        elif under_figure:
+            # In the picture's paragraph. Were the two only chained, LibreOffice would break the
+            # chain above them and leave their heading behind.
+            paragraph.add_run("\n" + piece.text)
         else:
             paragraph = document.add_paragraph(piece.text, _style_name(piece.style))
             paragraph.paragraph_format.keep_with_next = piece.leads and following is not None
+        under_figure = isinstance(piece, Figure) and captioned
         yield Step(place / len(pieces))
     document.save(str(path))
 
@@ -98,7 +106,7 @@ def _blank(title: str) -> Document:
         spacing.space_before, spacing.space_after, spacing.line_spacing = Pt(before), Pt(after), 1.0
         spacing.widow_control = True
         if name.startswith("Heading"):
-            spacing.keep_with_next = True
+            spacing.keep_with_next = spacing.keep_together = True
             style.element.pPr.append(_element("w:outlineLvl", val=str(int(name[-1]) - 1)))
     footer = page.footer.paragraphs[0]
     footer.style, footer.alignment = document.styles["Caption"], WD_ALIGN_PARAGRAPH.RIGHT
@@ -116,7 +124,13 @@ def _add_table(document: Document, sheet: Sheet, captioned: bool) -> Steps[None]
     borders = _element("w:tblBorders")
     for side in ("w:bottom", "w:insideH"):
         borders.append(_element(side, val="single", sz="4", color=RULE))
-    table._tbl.tblPr.insert_element_before(borders, "w:tblLayout", "w:tblLook")
+    margins = _element("w:tblCellMar")
+    for side in ("w:left", "w:right"):
+        margins.append(_element(side, w="60", type="dxa"))  # twentieths of a point
+    looks = table._tbl.tblPr
+    looks.insert_element_before(_element("w:tblInd", w="60", type="dxa"), "w:tblLayout")
+    looks.insert_element_before(borders, "w:tblLayout")
+    looks.insert_element_before(margins, "w:tblLook")
     for column, width in zip(table.columns, sheet.widths, strict=True):
         column.width = Emu(width * _PIXEL)
     style = document.styles[_CELL].style_id

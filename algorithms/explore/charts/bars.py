@@ -34,7 +34,7 @@ from algorithms.report.chart import Axis, Bars, Chart, Labels, Layer, Line, Poin
 HEIGHT = 1.5
 """A chart's share of the room above its test and table."""
 _LABELLED_BARS = 10
-_FILL = 5  # the palette's pale blue, on which whiskers and medians can be seen
+_FILL = 2  # the palette's green, on which whiskers and medians can be seen in every theme
 _WHISKER = 1.5
 
 

@@ -19,7 +19,7 @@ from algorithms.report.chart import Axis, Chart, Line
 Measure: TypeAlias = Literal["count", "sum", "mean", "rate"]
 
 MOST_LINES, MOST_PERIODS = 8, 50_000
-_WANTED_PERIODS, _FILLED = 120, 0.6
+_WANTED_PERIODS, _FILLED = 92, 0.6
 _DAY = 86_400
 
 
@@ -104,11 +104,12 @@ def line_chart(
         Line(at[on], heights[n, on], n, lines.names[n] if lines else None, markers=on.sum() <= 60)
         for n, on in enumerate(drawn)
     ]
-    if x.kind == "date" and not averaged:
+    if period is not None and not averaged:
+        unit = _DAY if period.seconds >= _DAY else 1
         ends = Text(
             "The dates run from {first} to {last}, so the first and last periods may be partial.",
-            first=x.show(x.values[rows].min()),
-            last=x.show(x.values[rows].max()),
+            first=x.show(x.values[rows].min() // unit * unit),
+            last=x.show(x.values[rows].max() // unit * unit),
         )
         notes = (ends, *notes)
 

@@ -48,7 +48,7 @@ def chart_view(table: Table) -> View:
     x, y = (table.names.index(plottable(table)[place].name) for place in telling_pair(table))
     options = (
         Pick("x", Text("Column"), table.names, x),
-        Pick("y", Text("With"), [_NONE, *table.names], 0 if x == y else y + 1),
+        Pick("y", Text("Second column"), [_NONE, *table.names], 0 if x == y else y + 1),
     )
     build, more = partial(_build, table), partial(_more_options, table)
     return View("chart", Text("Chart"), build, options, explain=_about, more_options=more)
@@ -162,7 +162,7 @@ def _scatter(table: Table, x: Column, y: Column) -> _Kind:
     controls = [
         _colour(table, default=table.target),
         _columns("size", Text("Size"), numbers),
-        _columns("labels", Text("Labels"), table.columns),
+        _columns("labels", Text("Point names"), table.columns),
     ]
     if not (x.labelled or y.labelled):
         trends = [_NONE, Text("One line"), Text("For each colour")]

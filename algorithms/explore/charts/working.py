@@ -42,9 +42,9 @@ def labels_test(down: Groups, across: Groups, weights: Floats) -> Report:
         for o, e in zip(test.observed, test.expected, strict=True)
     ]
     terms += ["…"] * (math.prod(test.shape) > len(terms))
-    gap = Sup(("(", Text("observed"), " − ", Text("expected"), ")"), 2)
+    gap = Sup(("(", Text("observed count"), " − ", Text("expected count"), ")"), 2)
     working = Formula(
-        *("χ² = Σ ", Fraction(gap, Text("expected")), " = ", *joined(" + ", terms)),
+        *("χ² = Σ ", Fraction(gap, Text("expected count")), " = ", *joined(" + ", terms)),
         *(" = ", _result(test.statistic)),
         *("  df = (", test.shape[0], " − 1) × (", test.shape[1], " − 1) = ", test.freedom),
     )

@@ -164,11 +164,11 @@ def test_a_report_is_pointed_at_new_data_and_names_a_column_that_has_gone(qapp, 
     chart = Pin(view="chart", dataset=month(1, 2, 3, 4), options={"x": "plan", "y": "spend"})
     report = Composition(items=(chart,))
     later = repointed(report, lambda _: month(10, 21, 30, 41), lambda run: run)
-    assert "15.5" in said(worked_out(later)) and "1.5" in said(worked_out(report))
+    assert "15.50" in said(worked_out(later)) and "1.50" in said(worked_out(report))
     renamed = repointed(report, lambda _: month(1, 2, 3, 4, name="cost"), lambda run: run)
     assert "needs spend" in said(worked_out(renamed))[-1]
     write_report(Project(dataset=chart.dataset, reports=(report, later)), tmp_path / "r.html")
-    assert ">15.5<" in (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert ">15.50<" in (tmp_path / "r.html").read_text(encoding="utf-8")
 
 
 def page_count(project):
