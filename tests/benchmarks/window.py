@@ -29,6 +29,7 @@ from tests.driver import Driver
 from tests.support import matrix_table
 from workbench.files.export.writing import writing
 from workbench.gui.base.jobs import hub
+from workbench.gui.export.reports import ReportDialog
 from workbench.gui.panes.rows import RowsView
 
 
@@ -132,6 +133,13 @@ class Bench:
             chart.box.lassoed.emit(2 * np.column_stack([np.cos(turn), np.sin(turn)]))
         namu.context.select(None)
         del grid, chart
+        namu.tab.pane.pin()
+        with self.job("Box plots by class"):
+            namu.tab.pane.present("chart", {"x": namu.context.table.names[-1], "show": "Box plots"})
+        namu.tab.pane.pin()
+        with self.job("Report preview"):
+            (dialog := ReportDialog(namu.context, namu.window)).show()
+        dialog.close()
         with self.job("Standardise"):
             namu.context.add_step(Standardize())
         with self.job("Undo"):

@@ -80,8 +80,8 @@ def run_summary(run: Run, *, brief: bool = False) -> Report:
         settings = [(Text("Settings"), Text("{labels}", labels=pairs))]
     facts += settings
     facts.append((Text("Seed"), str(run.seed)))
-    if run.protocol is not None:
-        facts.append((Text("Test"), run.protocol.caption()))
+    if run.evaluation is not None:
+        facts.append((Text("Test"), run.evaluation.protocol.caption()))
     if headline := run.headline():
         facts.append((Text("Result"), headline))
     return (Grid("", ["", ""], [list(fact) for fact in facts]), *map(Notice, run.notices))

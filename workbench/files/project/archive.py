@@ -11,6 +11,7 @@ import math
 import zipfile
 import zlib
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +26,7 @@ from workbench.files import limits
 from workbench.files.atomic import replacing
 from workbench.files.project.codec import Array, Malformed, Packer, Unpacker
 from workbench.session.project import Project
+from workbench.session.report import pinned_runs
 
 FORMAT, VERSION = "namu-project", 2
 HEADER, OBJECTS = "project.json", "objects.jsonl"
@@ -159,7 +161,7 @@ def _contents(archive: zipfile.ZipFile, version: int) -> Steps[Project]:
 
 def _check_runs(project: Project) -> None:
     """What no record can check alone: that the parts of a run belong together."""
-    for run in project.runs:
+    for run in chain(project.runs, *map(pinned_runs, project.reports)):
         model, table = run.fitted.model, run.fitted.table
         if isinstance(model, Clustering):
             clusters = model.assignments
