@@ -150,13 +150,13 @@ class TreeModel(Predictor):
         return (Beside(listings.ranked_columns(title, self.names, heads, figures, caption)),)
 
     def rules_report(self, table: Table, member: int = 0) -> Report:
-        def on_leaf(leaf: int) -> Reply:
-            click = self.growth(table, member).picture().on_node
-            assert click is not None
-            reply: Reply = click(leaf)
-            return reply
+        return (listings.rules_grid(self.words(member), partial(self.on_leaf, table, member)),)
 
-        return (listings.rules_grid(self.words(member), on_leaf),)
+    def on_leaf(self, table: Table, member: int, leaf: int) -> Reply:
+        """What a click on that leaf in the picture answers."""
+        click = self.growth(table, member).picture().on_node
+        assert click is not None
+        return click(leaf)
 
     def text_report(self, member: int = 0) -> Report:
         words = self.words(member)

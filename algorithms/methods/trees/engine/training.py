@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from algorithms.compute.cells import addresses
+from algorithms.compute.weights import counting_weights
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem, Text
@@ -56,12 +57,7 @@ class Training:
             notices.append(Text("Rows left out for an infinite target: {count}.", count=endless))
         if not table.rows:
             raise Problem("No row has both a target and a weight above zero.")
-        weights = table.weights.copy()
-        mean = float((weights / table.rows).sum())
-        if not 0.1 <= mean <= 1e9:
-            weights /= weights.max()
-            weights /= weights.mean()
-            notices.append(Text("Row weights are scaled so that they average 1."))
+        weights, scaled = counting_weights(table)
         classes = len(table.y.labels) if table.y.labelled else 0
         if classes > MAX_CLASSES:
             raise Problem(too_many_classes(table))
@@ -77,7 +73,7 @@ class Training:
             classes,
             np.diff(counts * np.log2(np.maximum(counts, 1.0))),
         )
-        return Training(table, columns, weights, data, scale, tuple(notices))
+        return Training(table, columns, weights, data, scale, (*notices, *scaled))
 
     @property
     def rows(self) -> Places:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from decimal import ROUND_HALF_UP, Decimal
 
 import numpy as np
 
 from algorithms.core.table import Column
 from algorithms.methods.trees.engine.splits import CUTS, EACH, Split
+from algorithms.report.thresholds import cut_words
 
 _LABELS_AT_MOST = 12
 
@@ -105,27 +105,6 @@ class Condition:
             known = f"{name} {below} {show(column, self.high)}"
             known = known if self.low is None else f"{show(column, self.low)} {after} {known}"
         return f"({known} | {name} = ?)" if self.missing else known
-
-
-def cut_words(column: Column, cut: float) -> str:
-    """Six decimals, as WEKA prints, but never so few that a small threshold reads as 0."""
-    if column.kind == "date":
-        return column.show(float(math.floor(cut)) if math.isfinite(cut) else cut)
-    if cut and not 1e-4 <= abs(cut) < 1e15:
-        return f"{cut:.6g}"
-    return f"{cut + 0.0:.6f}".rstrip("0").rstrip(".")
-
-
-def short(column: Column | None, value: float, decimals: int) -> str:
-    """Rounded half up to a few decimals, as WEKA prints REP and model trees. A value of a column
-    keeps more where it would read as 0, and a date stays a date."""
-    hidden = not 0.5 * 10.0**-decimals <= abs(value) < 1e15
-    if column is not None and (column.kind == "date" or hidden):
-        return cut_words(column, float(value))
-    if not abs(value) < 1e15:
-        return f"{value:.6g}"
-    rounded = Decimal(float(value)).quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP)
-    return f"{rounded:f}".rstrip("0").rstrip(".")
 
 
 def _codes(keys: Iterable[float]) -> frozenset[int]:

@@ -138,12 +138,7 @@ def row_path(words: Wording, row: Table) -> Report:
     columns = [row[column.name] for column in words.schema.columns[: tree.width]]
     reached = tree.reached(addresses(columns, row.rows), 0)
     leaves = [(node, share) for node, share in reached if not tree.child_count[node]]
-    names, cells = [], []
-    for node, _ in reached[1:]:
-        column = row[words.column(tree.parent(node)).name]
-        names.append(column.name)
-        cells.append([column.show(column.values[0]), words.edge(node)])
-    path = [Grid(Text("Path"), [Text("Value"), Text("Branch")], cells, names)] if cells else []
+    path = path_grid(words, row, reached)
     if len(leaves) == 1:
         return (*words.leaf_answer(leaves[0][0]), *path)
     ends: list[list[Cell]] = [[words.answer(node), share] for node, share in leaves]
@@ -156,6 +151,16 @@ def row_path(words: Wording, row: Table) -> Report:
         Grid(Text("Leaves"), [Text("Answer"), Text("Share")], ends),
         *path,
     )
+
+
+def path_grid(words: Wording, row: Table, reached: Sequence[tuple[int, float]]) -> Report:
+    """The row's value and branch at each test, given the nodes that it passes through."""
+    names, cells = [], []
+    for node, _ in reached[1:]:
+        column = row[words.column(words.tree.parent(node)).name]
+        names.append(column.name)
+        cells.append([column.label_of(column.values[0]), words.edge(node)])
+    return (Grid(Text("Path"), [Text("Value"), Text("Branch")], cells, names),) if cells else ()
 
 
 def row_votes(trees: Sequence[Wording], row: Table, answer: Floats) -> Report:

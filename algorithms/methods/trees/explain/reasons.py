@@ -110,12 +110,16 @@ class GainReasons:
     def why(self, node: int, column: int | None = None, test: Floats | None = None) -> Report:
         """With the working for the winner, or for another column or threshold."""
         is_leaf = not self.tree.child_count[node]
-        if is_leaf and (reason := plain_stop(self.training, self.policy, self.tree, node)):
+        if is_leaf and (reason := self.stop(node)):
             return (reason,)
         contest = self.contest(node)
         column = contest.ranked[0] if column is None else column
         test = self._test(node, column) if test is None else test
         return (*self.verdict(node), self.ranking(node), *self.working(node, column, test))
+
+    def stop(self, node: int) -> Text | None:
+        """Why a leaf did not even try to split, if it did not."""
+        return plain_stop(self.training, self.policy, self.tree, node)
 
     def verdict(self, node: int) -> Report:
         contest, policy = self.contest(node), self.policy

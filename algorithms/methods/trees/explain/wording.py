@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,10 +14,11 @@ from algorithms.core.text import Label, Text, format_number
 from algorithms.methods.trees.engine.splits import COLUMN, Split
 from algorithms.methods.trees.engine.training import EPSILON
 from algorithms.methods.trees.engine.tree import Tree, sums_at
-from algorithms.methods.trees.explain.conditions import Condition, cut_words
+from algorithms.methods.trees.explain.conditions import Condition
 from algorithms.report.blocks import Report
 from algorithms.report.formula import Formula, Fraction
 from algorithms.report.hierarchy import Hierarchy
+from algorithms.report.thresholds import cut_words, leaf_counts
 
 _INDENTED_AT_MOST = 100
 _SHARES_AT_MOST = 5_000_000
@@ -150,9 +150,8 @@ class Wording:
         ][::-1]
 
     def leaf_text(self, node: int) -> str:
-        weight, error = self.tree.weight[node], self.tree.error[node]
-        wrong = f"/{_hundredths(error)}" if self.tree.class_count and error > EPSILON else ""
-        return f": {self.answer(node)} ({_hundredths(weight)}{wrong})"
+        errors = self.tree.error[node] if self.tree.class_count else 0.0
+        return f": {self.answer(node)} {leaf_counts(self.tree.weight[node], errors)}"
 
     @cached_property
     def _shares(self) -> tuple[Floats, tuple[Label, ...]]:
@@ -179,10 +178,6 @@ def branch_label(column: Column, condition: Condition) -> Label:
 
 def rule_words(conditions: dict[Column, Condition]) -> str:
     return "  &  ".join(condition.words(column) for column, condition in conditions.items())
-
-
-def _hundredths(value: float) -> str:
-    return repr(math.floor(100 * value + 0.5) / 100)
 
 
 def in_full(column: Column, cut: float) -> str:

@@ -13,7 +13,7 @@ from algorithms.core.text import Text
 from algorithms.methods.trees.engine.splits import BRANCHES, distribute
 from algorithms.methods.trees.engine.tables import Tabled
 from algorithms.methods.trees.engine.training import Places, Training
-from algorithms.methods.trees.explain.conditions import Condition, short
+from algorithms.methods.trees.explain.conditions import Condition
 from algorithms.methods.trees.explain.contest import ScannedContest
 from algorithms.methods.trees.explain.reasons import GainReasons
 from algorithms.methods.trees.explain.wording import Wording
@@ -21,6 +21,7 @@ from algorithms.methods.trees.explain.working import Division, sums_by
 from algorithms.methods.trees.rep.kernels import divide, division_test, strict_cut
 from algorithms.report.blocks import Report
 from algorithms.report.formula import Formula
+from algorithms.report.thresholds import short
 
 
 @dataclass(frozen=True, eq=False)

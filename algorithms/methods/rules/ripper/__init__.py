@@ -1,0 +1,1 @@
+"""RIPPER, which grows, prunes and optimises rules for one class at a time."""

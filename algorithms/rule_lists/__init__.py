@@ -1,0 +1,1 @@
+"""Ordered lists of rules, which RIPPER and PART both learn: their model and their views."""
