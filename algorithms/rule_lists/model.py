@@ -75,7 +75,7 @@ class DecisionList(Predictor):
         return np.array(self.tests[self.starts[number] : self.starts[number + 1]], np.float64)
 
     def label(self, number: int) -> str:
-        return self.schema_table.y.labels[self.answers[number]]
+        return self.schema_table.y.labels[int(self.answers[number])]
 
     def conditions(self, number: int) -> list[str]:
         return [condition_words(self.columns, test) for test in self.rule(number)]

@@ -156,7 +156,8 @@ class TreeModel(Predictor):
         """What a click on that leaf in the picture answers."""
         click = self.growth(table, member).picture().on_node
         assert click is not None
-        return click(leaf)
+        reply: Reply = click(leaf)
+        return reply
 
     def text_report(self, member: int = 0) -> Report:
         words = self.words(member)

@@ -80,7 +80,8 @@ class Examples:
         """Add the condition with the highest gain until the rule covers no negative among `rows`,
         which it covers to begin with. Each condition must keep `least` positive weight."""
         labelled = np.array([column.labelled for column in self.table.inputs])
-        order, turns = self.order, []
+        order = self.order
+        turns: list[Turn] = []
         while True:
             positive, negative = self.tally(rows)[0].tolist()
             covered = positive + negative

@@ -90,7 +90,8 @@ class Ripper(Learner):
         )
         yield SORTING.step(partial(replay.explain_order, table.y, totals, classes))
 
-        rows, rules, answers = np.arange(table.rows), [], []
+        rules: list[Floats] = []
+        rows, answers = np.arange(table.rows), []
         for rank, turn in enumerate(LEARNING.split(len(classes) - 1)):
             label = int(classes[rank])
             if not (codes[rows] == label).any():
@@ -114,7 +115,7 @@ class Ripper(Learner):
         model = RipperRules(
             schema_table=table.with_columns([*table.inputs, table.y]).schema(),
             **listed._asdict(),
-            counts=counts.reshape(-1, width),
+            counts=np.asarray(counts, np.float64).reshape(-1, width),
             answers=np.array([*answers, classes[-1]]),
             notices=notices,
         )

@@ -80,7 +80,9 @@ class M5P(TreeMethod):
         table = learnable_rows(table)
         inputs = yield from detached(partial(_inputs, table))
         numbers = yield from detached(partial(inputs.apply, table))
-        training = Training.of(numbers, [c.name for c in numbers.inputs if c.varies])
+        if not (columns := [c for c in numbers.inputs if c.varies] or numbers.inputs[:1]):
+            raise Problem("No column can serve as an input.")
+        training = Training.of(numbers, [column.name for column in columns])
         tabled = Tabled.of(training)
         rows = rows_of(tabled, Shuffler(self.seed).shuffled(np.arange(table.rows)))
         deviation = float(kernels.deviations(rows, np.array([[0, table.rows]]))[0])
