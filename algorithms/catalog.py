@@ -12,7 +12,8 @@ from typing import Any
 from pydantic import BeforeValidator
 
 import algorithms
-from algorithms.contract.methods import Algorithm, Role
+from algorithms.contract.methods import Algorithm
+from algorithms.contract.roles import ROLES
 from algorithms.core.record import Record, setting
 from algorithms.core.text import Problem
 
@@ -39,7 +40,7 @@ def records() -> dict[str, type[Record]]:
 
 
 @cache
-def methods(role: Role | None = None) -> tuple[type[Algorithm], ...]:
+def methods(role: str | None = None) -> tuple[type[Algorithm], ...]:
     found = [
         record
         for record in records().values()
@@ -48,6 +49,11 @@ def methods(role: Role | None = None) -> tuple[type[Algorithm], ...]:
         and role in (None, record.role)
     ]
     return tuple(sorted(found, key=lambda method: (method.order, method.kind)))
+
+
+def methods_in(tab: str) -> tuple[type[Algorithm], ...]:
+    """Those of every role that belongs to a tab."""
+    return tuple(method for method in methods() if ROLES[method.role].tab == tab)
 
 
 def method(kind: str) -> type[Algorithm]:

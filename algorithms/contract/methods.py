@@ -10,13 +10,14 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 from algorithms.contract.models import Clustering, Embedding, Model, Predictor, Transform
+from algorithms.contract.parts import refuse_missing, required, unwritten
+from algorithms.contract.roles import ROLES
 from algorithms.contract.steps import Steps
 from algorithms.contract.weka import Scheme
 from algorithms.core.record import Ints, Record, setting
 from algorithms.core.table import Table
 from algorithms.core.text import N_, Problem, Text
 
-Role: TypeAlias = Literal["filter", "learner", "clusterer", "reducer"]
 Scope: TypeAlias = Literal["edit", "cells", "rows", "reshape", "learned", "sampling"]
 
 
@@ -37,7 +38,7 @@ class Algorithm(Record):
     `schemes` say how WEKA writes it; a subclass does not inherit them.
     """
 
-    role: ClassVar[Role]
+    role: ClassVar[str]
     title: ClassVar[str]
     about: ClassVar[str]
     suits: ClassVar[str] = ""
@@ -54,6 +55,19 @@ class Algorithm(Record):
         lt=2**32,
     )
 
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        if "kind" not in vars(cls) and "title" not in vars(cls):
+            return
+        examples = {"title": 'N_("Its name")', "about": 'N_("What it does.")'}
+        missing = [f"{name} = {text}" for name, text in examples.items() if not hasattr(cls, name)]
+        if "kind" not in vars(cls):
+            missing.append('kind = "an-id-of-its-own"')
+        if getattr(cls, "role", None) not in ROLES:
+            missing.append(f"a base class with one of the roles {', '.join(ROLES)}")
+        refuse_missing(cls, missing + unwritten(cls))
+
+    @required
     def fit(self, table: Table) -> Steps[Model]:
         raise NotImplementedError
 
@@ -127,12 +141,13 @@ class Filter(Algorithm):
     A filter that is not `listed` is made by clicks elsewhere, and has no place in the menu.
     """
 
-    role: ClassVar[Role] = "filter"
+    role: ClassVar[str] = "filter"
     listed: ClassVar[bool] = True
 
     def scope(self) -> Scope:
         return "learned"
 
+    @required
     def fit(self, table: Table) -> Steps[Transform]:
         raise NotImplementedError
 
@@ -165,7 +180,7 @@ class Learner(Algorithm):
     settings that a person chose from the rows, so it is only ever shown a training part.
     """
 
-    role: ClassVar[Role] = "learner"
+    role: ClassVar[str] = "learner"
     classifies: ClassVar[bool] = True
     regresses: ClassVar[bool] = False
     grows_trees: ClassVar[bool] = False
@@ -179,6 +194,7 @@ class Learner(Algorithm):
     def predicts_numbers(self) -> bool:
         return all(each.regresses for _, each in self.walk() if isinstance(each, Learner))
 
+    @required
     def fit(self, table: Table) -> Steps[Predictor]:
         raise NotImplementedError
 
@@ -219,16 +235,18 @@ class Learner(Algorithm):
 class Clusterer(Algorithm):
     """One that `reads_later_rows` to place a row gives no column that a learner may read."""
 
-    role: ClassVar[Role] = "clusterer"
+    role: ClassVar[str] = "clusterer"
     reads_later_rows: ClassVar[bool] = False
 
+    @required
     def fit(self, table: Table) -> Steps[Clustering]:
         raise NotImplementedError
 
 
 class Reducer(Algorithm):
-    role: ClassVar[Role] = "reducer"
+    role: ClassVar[str] = "reducer"
 
+    @required
     def fit(self, table: Table) -> Steps[Embedding]:
         raise NotImplementedError
 

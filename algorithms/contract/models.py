@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from algorithms.contract.parts import refuse_missing, required, unwritten
 from algorithms.contract.steps import Step, Steps
 from algorithms.contract.views import View
 from algorithms.core.record import Floats, Ints, Record
@@ -16,9 +17,25 @@ from algorithms.report.blocks import Report
 
 
 class Model(Record):
-    """A frozen result. `table` below is always the table that it was fitted on."""
+    """A frozen result. `table` below is always the table that it was fitted on.
 
+    It needs a `kind` of its own, by which a project file names it. A class that has every part
+    but is only a base of others says `base_only = True` instead.
+    """
+
+    base_only: ClassVar[bool] = True
     notices: tuple[Text, ...] = ()
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        if "kind" in vars(cls):
+            refuse_missing(cls, unwritten(cls))
+
+    def added_columns(self, table: Table, *, own: bool) -> Steps[tuple[Column, ...]]:
+        """What it says of each row, if anything. The rows are its `own` if it was fitted on them.
+        A predictor's columns come from the evaluation, which knows the threshold."""
+        yield Step()
+        return ()
 
     def views(self, table: Table) -> tuple[View, ...]:
         """Its pictures, the main one first."""
@@ -42,6 +59,7 @@ class Model(Record):
 
 
 class Transform(Model):
+    @required
     def apply(self, table: Table) -> Table:
         raise NotImplementedError
 
@@ -68,6 +86,7 @@ class Transform(Model):
 
 
 class Predictor(Model):
+    @required
     def predict(self, table: Table) -> Floats:
         """A row of class probabilities for each row, or one column for a numeric target.
 
@@ -88,9 +107,14 @@ class Predictor(Model):
             yield Step(min(done / max(table.rows, 1), 1.0))
         return np.concatenate(parts)
 
+    @required
     def explain_row(self, row: Table, table: Table) -> Report:
         """Why the one row in `row` gets its prediction."""
         raise NotImplementedError
+
+    def unsmoothed(self) -> Predictor:
+        """The model without any smoothing that depends on the number of its training rows."""
+        return self
 
     def size(self) -> int | None:
         """Nodes, rules or weights, for the comparison table."""
@@ -103,9 +127,15 @@ class Clustering(Model):
     assignments: Ints
     count: int
 
+    @required
     def assign(self, table: Table) -> Ints:
         """The clusters of new rows."""
         raise NotImplementedError
+
+    def added_columns(self, table: Table, *, own: bool) -> Steps[tuple[Column, ...]]:
+        yield Step()
+        clusters = self.assignments if own else self.assign(table)
+        return (self.column(clusters, noise=bool((clusters < 0).any())),)
 
     def column(self, assignments: Ints, *, noise: bool) -> Column:
         """Clusters as labels that count from 1. Without the label `noise`, noise is missing."""
@@ -115,11 +145,17 @@ class Clustering(Model):
 
 
 class Embedding(Model):
-    """Added to a table, its coordinates are named `axis` and a number."""
+    """Added by a step, its coordinates are named `axis` and a number."""
 
     places_new_rows: ClassVar[bool] = True
     axis: ClassVar[str] = "dim"
 
+    @required
     def coordinates(self, table: Table) -> Floats:
         """One row of coordinates for each row. It may have no columns, as for `vif`."""
         raise NotImplementedError
+
+    def added_columns(self, table: Table, *, own: bool) -> Steps[tuple[Column, ...]]:
+        yield Step()
+        coordinates = self.coordinates(table)
+        return tuple(Column(f"dim{n}", values) for n, values in enumerate(coordinates.T, 1))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from algorithms.contract.models import Clustering, Embedding, Predictor
+from algorithms.contract.models import Embedding, Predictor
 from algorithms.contract.steps import Step, Steps
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem, Text
@@ -16,12 +16,7 @@ def answers(fitted: Fitted, table: Table) -> Steps[tuple[Column, ...]]:
     yield Step()
     if isinstance(model, Predictor):
         return predicted_columns(fitted, (yield from model.predicting(table)))
-    if isinstance(model, Clustering):
-        clusters = model.assignments if table is fitted.table else model.assign(table)
-        return (model.column(clusters, noise=bool((clusters < 0).any())),)
-    if isinstance(model, Embedding):
-        if table is not fitted.table and not model.places_new_rows:
-            raise Problem("{method} cannot place new rows.", method=Text(fitted.algorithm.title))
-        coordinates = model.coordinates(table)
-        return tuple(Column(f"dim{n}", values) for n, values in enumerate(coordinates.T, 1))
-    return ()
+    own = table is fitted.table
+    if isinstance(model, Embedding) and not own and not model.places_new_rows:
+        raise Problem("{method} cannot place new rows.", method=Text(fitted.algorithm.title))
+    return (yield from model.added_columns(table, own=own))

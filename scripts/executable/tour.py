@@ -10,6 +10,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QFontDatabase, QGuiApplication
 from PySide6.QtWidgets import QApplication
 
+from algorithms.contract.roles import ROLES
 from algorithms.core.text import Text
 from workbench.gui.base.jobs import hub
 from workbench.gui.shell.app import launch
@@ -17,7 +18,6 @@ from workbench.gui.shell.window import MainWindow
 from workbench.render.language import say
 
 _PATIENCE = 300
-_TAB_OF_ROLE = {"learner": "classify", "clusterer": "cluster", "reducer": "reduce"}
 
 
 def main(arguments: list[str]) -> int:
@@ -99,7 +99,7 @@ class Tour:
                 worked = bool(workspace.context.dataset.steps)
             else:
                 tab = workspace.go_to(
-                    "tree" if getattr(method, "grows_trees", False) else _TAB_OF_ROLE[method.role]
+                    "tree" if getattr(method, "grows_trees", False) else ROLES[method.role].tab
                 )
                 tab.run_algorithm(algorithm)
                 self.settle()

@@ -65,7 +65,11 @@ def _subcommand(command: str) -> _Parser:
     parser = _Parser(prog=f"namu {command}", description=_purposes()[command])
     option = parser.option
     if command == "run":
-        option("method", tr("A method's id, as namu list shows it."), metavar="ID")
+        option(
+            "method",
+            tr("A method's id, as namu list shows it, or a WEKA line in quotes."),
+            metavar="ID",
+        )
     if command == "predict":
         option("project", tr("A project saved by the window or by --save."), metavar="PROJECT")
     if command != "list":

@@ -13,10 +13,12 @@ from typing import Any
 
 from algorithms import catalog
 from algorithms.contract.methods import Algorithm, Learner
+from algorithms.contract.roles import ROLES
 from algorithms.core.table import Column, Table
-from algorithms.core.text import N_, Problem, Text
+from algorithms.core.text import Problem, Text
 from algorithms.evaluation.protocols import Protocol
 from algorithms.report.blocks import Heading, Notice
+from algorithms.weka.reading import Line, is_line, read_line, schemes_of
 from workbench.cli.loading import (
     chosen_run,
     load_companion,
@@ -44,22 +46,16 @@ from workbench.session.project import Project
 from workbench.session.runs import Request, Run, running
 from workbench.session.settings import parse_settings, settings_of
 
-ROLES = {
-    "learner": N_("Learners"),
-    "clusterer": N_("Clusterers"),
-    "reducer": N_("Reducers"),
-    "filter": N_("Filters"),
-}
-
 
 def list_methods(given: Namespace) -> None:
     methods = [method for method in catalog.methods() if getattr(method, "listed", True)]
     if given.json:
         return _print_json([method_facts(method) for method in methods])
-    for role, heading in ROLES.items():
-        print(as_text([Heading(Text(heading))]))
-        for method in (method for method in methods if method.role == role):
-            print(f"{method.kind}: {say(Text(method.title))}")
+    for name, role in ROLES.items():
+        print(as_text([Heading(Text(role.heading))]))
+        for method in (method for method in methods if method.role == name):
+            classes = ", ".join(scheme.short_name for scheme in schemes_of(method))
+            print(f"{method.kind}: {say(Text(method.title))}{classes and f' [WEKA: {classes}]'}")
             typed = [s for s in settings_of(method).values() if not s.hidden]
             if typed:
                 print("    " + " ".join(f"{s.name}={s.show(s.default)}" for s in typed))
@@ -91,16 +87,18 @@ def convert(given: Namespace) -> None:
 
 
 def run(given: Namespace) -> None:
-    method = catalog.method(given.method)
+    line = read_line(given.method) if is_line(given.method) else None
+    algorithm = line.algorithm if line else catalog.method(given.method)()
     _check_output(given.out, WRITE_SUFFIXES)
     _check_output(given.plot, (".png", ".svg", ".pdf"))
     _check_output(given.report, (".pdf", ".docx", ".html", ".htm"))
     _check_output(given.save, (".namu",))
-    settings = _settings(method, given.set)
-    algorithm = method.checked(settings)
+    typed = _typed(given.set)
+    if given.from_run is None:
+        _with_typed(algorithm, typed)  # refuses a bad setting before the file is read
 
     began = time.perf_counter()
-    request, notices = _request(algorithm, settings, given)
+    request, notices = _request(algorithm, line, typed, given)
     read_seconds = time.perf_counter() - began
     refuse_misfit(request.algorithm, request.prepared.table_for(request.algorithm))
     result = watched(running(request)).changed(number=1)
@@ -154,20 +152,24 @@ COMMANDS: dict[str, Callable[[Namespace], None]] = {
 }
 
 
-def _settings(method: type[Algorithm], pairs: list[str]) -> dict[str, Any]:
+def _typed(pairs: list[str]) -> dict[str, str]:
     typed = {}
     for pair in pairs:
         name, equals, text = pair.partition("=")
         if not equals:
             raise Problem("Write a setting as name=value, not {text}.", text=pair)
         typed[name.strip()] = text
-    return parse_settings(method, typed)
+    return typed
+
+
+def _with_typed(algorithm: Algorithm, typed: dict[str, str]) -> Algorithm:
+    return algorithm.changed(**parse_settings(algorithm, typed))
 
 
 def _request(
-    algorithm: Algorithm, settings: dict[str, Any], given: Namespace
+    algorithm: Algorithm, line: Line | None, typed: dict[str, str], given: Namespace
 ) -> tuple[Request, list[Text]]:
-    protocol, seed, test, test_origin = Protocol(), getattr(algorithm, "seed", 1), None, ""
+    protocol, seed, test, test_origin = Protocol(), 1, None, ""
     more: tuple[Table, ...] = ()
     threshold = None
     if given.from_run is None:
@@ -180,8 +182,12 @@ def _request(
         dataset, seed, more = earlier.dataset, earlier.seed, earlier.more
         protocol, test = earlier.protocol or protocol, earlier.test
         threshold = earlier.fitted.threshold
-        if earlier.algorithm.kind == algorithm.kind:
-            algorithm = earlier.algorithm.changed(**settings)
+        if earlier.algorithm.kind == algorithm.kind and line is None:
+            algorithm = earlier.algorithm
+    algorithm = _with_typed(algorithm, typed)
+    if "seed" in typed and given.from_run is None:
+        seed = algorithm.at("seed")
+        algorithm = algorithm if line is None else algorithm.changed(own_seed=None)
     more += tuple(load_companion(name, given, dataset).table for name in given.more)
     notices = list(dataset.notices)
     if given.test is not None:
@@ -192,6 +198,8 @@ def _request(
             test, test_origin = test_file.table, given.test
             notices += test_file.notices
     dataset = with_options(dataset, given, learner=isinstance(algorithm, Learner))
+    if line is not None:
+        dataset = dataset.changed(steps=(*dataset.steps, *line.steps))
     if given.positive is not None:
         dataset = dataset.changed(positive=given.positive)
     if given.costs is not None:

@@ -20,6 +20,7 @@ from algorithms.report.formula import Formula, Part
 class RatingModel(Predictor):
     """Users and items are given by their places in `ratings`, with -1 for a new one."""
 
+    base_only = True
     ratings: Ratings
     baseline: Baseline
 

@@ -85,6 +85,9 @@ class Recommender(Learner):
         pair = guess_user_and_item(table, self.user, self.item) or ()
         return tuple(name for name in pair if name in table)
 
+    def own_target(self, table: Table) -> str | None:
+        return likelier_rating(table)
+
     def fold_groups(self, table: Table) -> Ints | None:
         """A repeated rating must not be tested on its own twin."""
         self.check(table)

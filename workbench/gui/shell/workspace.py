@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QInputDialog, QWidget
 
 from algorithms.contract.methods import Algorithm
+from algorithms.contract.roles import ROLES
 from workbench.gui.base import theme
 from workbench.gui.base.context import Context
 from workbench.gui.base.jobs import hub
@@ -28,7 +29,6 @@ from workbench.session.state import Session
 _TABS = dict(
     zip(TABS, (PreprocessTab, ClassifyTab, ClusterTab, ReduceTab, TreeViewTab), strict=True)
 )
-_TAB_OF_ROLE = {"learner": "classify", "clusterer": "cluster", "reducer": "reduce"}
 
 
 class Workspace(QObject):
@@ -111,7 +111,7 @@ class Workspace(QObject):
     def _run(self, algorithm: Algorithm) -> None:
         current = self.tab(TABS[self.window.tabs.currentIndex()])
         if not (isinstance(current, MethodTab) and type(algorithm) in current.panel.methods):
-            current = self.go_to(_TAB_OF_ROLE[algorithm.role])
+            current = self.go_to(ROLES[algorithm.role].tab)
         current.run_algorithm(algorithm)
 
     def _show_tree(self, run: Run) -> None:

@@ -15,7 +15,7 @@ class ClusterTab(MethodTab):
     key = "cluster"
 
     def methods(self) -> Sequence[type[Algorithm]]:
-        return catalog.methods("clusterer")
+        return catalog.methods_in("cluster")
 
     def run_actions(self) -> Sequence[RunAction]:
         return [

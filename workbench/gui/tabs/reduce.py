@@ -15,7 +15,7 @@ class ReduceTab(MethodTab):
     key = "reduce"
 
     def methods(self) -> Sequence[type[Algorithm]]:
-        return catalog.methods("reducer")
+        return catalog.methods_in("reduce")
 
     def run_actions(self) -> Sequence[RunAction]:
         return [

@@ -15,6 +15,7 @@ from algorithms.core.record import Ints
 from algorithms.core.table import Column
 from algorithms.core.text import Problem, Text
 from algorithms.filters.edits.steps import AddColumns
+from algorithms.weka.writing import write_line
 from workbench.files.export.writing import writing
 from workbench.files.opening import reading_like
 from workbench.files.options import WRITE_SUFFIXES
@@ -43,6 +44,18 @@ class RunActions(QObject):
             return self.context.problem.emit(problem.text)
         QGuiApplication.clipboard().setText(command)
         self.context.status.emit(tr("Copied: {command}", command=command))
+
+    def copy_weka_line(self, run: Run) -> None:
+        table = run.fitted.table
+        numeric = table.target is not None and not table.y.labelled
+        try:
+            line = write_line(run.algorithm, numeric_target=numeric)
+        except Problem as problem:
+            return self.context.problem.emit(problem.text)
+        QGuiApplication.clipboard().setText(line.text)
+        self.context.status.emit(tr("Copied: {command}", command=line.text))
+        if notice := line.notice():
+            self.context.problem.emit(notice)
 
     def export_rows(self, run: Run) -> None:
         if path := self._ask_where(run):

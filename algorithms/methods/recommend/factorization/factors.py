@@ -17,6 +17,7 @@ from algorithms.methods.recommend.model import RatingModel
 class Factors(RatingModel):
     """Factors are in the ratings' own units. `history` and `held_out` hold an error an epoch."""
 
+    base_only = True
     users: Floats
     items: Floats
     history: Floats

@@ -42,6 +42,7 @@ class Neighbors:
 
 
 class Similarities(RatingModel):
+    base_only = True
     method: NeighborSettings
     _built: Index | None = None
 

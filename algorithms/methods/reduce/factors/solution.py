@@ -24,6 +24,7 @@ class Solution(Embedding):
     """`loadings` is the pattern matrix, and `between` holds the factors' correlations. `chance`
     has the eigenvalues of random data, and `initial` the communalities before extraction."""
 
+    base_only = True
     correlations: Correlations
     adequacy: Adequacy
     chance: Floats

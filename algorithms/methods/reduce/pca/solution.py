@@ -18,6 +18,7 @@ class Solution(Embedding):
     """`variances` covers every component found. `vectors` holds the `kept` ones in its rows, and
     a second one for the picture even if only one is kept."""
 
+    base_only = True
     encoder: Encoder
     mean: Floats
     vectors: Floats

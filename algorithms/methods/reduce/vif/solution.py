@@ -19,6 +19,7 @@ class Diagnostics(Embedding):
     """`proportions` has a row for each dimension and a column for each coefficient, the constant
     first if there is one. The VIF of an exactly dependent column is infinite."""
 
+    base_only = True
     correlations: Correlations
     vif: Floats
     eigenvalues: Floats

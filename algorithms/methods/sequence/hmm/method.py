@@ -53,6 +53,7 @@ class Hmm(Clusterer):
     suits = N_("Rows in time order that pass through a few phases, such as a signal or a log.")
     source = "Rabiner (1989), A tutorial on hidden Markov models"
     order = 40
+    reads_later_rows = True
 
     states: int = setting(2, N_("States"), ge=1, le=MAX_STATES)
     sequence: str = sequence_setting()
