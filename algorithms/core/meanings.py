@@ -15,8 +15,9 @@ _NO = re.compile(
 )
 _INITIALS = {"y": "n", "t": "f", "n": "y", "f": "t"}
 _IDENTIFIER = re.compile(
-    r"(?i:(?:.*[ _.-])?id|no\.?|#|idx|index|row(?:[ _.]?(?:names?|num|number|no|id))?|unnamed: 0)"
-    r"|.*[a-z]I[dD]|.*번호|[연순학사]번|아이디"
+    r"(?i:(?:.*[ _.가-힣-])?id|no\.?|#|idx|index|row(?:[ _.]?(?:names?|num|number|no|id))?"
+    r"|unnamed: 0|seqn|[pu]u?id|eid|(?:case|cust|hh|item|movie|order|pat|patient|subj|user)id)"
+    r"|.*[a-z]I[dD]|.*번호|[연순학사]번|.*아이디"
 )
 _SUBJECT = re.compile(
     r"(?i)(patient|subject|subj|participant|respondent|person|customer|cust|client|user|member|"

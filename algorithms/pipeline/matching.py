@@ -1,22 +1,32 @@
-"""Fit another file to a model's training columns: by name, in any order."""
+"""Fit another file to a model's training columns: by name, in any order.
+
+A cell is read as the training column's cells were. One that does not fit is named, never given
+another meaning.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
+from algorithms.core.record import Bools, Floats, Ints
+from algorithms.core.spelling import USUAL
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem, Text
 
-_TRUTHS = ("true", "false")
+_DAY = 86_400.0
+_SERIAL_OF_1970 = 25_569.0
+_SERIALS = (10_000, 80_000)  # 1927 to 2119; a smaller number may as well be a year
 
 
 @dataclass(frozen=True)
 class Match:
-    """`unseen` holds, by column, the labels that training never met and that became missing."""
+    """`unseen` holds, by column, the labels that training never met and that became missing.
+    `unseen_rows` marks the rows that had them."""
 
     table: Table
     matched: tuple[str, ...]
@@ -24,6 +34,7 @@ class Match:
     ignored: tuple[str, ...]
     unseen: dict[str, tuple[str, ...]]
     notices: tuple[Text, ...]
+    unseen_rows: dict[str, Bools] = field(default_factory=dict)
 
 
 def match_columns(
@@ -33,30 +44,30 @@ def match_columns(
     if lacking := [name for name in needed if name not in table]:
         raise Problem("The file lacks columns that the model needs: {names}.", names=lacking)
     wanted = set(needed)
-    columns, unseen, notices = [], {}, []
+    columns, unseen, unseen_rows, notices = [], {}, {}, []
     for model in schema.columns:
-        if model.name not in table:
-            columns.append(model.changed(values=np.full(table.rows, np.nan)))
+        name = model.name
+        if name not in table:
+            columns.append(replace(model, values=np.full(table.rows, np.nan), spelling=None))
             continue
-        column, strangers = _converted(table[model.name], model)
-        if strangers and model.labelled and model.name in identifiers:
-            widened = model.changed(labels=model.labels + strangers)
-            column, strangers = _converted(table[model.name], widened)
-        columns.append(column)
+        column = table[name]
+        values, strangers = _converted(column, model, table.ids)
+        if strangers and model.labelled and name in identifiers:
+            model = replace(model, labels=model.labels + strangers)
+            values, strangers = _converted(column, model, table.ids)
+        columns.append(replace(model, values=values, spelling=None))
+        if model.kind == "date" and column.kind == "numeric" and not np.isnan(values).all():
+            notices += [_dates_notice(column, columns[-1])] if name in wanted else []
         if not strangers:
             continue
-        unseen[model.name] = strangers
-        if model.name in wanted and not model.labelled:
-            raise Problem(
-                "{name} held numbers in training, but here it holds: {labels}.",
-                name=model.name,
-                labels=strangers,
-            )
-        if model.name in wanted or not (model.aside or model.kind == "text"):
+        unseen[name], unseen_rows[name] = strangers, np.isnan(values) & ~np.isnan(column.values)
+        if name in wanted and not model.labelled:
+            raise _misfit(model, strangers)
+        if name in wanted or not (model.aside or model.kind == "text"):
             notices.append(
                 Text(
                     "Labels of {name} not seen in training count as missing: {labels}.",
-                    name=model.name,
+                    name=name,
                     labels=strangers,
                 )
             )
@@ -67,38 +78,104 @@ def match_columns(
         tuple(name for name in table.names if name not in schema),
         unseen,
         tuple(notices),
+        unseen_rows,
     )
 
 
-def _converted(column: Column, model: Column) -> tuple[Column, tuple[str, ...]]:
-    if not column.labelled and not model.labelled:
-        return model.changed(values=column.values), ()
+def _misfit(model: Column, cells: Sequence[str]) -> Problem:
+    if model.kind == "date":
+        return Problem(
+            "{name} held dates in training, but here it holds: {labels}.",
+            name=model.name,
+            labels=cells,
+        )
+    return Problem(
+        "{name} held numbers in training, but here it holds: {labels}.",
+        name=model.name,
+        labels=cells,
+    )
+
+
+def _dates_notice(numbers: Column, dates: Column) -> Text:
+    row = int(np.argmax(~np.isnan(dates.values)))
+    return Text(
+        "{name} held dates in training, so its numbers were read as dates: {cell} is {date}.",
+        name=dates.name,
+        cell=numbers.show(numbers.values[row]),
+        date=dates.show(dates.values[row]),
+    )
+
+
+def _converted(column: Column, model: Column, ids: Ints) -> tuple[Floats, tuple[str, ...]]:
+    """The column's values in the model's terms, and the cells that have none."""
+    if column.kind == model.kind and not model.labelled:
+        return column.values, ()
+    codes, cells, known = _distinct_cells(column, ids, as_typed=model.labelled)
+    if model.labelled:
+        lookup = _label_codes(cells, column, model)
+    elif model.kind == "date":
+        lookup = _seconds(cells)
+    else:
+        coded = {label: code for code, label in (*model.value_labels, *column.value_labels)}
+        lookup = np.fmax(_numbers(cells), [coded.get(cell, np.nan) for cell in cells])
+    present = np.bincount(codes[known], minlength=len(cells)) > 0
+    strangers = tuple(cells[place] for place in np.flatnonzero(np.isnan(lookup) & present))
+    return np.append(lookup, np.nan)[codes], strangers
+
+
+def _distinct_cells(column: Column, ids: Ints, as_typed: bool) -> tuple[Ints, list[str], Bools]:
+    """Each row's index into the column's distinct texts or -1, those texts, and the rows that are
+    not missing. As typed, a missing cell has a text too, such as the NA that may mean Namibia."""
+    known = ~np.isnan(column.values)
     if column.labelled:
-        codes, labels = column.codes, column.labels
+        codes, cells = column.codes, list(column.labels)
     else:
         codes, distinct = pd.factorize(column.values)
-        labels = tuple(column.show(value) for value in distinct)
-    if model.labelled:
-        places = {label: float(place) for place, label in enumerate(model.labels)}
-        if not column.labelled:
-            # A file in which every code happens to be a number reads "07" or "1.0" as 7 or 1.
-            numbers = zip(_numbers(model.labels), places.values(), strict=True)
-            places = {column.show(n): place for n, place in numbers if not np.isnan(n)} | places
-        else:
-            # Excel writes TRUE, pandas True and JSON true.
-            truths = {own.lower(): place for own, place in places.items() if own.lower() in _TRUTHS}
-            places = {new: truths[new.lower()] for new in labels if new.lower() in truths} | places
-        lookup = np.array([places.get(label, np.nan) for label in labels])
-    elif model.kind == "date":
-        dates = pd.to_datetime(pd.Series(labels, dtype=object), errors="coerce", format="ISO8601")
-        lookup = ((dates - pd.Timestamp(0)) / pd.Timedelta(seconds=1)).to_numpy(np.float64)
-    else:
-        lookup = _numbers(labels)
-    present = np.bincount(codes + 1, minlength=len(labels) + 1)[1:] > 0
-    strangers = tuple(labels[place] for place in np.flatnonzero(np.isnan(lookup) & present))
-    return model.changed(values=np.append(lookup, np.nan)[codes]), strangers
+        cells = [column.show(value) for value in distinct]
+    spelling = column.spelling if as_typed else None
+    forms = None if spelling is None else spelling.forms_of(column.values, ids)
+    if spelling is None or forms is None:
+        return codes, cells, known
+    texts = spelling.cells(column.values, forms, np.array(spelling.literals(), object))
+    texts[forms == USUAL] = np.array([*cells, None], object)[codes[forms == USUAL]]
+    codes, typed = pd.factorize(texts)
+    return codes, typed.tolist(), known
 
 
-def _numbers(labels: tuple[str, ...]) -> np.ndarray:
-    numbers = pd.to_numeric(pd.Series(labels, dtype=object), errors="coerce").to_numpy(np.float64)
+def _label_codes(cells: list[str], column: Column, model: Column) -> Floats:
+    places = {label: float(place) for place, label in enumerate(model.labels)}
+    lookup = np.array([places.get(cell, np.nan) for cell in cells], np.float64)
+    if not len(lacking := np.flatnonzero(np.isnan(lookup))):
+        return lookup
+    # Letter case counts only where training had both.
+    spellings = Counter(label.casefold() for label in model.labels)
+    folded = {n.casefold(): place for n, place in places.items() if spellings[n.casefold()] == 1}
+    # A spreadsheet saves the codes 07 and 1.0 as 7 and 1, and a survey's answers may come as codes.
+    numbers = _numbers(model.labels).tolist()
+    uses = Counter(numbers)
+    numbered = {n: float(place) for place, n in enumerate(numbers) if uses[n] == 1}
+    numbered |= {code: places[label] for code, label in model.value_labels if label in places}
+    numbered |= {code: places[label] for code, label in column.value_labels if label in places}
+    texts = [cells[place] for place in lacking]
+    for place, text, number in zip(lacking, texts, _numbers(texts).tolist(), strict=True):
+        rewritten = not column.labelled or text == f"{number:.15g}"
+        lookup[place] = folded.get(
+            text.casefold(), numbered.get(number, np.nan) if rewritten else np.nan
+        )
+    return lookup
+
+
+def _numbers(cells: Sequence[str]) -> Floats:
+    numbers = pd.to_numeric(pd.Series(cells, dtype=object), errors="coerce").to_numpy(np.float64)
     return np.where(np.isfinite(numbers), numbers, np.nan)
+
+
+def _seconds(cells: list[str]) -> Floats:
+    """From dates in the standard form, from 20200301, and from a spreadsheet's day numbers."""
+    numbers = _numbers(cells)
+    digits = (numbers >= 1e7) & (numbers < 3e7) & (numbers % 1 == 0)
+    texts = pd.Series(cells, dtype=object).where(np.isnan(numbers) | digits)
+    dates = pd.to_datetime(texts, errors="coerce", format="ISO8601", utc=True).dt.tz_localize(None)
+    seconds = (dates.to_numpy("datetime64[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "s")
+    serial = (numbers >= _SERIALS[0]) & (numbers < _SERIALS[1])
+    return np.where(serial, np.round((numbers - _SERIAL_OF_1970) * _DAY), seconds)

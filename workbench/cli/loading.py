@@ -16,7 +16,7 @@ from algorithms.filters.edits.steps import SetAside
 from algorithms.pipeline.chain import Pipeline
 from algorithms.pipeline.target import NumbersAsClasses, last_usable
 from algorithms.tables.reshape import Combine
-from workbench.files.layout.identifiers import SET_ASIDE
+from workbench.files.kinds.identifiers import SET_ASIDE
 from workbench.files.opening import dataset_of, is_project, reading_like
 from workbench.files.operands import with_files
 from workbench.files.options import AUTOMATIC, ImportOptions

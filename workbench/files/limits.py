@@ -10,6 +10,8 @@ MAX_COLUMNS = 50_000
 MAX_CELLS = 250_000_000
 MAX_LABELS = 100_000
 MAX_PROJECT_BYTES = 8 * 10**9
+MAX_DOCUMENT_BYTES = 300 * 10**6
+MAX_GROWTH, ALWAYS_UNPACKED_BYTES = 200, 100 * 10**6
 
 
 def check_bytes(size: int) -> None:
@@ -18,6 +20,29 @@ def check_bytes(size: int) -> None:
             "It holds {size:.1f} GB, and the limit is {limit} GB. Open a sample of its rows.",
             size=size / 1e9,
             limit=MAX_FILE_BYTES / 1e9,
+        )
+
+
+def check_document(size: int) -> None:
+    if size > MAX_DOCUMENT_BYTES:
+        raise Problem(
+            "It holds {size:.0f} MB, and JSON or HTML may hold {limit} MB. Save it as CSV.",
+            size=size / 1e6,
+            limit=MAX_DOCUMENT_BYTES / 1e6,
+        )
+
+
+def most_unpacked(file_bytes: int) -> int:
+    """How many bytes a packed file of this size may grow to."""
+    return min(max(MAX_GROWTH * file_bytes, ALWAYS_UNPACKED_BYTES), MAX_FILE_BYTES)
+
+
+def check_unpacked(size: int, file_bytes: int) -> None:
+    if size > most_unpacked(file_bytes):
+        raise Problem(
+            "It unpacks to more than {limit:.0f} MB, the limit for a file of its size. Save it as "
+            "CSV, or open a sample of its rows.",
+            limit=most_unpacked(file_bytes) / 1e6,
         )
 
 

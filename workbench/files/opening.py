@@ -28,15 +28,16 @@ def dataset_of(read: Reading, source: str | None, asked: ImportOptions | None = 
         target_chosen=read.target_declared,
         notices=read.notices,
         warnings=read.warnings,
-        habits=read.habits,
+        conventions=read.conventions,
     )
 
 
 def reading_like(
     dataset: Dataset, source: str | Path, options: ImportOptions = AUTOMATIC
 ) -> Steps[Reading]:
-    """More rows for a dataset or its models: 01/02 must be the same day in both files."""
-    return reading(source, replace(options, habits=dataset.habits))
+    """More rows for a dataset or its models: each column is read as the dataset's was, so that
+    01/02 is the same day in both files, and NA the same country."""
+    return reading(source, replace(options, like=dataset.source, conventions=dataset.conventions))
 
 
 def _origin(source: str, asked: ImportOptions) -> tuple[str, ...]:
@@ -53,4 +54,5 @@ def _origin(source: str, asked: ImportOptions) -> tuple[str, ...]:
     return (
         source if source.startswith(PREFIX) else str(Path(source).absolute()),
         *(f"--{name}={value}" for name, value in options.items() if value is not None),
+        *(["--keep-totals"] if asked.keep_totals else []),
     )

@@ -5,27 +5,39 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ".test")
+from algorithms.core.table import Table
+
+TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ".test", ".basket")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-STATISTICS_SUFFIXES = (".sav", ".zsav", ".dta")
-READ_SUFFIXES = (*TEXT_SUFFIXES, ".arff", ".names", *WORKBOOK_SUFFIXES, *STATISTICS_SUFFIXES)
+STATISTICS_SUFFIXES = (".sav", ".zsav", ".dta", ".sas7bdat", ".xpt")
+ARCHIVE_SUFFIXES = (".zip", ".gz")
+READ_SUFFIXES = (
+    *TEXT_SUFFIXES,
+    *(".arff", ".names", ".json", ".jsonl", ".ndjson", ".html", ".htm", ".parquet"),
+    *WORKBOOK_SUFFIXES,
+    *STATISTICS_SUFFIXES,
+    *ARCHIVE_SUFFIXES,
+)
 WRITE_SUFFIXES = (".csv", ".tsv", ".arff", ".xlsx")
 
 DECIMAL_MARKS = (".", ",")
 DATE_ORDERS = ("ymd", "mdy", "dmy")
 
-Habits: TypeAlias = dict[str, dict[str, str]]
+Conventions: TypeAlias = dict[str, dict[str, str]]
 """How a file writes each column: under "date" the order of its dates, under "," or "." the decimal
-mark of its numbers that hold that sign, and under "label" a category that looks like either."""
+mark of its numbers that hold that sign, and under "unit" the unit that its numbers carry. The unit
+"1" marks fractions, for which 81% is 0.81."""
 
 
 @dataclass(frozen=True)
 class ImportOptions:
-    """`header_row` is the line that holds the names, counted from 1, or 0 if none does.
+    """`header_row` is the line on which the names begin, counted from 1, or 0 if there are none.
     A `separator` of one space stands for any run of spaces and tabs.
     The columns in `nominal` are read as categories, with the text that their cells have.
     `decimal` and `date_order` settle cells that can be read in two ways, as 1,286 and 01/02/2024.
-    Failing those, the `habits` of a related file do. `max_rows` reads only the start of a file."""
+    `max_rows` reads only the start of a file, and `keep_totals` keeps summary rows as data.
+
+    Further rows for a model are read `like` its training columns, with their `conventions`."""
 
     encoding: str | None = None
     separator: str | None = None
@@ -35,7 +47,9 @@ class ImportOptions:
     decimal: str | None = None
     date_order: str | None = None
     max_rows: int | None = None
-    habits: Habits = field(default_factory=dict)
+    keep_totals: bool = False
+    like: Table | None = None
+    conventions: Conventions = field(default_factory=dict)
 
 
 AUTOMATIC = ImportOptions()

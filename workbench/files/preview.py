@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from algorithms.contract.steps import Steps
 from algorithms.core.table import Table
 from algorithms.core.text import Problem, Text
-from workbench.files.found import Found
-from workbench.files.options import STATISTICS_SUFFIXES, ImportOptions
-from workbench.files.reading import CUT_SHORT, reading
-from workbench.files.sheets.workbooks import sheet_names
-from workbench.files.text.arff import is_arff
-from workbench.files.text.decoding import read_blocks
+from workbench.files.draft import Draft, Format
+from workbench.files.options import ImportOptions
+from workbench.files.reading import CUT_SHORT, reading_into
 
 PREVIEW_ROWS = 200
-_LINES, _LETTERS = 100, 400
+_OF_CELLS = ("date_order", "max_rows", "keep_totals")
+_CHOICES: dict[Format, tuple[str, ...]] = {
+    "text": ("encoding", "separator", "decimal", "header", *_OF_CELLS),
+    "workbook": ("sheet", "header", *_OF_CELLS),
+    "markup": ("encoding", "sheet", "decimal", "header", *_OF_CELLS),
+    "json": ("encoding", *_OF_CELLS),
+    "declared": ("encoding", "max_rows"),
+    "parquet": ("max_rows",),
+}
 
 
 @dataclass(frozen=True)
@@ -35,27 +39,13 @@ class Preview:
 
 
 def previewing(path: Path, options: ImportOptions) -> Steps[Preview]:
-    options = replace(options, max_rows=min(options.max_rows or PREVIEW_ROWS, PREVIEW_ROWS))
-    preview = yield from _file_itself(path, options)
+    rows = min(options.max_rows or PREVIEW_ROWS, PREVIEW_ROWS)
+    draft, table, notices, fault = Draft(replace(options, max_rows=rows)), Table.of([]), [], None
     try:
-        read = yield from reading(path, options)
+        read = yield from reading_into(draft, path)
+        table, notices = read.table, [n for n in read.notices if n.template != CUT_SHORT]
     except Problem as problem:
-        return replace(preview, fault=problem.text)
-    notices = tuple(notice for notice in read.notices if notice.template != CUT_SHORT)
-    return replace(preview, options=read.options, table=read.table, notices=notices)
-
-
-def _file_itself(path: Path, options: ImportOptions) -> Steps[Preview]:
-    of_cells = ("header", "date_order", "max_rows")
-    if sheets := sheet_names(path):
-        return Preview(options, ("sheet", *of_cells), sheets)
-    declared, lines, found = path.suffix.lower() == ".arff", "", Found(options)
-    if path.suffix.lower() in STATISTICS_SUFFIXES:
-        return Preview(options, ("encoding", "max_rows"))
-    with suppress(Problem, OSError):
-        block, *_ = yield from read_blocks(path, found)
-        declared |= is_arff(block)
-        numbered = enumerate(block.lines()[:_LINES], 1)
-        lines = "\n".join(f"{number:>3}│ {line[:_LETTERS]}" for number, line in numbered)
-    choices = ("max_rows",) if declared else ("separator", "decimal", *of_cells)
-    return Preview(found.options, ("encoding", *choices), (), lines)
+        fault = problem.text
+    lines = "\n".join(f"{number:>3}│ {line}" for number, line in enumerate(draft.first_lines, 1))
+    choices = _CHOICES[draft.format]
+    return Preview(draft.options, choices, draft.sheets, lines, table, tuple(notices), fault)

@@ -4,39 +4,46 @@ from __future__ import annotations
 
 import io
 import stat
+import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from algorithms.contract.steps import Step, Steps, finish, within
+from algorithms.contract.steps import Step, Steps, aside, finish, stages
+from algorithms.core.record import Bools
 from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Problem, Text
 from workbench.files import limits
-from workbench.files.found import Found
-from workbench.files.layout.identifiers import set_text_aside
+from workbench.files.archives import GZIP_START, unpack
+from workbench.files.draft import Draft
+from workbench.files.kinds.identifiers import set_text_aside
 from workbench.files.options import (
     AUTOMATIC,
     DATE_ORDERS,
     DECIMAL_MARKS,
     READ_SUFFIXES,
-    Habits,
+    Conventions,
     ImportOptions,
 )
 from workbench.files.samples import PREFIX, find_sample, samples
-from workbench.files.sheets.workbooks import WORKBOOK_STARTS, read_workbook
-from workbench.files.statistical.surveys import read_survey
+from workbench.files.sheets.json_records import JSON_START, read_json
+from workbench.files.sheets.markup import MARKUP_START, read_markup
+from workbench.files.sheets.workbooks import ZIP_START, is_workbook, read_workbook
+from workbench.files.statistical.parquet import PARQUET_START, read_parquet
+from workbench.files.statistical.surveys import program_of, read_survey
 from workbench.files.text.arff import is_arff, read_arff
 from workbench.files.text.c45_names import read_pair, sibling
-from workbench.files.text.decoding import blocks_of, read_blocks
+from workbench.files.text.decoding import Block, blocks_of, read_blocks
 from workbench.files.text.delimited import read_text
 
 __all__ = ["READ_SUFFIXES", "ImportOptions", "Reading", "read_table", "reading", "reading_pasted"]
 
 CUT_SHORT = N_("Reading was limited to the first {rows:row|rows}.")
-_SPSS_STARTS = (b"$FL2", b"$FL3")
-_PACKED_SUFFIXES = (".zip", ".gz", ".bz2", ".xz", ".7z", ".rar")
+DECODING, PARSING = stages({N_("Reading the file"): 1, N_("Reading the cells"): 6})
+_PACKED_SUFFIXES = (".bz2", ".xz", ".7z", ".rar", ".tar", ".tgz")
+_START_BYTES = 64
 _NOTICES_OF_A_KIND = 8
 
 
@@ -50,7 +57,7 @@ class Reading:
     notices: tuple[Text, ...]
     warnings: dict[str, tuple[Text, ...]]
     options: ImportOptions
-    habits: Habits
+    conventions: Conventions
     sheets: tuple[str, ...] = ()
     target_declared: bool = False
 
@@ -61,7 +68,12 @@ def read_table(source: str | Path, options: ImportOptions = AUTOMATIC) -> Table:
 
 def reading(source: str | Path, options: ImportOptions = AUTOMATIC) -> Steps[Reading]:
     """`source` is a path, or `sample:` and a sample's name."""
-    found, path, sample = Found(_checked(options)), Path(source), None
+    return (yield from reading_into(Draft(_checked(options)), source))
+
+
+def reading_into(draft: Draft, source: str | Path) -> Steps[Reading]:
+    """Even if this fails, the draft shows what was found out on the way."""
+    path, sample = Path(source), None
     if str(source).startswith(PREFIX):
         sample = find_sample(str(source))
         if sample is None:
@@ -69,10 +81,10 @@ def reading(source: str | Path, options: ImportOptions = AUTOMATIC) -> Steps[Rea
             raise Problem(
                 "There is no sample {name}. Samples: {known}.", name=str(source), known=known
             )
-        path, found.target = sample.path, sample.target
+        path, draft.target = sample.path, sample.target
     try:
-        yield from within(_read_file(path, found), 0.0, 0.97)
-        result = yield from _finished(found, sample.name if sample else path.name)
+        yield from _read_file(path, draft)
+        result = yield from _finished(draft, sample.name if sample else path.name)
     except FileNotFoundError:
         raise Problem("There is no file {path}.", path=str(path)) from None
     except OSError as error:
@@ -89,12 +101,11 @@ def reading(source: str | Path, options: ImportOptions = AUTOMATIC) -> Steps[Rea
 def reading_pasted(text: str, options: ImportOptions = AUTOMATIC) -> Steps[Reading]:
     """A spreadsheet puts its cells on the clipboard with tabs between them."""
     tabbed = options.separator is None and "\t" in text
-    found = Found(_checked(replace(options, separator="\t") if tabbed else options))
+    draft = Draft(_checked(replace(options, separator="\t") if tabbed else options))
     try:
-        blocks = yield from within(blocks_of(io.StringIO(text, newline=None), len(text)), 0.0, 0.1)
-        read = read_arff(blocks, found) if is_arff(blocks[0]) else read_text(blocks, "", found)
-        yield from within(read, 0.1, 0.97)
-        return (yield from _finished(found, "clipboard"))
+        blocks = yield from DECODING.run(blocks_of(io.StringIO(text, newline=None), len(text)))
+        yield from PARSING.run(_reader(blocks, "", draft))
+        return (yield from _finished(draft, "clipboard"))
     except Problem as problem:
         raise Problem("The pasted text cannot be read. {reason}", reason=problem.text) from None
 
@@ -114,12 +125,12 @@ def _checked(options: ImportOptions) -> ImportOptions:
     return replace(options, separator=separator or None, encoding=options.encoding or None)
 
 
-def _read_file(path: Path, found: Found) -> Steps[None]:
+def _read_file(path: Path, draft: Draft, packed: bool = False) -> Steps[None]:
     """The first bytes say more than the extension: many an .xls is text, and some .csv are not."""
     suffix, status = path.suffix.lower(), path.stat()
     if not stat.S_ISREG(status.st_mode):
         raise Problem("It is a folder or a device, not a file.")
-    if suffix in _PACKED_SUFFIXES:
+    if suffix in _PACKED_SUFFIXES or path.name.lower().endswith(".tar.gz"):
         raise Problem("It is a compressed archive. Unpack it first.")
     if suffix == ".namu":
         raise Problem("It is a project, not a data file.")
@@ -127,59 +138,83 @@ def _read_file(path: Path, found: Found) -> Steps[None]:
         data = sibling(path, ".data")
         if data is None:
             raise Problem("Its rows belong in {file}, which is missing.", file=path.stem + ".data")
-        return (yield from _read_file(data, found))
+        return (yield from _read_file(data, draft))
     if not status.st_size:
         raise Problem("It is empty.")
-    limits.check_bytes(0 if found.options.max_rows else status.st_size)
+    limits.check_bytes(0 if draft.options.max_rows else status.st_size)
     with path.open("rb") as file:
-        start = file.read(4)
-    if start in WORKBOOK_STARTS:
-        return (yield from read_workbook(path, found))
-    if start in _SPSS_STARTS or suffix in (".sav", ".zsav", ".dta"):
-        return (yield from read_survey(path, start in _SPSS_STARTS or suffix != ".dta", found))
+        start = file.read(_START_BYTES)
+    if is_workbook(path, start):
+        draft.format = "workbook"
+        return (yield from read_workbook(path, start, draft))
+    if start.startswith((ZIP_START, GZIP_START)):
+        if packed:
+            raise Problem("It is a compressed archive. Unpack it first.")
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            table = yield from aside(unpack(path, start, Path(folder)))
+            return (yield from _read_file(table, draft, packed=True))
+    if start.startswith(PARQUET_START) and (suffix == ".parquet" or b"\x15" in start):
+        draft.format = "parquet"
+        return (yield from read_parquet(path, draft))
+    if program := program_of(path, start):
+        draft.format = "declared"
+        return (yield from read_survey(path, start, program, draft))
 
-    blocks = yield from within(read_blocks(path, found), 0.0, 0.15)
-    as_text = found.options.separator or found.options.header_row is not None
+    blocks = yield from DECODING.run(read_blocks(path, draft))
+    as_text = draft.options.separator or draft.options.header_row is not None
+    paired = suffix in (".data", ".test") and not as_text and not is_arff(blocks[0])
+    if paired and (names := sibling(path, ".names")):
+        return (yield from PARSING.run(read_pair(blocks, names, draft)))
+    yield from PARSING.run(_reader(blocks, suffix, draft))
+
+
+def _reader(blocks: list[Block], suffix: str, draft: Draft) -> Steps[None]:
+    """The reader for text of this kind."""
     if suffix == ".arff" or is_arff(blocks[0]):
-        read = read_arff(blocks, found)
-    elif suffix in (".data", ".test") and not as_text and (names := sibling(path, ".names")):
-        read = read_pair(blocks, names, found)
-    else:
-        read = read_text(blocks, suffix, found)
-    yield from within(read, 0.15, 1.0)
+        draft.format = "declared"
+        return read_arff(blocks, draft)
+    if MARKUP_START.match(blocks[0].data):
+        draft.format = "markup"
+        return read_markup(blocks, draft)
+    if JSON_START.match(blocks[0].data):
+        draft.format = "json"
+        return read_json(blocks, draft)
+    if suffix in (".json", ".jsonl", ".ndjson") and blocks[0].data.lstrip()[:1] in (b"[", b"{"):
+        raise Problem("It holds JSON with no list of records in it.")
+    return read_text(blocks, suffix, draft)
 
 
-def _finished(found: Found, name: str) -> Steps[Reading]:
-    if not found.columns or not len(found.columns[0].values):
+def _finished(draft: Draft, name: str) -> Steps[Reading]:
+    if not draft.columns or not len(draft.columns[0].values):
         raise Problem("It has column names but no rows of data.")
-    names = dict.fromkeys(column.name for column in found.columns)
-    for wanted in found.options.nominal:
+    names = dict.fromkeys(column.name for column in draft.columns)
+    for wanted in draft.options.nominal:
         if wanted not in names:
             raise Problem("There is no column {name}. Columns: {all}.", name=wanted, all=names)
-    for place, column in enumerate(found.columns):
-        column = _finite(column, found)
-        found.columns[place] = _nominal(column) if column.name in found.options.nominal else column
+    for place, column in enumerate(draft.columns):
+        column = _finite(column, draft)
+        draft.columns[place] = _nominal(column) if column.name in draft.options.nominal else column
         yield Step()
-    set_text_aside(found)
-    table = Table.of(found.columns, found.target, found.weights)
-    if found.options.max_rows is not None:
-        table = table.take(slice(found.options.max_rows))
-        found.notices.append(Text(CUT_SHORT, rows=table.rows))
-    warnings = {n: tuple(found.warnings[n]) for n in names if n in found.warnings}
-    notices = (*found.notices, *_digest(warnings))
+    set_text_aside(draft)
+    table = Table.of(draft.columns, draft.target, draft.weights)
+    if draft.options.max_rows is not None:
+        table = table.take(slice(draft.options.max_rows))
+        draft.notices.append(Text(CUT_SHORT, rows=table.rows))
+    warnings = {n: tuple(draft.warnings[n]) for n in names if n in draft.warnings}
+    notices = (*draft.notices, *_digest(warnings))
     return Reading(
         table,
         name,
         notices,
         warnings,
-        found.options,
-        found.habits,
-        found.sheets,
-        bool(found.target),
+        draft.options,
+        draft.conventions,
+        draft.sheets,
+        bool(draft.target),
     )
 
 
-def _finite(column: Column, found: Found) -> Column:
+def _finite(column: Column, draft: Draft) -> Column:
     endless = np.isinf(column.values)
     if not endless.any():
         return column
@@ -188,8 +223,16 @@ def _finite(column: Column, found: Found) -> Column:
         name=column.name,
         count=endless.sum(),
     )
-    found.warn(column.name, warning)
-    return column.changed(values=np.where(endless, np.nan, column.values))
+    draft.warn(column.name, warning)
+    return _without(column, endless)
+
+
+def _without(column: Column, rows: Bools) -> Column:
+    values = np.where(rows, np.nan, column.values)
+    if column.spelling is None:
+        return replace(column, values=values)
+    # Their texts are still written back.
+    return replace(column, values=values, spelling=column.spelling.changed(values=values))
 
 
 def _nominal(column: Column) -> Column:
@@ -202,9 +245,9 @@ def _nominal(column: Column) -> Column:
             limit=limits.MAX_LABELS,
         )
     if column.labelled:
-        return column.changed(kind="nominal", aside=False)
-    labels = tuple(column.show(value) for value in distinct)
-    return Column(column.name, np.where(codes < 0, np.nan, codes), "nominal", labels)
+        return replace(column, kind="nominal", aside=False)
+    labels, values = tuple(map(column.label_of, distinct)), np.where(codes < 0, np.nan, codes)
+    return replace(column, values=values, kind="nominal", labels=labels, spelling=None)
 
 
 def _digest(warnings: dict[str, tuple[Text, ...]]) -> list[Text]:

@@ -21,7 +21,7 @@ class Dataset(Record):
     `origin` holds the command's arguments that read `source` again, if any can. A target that
     is not `target_chosen` was guessed, and `positive` is the class that the user made positive.
     A `derived` dataset was made for one run, such as a tree of clusters, and was never the one in
-    the window. `habits` say how its file wrote dates and numbers."""
+    the window. `conventions` say how its file wrote dates and numbers."""
 
     kind: ClassVar[str] = "dataset"
     number: int = 1
@@ -35,7 +35,7 @@ class Dataset(Record):
     positive: str | None = None
     notices: tuple[Text, ...] = ()
     warnings: dict[str, tuple[Text, ...]] = {}  # noqa: RUF012 - pydantic copies defaults
-    habits: dict[str, dict[str, str]] = {}  # noqa: RUF012
+    conventions: dict[str, dict[str, str]] = {}  # noqa: RUF012
 
     @property
     def pipeline(self) -> Pipeline:

@@ -71,7 +71,7 @@ def guess_sequence_column(table: Table, observed: tuple[str, ...] = ()) -> str |
     for column in table.columns[:50]:
         if column.name == table.target or column.name in observed or column.kind == "date":
             continue
-        if column.aside and column.kind != "text":  # ids repeat, so only a user sets these aside
+        if column.aside and column.kind != "text" and not column.identifies:  # the user's choice
             continue
         values = _filled(column.values[:_LOOKED_AT])
         values = values[~np.isnan(values)]

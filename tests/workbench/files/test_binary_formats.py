@@ -89,7 +89,7 @@ def test_a_remark_beside_a_sheets_table_is_set_aside(tmp_path):
 def test_the_content_counts_for_more_than_the_extension():
     assert read((FILES / "title_rows.xlsx").read_bytes(), "t.csv").table.rows == 10
     assert read("a\tb\n1\t2\n", "t.xls").table.names == ("a", "b")
-    assert "HTML" in refusal("<html><table></table></html>", "t.xls")
+    assert "no table" in refusal("<html><table></table></html>", "t.xls")
 
 
 @pytest.mark.parametrize("suffix", [".sav", ".dta"])

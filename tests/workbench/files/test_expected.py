@@ -10,7 +10,11 @@ from algorithms.core.text import Problem
 from workbench.files.reading import read_table
 
 FILES = Path(__file__).parents[2] / "files"
-EXPECTED = json.loads((FILES / "expected.json").read_text(encoding="utf-8"))
+EXPECTED = {
+    name: expected
+    for listing in ("expected.json", "expected-tables.json")
+    for name, expected in json.loads((FILES / listing).read_text(encoding="utf-8")).items()
+}
 
 
 @pytest.mark.parametrize("name", [name for name in EXPECTED if "rows" in EXPECTED[name]])

@@ -149,3 +149,47 @@ def test_pasted_cells():
     assert cells(finish(reading_pasted("city\nNew York\nLa Paz")).table) == {
         "city": ["New York", "La Paz"]
     }
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        (["2023.09", "2023.10"], ["2023-09-01", "2023-10-01"]),
+        (["2023.09", "2023.1", "2023.11"], ["2023-09-01", "2023-10-01", "2023-11-01"]),
+        (["23. 7. 4.", "23. 12. 1."], ["2023-07-04", "2023-12-01"]),
+        (["2023 1/4", "2023.4/4", "2024Q2"], ["2023-01-01", "2023-10-01", "2024-04-01"]),
+        (["2024/05/03 3:24:50 오후 GMT+9"], ["2024-05-03 06:24:50"]),
+        (["2024/05/03 3:24:50 PM GMT+5:30"], ["2024-05-03 09:54:50"]),
+        (["2024/05/03 3:24:50 PM EST"], ["2024-05-03 20:24:50"]),
+        (["2023.1", "2023.25", "2023.5"], [2023.1, 2023.25, 2023.5]),
+        (["3건", "1,200건"], [3, 1200]),
+        (["20대", "30대"], ["20대", "30대"]),
+        (["1호선", "2호선"], ["1호선", "2호선"]),
+    ],
+)
+def test_periods_stamps_and_counters(written, shown):
+    assert cells(read_column(written).table)["v"] == shown
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "identifies"),
+    [
+        ("hours", range(1, 15), None),
+        ("sample", range(1, 15), "id"),
+        ("hours", range(1, 151), "id"),
+        ("환자ID", [17, 4, "", 90, 33], "id"),
+        ("SEQN", [83732, 83733, 83740, ""], "id"),
+        ("patient_id", [5, 5, 6, 6, 7, 7], "id"),
+        ("환자번호", ["P1", "P1", "P2", "P2", "P3", "P3"], "id"),
+        ("type_id", [1, 1, 2, 2, 3, 3], None),
+        ("우편번호", [*range(100, 120)] * 2, None),
+        ("lipid", [17, 4, 90, 33], None),
+        ("town", ["Oslo", "Lima", "Seoul"], "name"),
+        ("town", ["Oslo", "Lima", "Oslo"], None),
+    ],
+)
+def test_what_identifies_a_row(name, values, identifies):
+    rows = "".join(f"{value},{n * 7 % 5},{n % 2}\n" for n, value in enumerate(values))
+    table = read(f"{name},x,y\n{rows}").table
+    assert (table[name].identifies, table[name].aside) == (identifies, bool(identifies))
+    assert (table.row_names is table[name]) == (identifies == "name")

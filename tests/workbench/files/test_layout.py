@@ -152,7 +152,6 @@ def test_quotes_inside_a_cell_are_letters():
         ('"a,b"\n"1,2"\n"3,4"\n', "t.csv", "“,”"),
         ("travel mode\ncity bus\non foot\ncity bus\n", "t.txt", "at spaces"),
         ('a,b\n1,x\n4,"\n5,y\n6,"\n7,z\n', "t.csv", "whole rows"),
-        ("c,d\nu,v\nw,v\nc,d\nu,z\n", "t.csv", "again in row 3"),
     ],
 )
 def test_a_doubtful_splitting_is_said(text, name, words):
@@ -185,7 +184,7 @@ def test_short_rows_are_named():
         (",,\n,,\n", "empty"),
         (bytes(range(256)) * 4, "binary"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01", "binary"),
-        ('[{"a": 1, "b": 2},\n{"a": 3, "b": 4}]', "JSON"),
+        ('[{"a": 1, "b": 2},\n{"a": 3, "b" 4}]', "line 2"),
         (b"PK\x03\x04 and no more", "damaged"),
     ],
 )

@@ -56,7 +56,7 @@ def test_what_is_not_a_data_file_is_named(tmp_path):
     ]:
         with pytest.raises(Problem, match=words):
             read_table(source)
-    assert "Unpack" in refusal(b"\x1f\x8b", "t.csv.gz")
+    assert "Unpack" in refusal(b"7z", "t.7z")
     assert "t.data" in refusal("a, b.\n", "t.names")
 
 
@@ -103,7 +103,11 @@ def mutated(data, chance):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("path", sorted(FILES.glob("*[!n]")), ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "path",
+    sorted(path for path in FILES.iterdir() if not path.name.startswith("expected")),
+    ids=lambda path: path.name,
+)
 def test_a_damaged_file_gives_a_sound_table_or_a_clear_error(path, tmp_path):
     chance = random.Random(path.name)
     for other in FILES.glob("plants.*"):

@@ -157,3 +157,63 @@ def test_what_cannot_be_written_is_refused(tmp_path, table, name, words):
     with pytest.raises(Problem, match=words):
         write_table(table, tmp_path / name)
     assert not list(tmp_path.iterdir())
+
+
+TYPED = [
+    ["phone", "sku", "version", "country", "income", "day", "paid", "share", "x"],
+    ["+821012345678", "12E3", "1.10", "NA", "NA", "31/01/2024", "$1,200", "7%", "1.50e-03"],
+    ["+14155550100", "3E10", "1.1", "US", "20", "01/02/2024", "-$3", "81.5%", "-.5"],
+    ["+442071838750", "1E5", "2.0", "KR", "", "?", "-", "0%", "0.000010"],
+]
+
+
+def written_rows(table, path):
+    write_table(table, path)
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.reader(file))
+
+
+def typed_table(rows, path):
+    with path.open("w", newline="") as file:
+        csv.writer(file).writerows(rows)
+    return read_table(path)
+
+
+@pytest.mark.parametrize("block", [2**21, 64])
+def test_unchanged_columns_are_written_as_typed(tmp_path, monkeypatch, block):
+    monkeypatch.setattr("workbench.files.text.decoding.BLOCK_BYTES", block)
+    rows = TYPED + TYPED[1:] * 200
+    table, out = typed_table(rows, tmp_path / "in.csv"), tmp_path / "out.csv"
+    assert written_rows(table, out) == rows
+    assert written_rows(table.take(np.array([2, 0])), out) == [TYPED[0], TYPED[3], TYPED[1]]
+    doubled = table.put(table["version"].changed(values=2 * table["version"].values))
+    assert [row[2] for row in written_rows(doubled, out)[:4]] == ["version", "2.2", "2.2", "4"]
+    assert cells(there_and_back(table, ".xlsx")) | {"sku": 0} == cells(table) | {"sku": 0}
+
+
+@pytest.mark.parametrize("separator", [",", ";", " "])
+def test_every_notation_of_a_large_file_comes_back(tmp_path, monkeypatch, separator):
+    monkeypatch.setattr("workbench.files.text.decoding.BLOCK_BYTES", 2**12)
+    chance = np.random.default_rng(1)
+    formats = ["{!r}", "{:.2f}", "{:.0f}", "{:.18e}", "{:.2E}", "{:+.1f}", "{:.12f}", "{:g}"]
+    numbers = chance.normal(size=400) * 10.0 ** chance.integers(-7, 7, 400)
+    rows = [[form.format(number) for form in formats] for number in numbers.tolist()]
+    rows[350] = ["NA", "null", "?", "N/A", "NaN", "5.", "-0", "1e5"]
+    if separator == ";":
+        rows = [[cell.replace(".", ",") for cell in row] for row in rows]
+    lines = [separator.join(f'"{c}"' if n % 7 == 1 else c for c in r) for n, r in enumerate(rows)]
+    (tmp_path / "in.txt").write_text("\n".join([separator.join("abcdefgh"), *lines]))
+    assert written_rows(read_table(tmp_path / "in.txt"), tmp_path / "out.csv")[1:] == rows
+
+
+def test_ids_of_sixteen_digits_go_into_a_sheet_as_text(tmp_path):
+    write_table(make_table(card=[4111111111111111, 5], n=[1, 2]), tmp_path / "t.xlsx")
+    sheet = zipfile.ZipFile(tmp_path / "t.xlsx").read("xl/worksheets/sheet1.xml")
+    assert b"<t>4111111111111111</t>" in sheet and b"<v>2</v>" in sheet
+
+
+@pytest.mark.parametrize(("suffix", "told"), [(".csv", 1), (".xlsx", 1), (".arff", 0)])
+def test_dropping_the_weights_is_said(tmp_path, suffix, told):
+    table = Table.of(make_table(a=[1, 2]).columns, None, np.array([1, 2.5]))
+    assert len(write_table(table, tmp_path / f"t{suffix}")) == told
+    assert not write_table(make_table(a=[1, 2]), tmp_path / f"t{suffix}")

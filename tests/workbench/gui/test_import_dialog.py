@@ -31,18 +31,18 @@ def visible(dialog):
 
 def test_it_says_what_was_found_and_follows_each_choice(shown, qtbot, tmp_path):
     path = tmp_path / "t.csv"
-    path.write_bytes("имя;рост\nАня;1,5\nЯн;1,75\n".encode("cp1251"))
+    path.write_bytes("imię;długość\nAnia;1,5\nJan;1,75\n".encode("cp1250"))
     dialog = shown(path, nominal=())
     assert dialog.controls["separator"].currentText() == "Automatic: Semicolon"
-    assert dialog.rows.rows.table.names != ("имя", "рост")
-    choose(dialog, "encoding", "cp1251")
-    assert dialog.rows.rows.table.names == ("имя", "рост")
+    assert dialog.rows.rows.table.names != ("imię", "długość")
+    choose(dialog, "encoding", "cp1250")
+    assert dialog.rows.rows.table.names == ("imię", "długość")
     dialog.controls["header"].setCurrentIndex(1)
     settle()
     assert dialog.rows.rows.rowCount() == 3
     qtbot.mouseClick(dialog.open_button, Qt.MouseButton.LeftButton)
     assert dialog.result() == QDialog.DialogCode.Accepted
-    assert dialog.options == ImportOptions(encoding="cp1251", header_row=0)
+    assert dialog.options == ImportOptions(encoding="cp1250", header_row=0)
 
 
 def test_a_file_that_fails_shows_its_lines_until_an_option_mends_it(shown):

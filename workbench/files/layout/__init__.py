@@ -1,1 +1,1 @@
-"""Finding the table in a sheet of cells, and the kind of each column."""
+"""Where the table lies among the rows of a file or a sheet."""

@@ -10,6 +10,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
+from workbench.files.options import WORKBOOK_SUFFIXES
+
 Fields: TypeAlias = dict[str, Any]
 
 
@@ -18,7 +20,20 @@ def _one_table(fields: Fields) -> Fields:
     return fields | {"others": ()}
 
 
+def _conventions(fields: Fields) -> Fields:
+    """Format 1 kept no units. It read 81% as 81 in a text file, where a warning named the unit,
+    but as 0.81 in a workbook. New rows must be read the same way."""
+    conventions = {name: dict(habit) for name, habit in fields.pop("habits", {}).items()}
+    for name in fields["source"].names:
+        warnings = fields.get("warnings", {}).get(name, ())
+        units = [str(w.values["unit"]) for w in warnings if "without the {unit}" in w.template]
+        if units or fields["name"].lower().endswith(WORKBOOK_SUFFIXES):
+            conventions.setdefault(name, {})["unit"] = units[0] if units else "1"
+    return fields | {"conventions": conventions}
+
+
 FROM_FORMAT_1: dict[str, Callable[[Fields], Fields]] = {
+    "dataset": _conventions,
     "project": _one_table,
 }
 

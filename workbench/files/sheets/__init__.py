@@ -1,1 +1,1 @@
-"""Readers of workbooks."""
+"""Workbooks, and the other formats whose cells lie in a grid."""

@@ -1,1 +1,1 @@
-"""Readers of statistical packages' files."""
+"""Formats that declare the type of each column: SPSS, Stata, SAS and Parquet."""

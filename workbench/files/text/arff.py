@@ -11,9 +11,9 @@ from functools import partial
 from algorithms.contract.steps import Step, Steps
 from algorithms.core.text import Problem
 from workbench.files import limits
-from workbench.files.found import Found
-from workbench.files.layout.dates import MONTH_NUMBERS, full_year, midnight, zone_seconds
-from workbench.files.layout.numerals import NAN
+from workbench.files.draft import Draft
+from workbench.files.kinds.dates import MONTH_NUMBERS, full_year, midnight, zone_seconds
+from workbench.files.kinds.numerals import NAN
 from workbench.files.text.declared import (
     Cells,
     Declared,
@@ -44,7 +44,7 @@ def is_arff(block: Block) -> bool:
     return _BEGINNING.match(block.data) is not None
 
 
-def read_arff(blocks: list[Block], found: Found) -> Steps[None]:
+def read_arff(blocks: list[Block], draft: Draft) -> Steps[None]:
     columns: dict[str, Declared] = {}
     for number, line in enumerate((line for block in blocks for line in block.lines()), 1):
         try:
@@ -74,7 +74,7 @@ def read_arff(blocks: list[Block], found: Found) -> Steps[None]:
         raise Problem("It declares no columns.")
     rows = between(blocks, number + 1, blocks[-1].end)
     read_row = partial(_row, len(columns))
-    yield from read_declared(rows, list(columns.values()), read_row, "'", _SPECIAL, found)
+    yield from read_declared(rows, list(columns.values()), read_row, "'", _SPECIAL, draft)
 
 
 def _tokens(line: str) -> list[str]:

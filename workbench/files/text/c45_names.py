@@ -13,9 +13,11 @@ from pathlib import Path
 
 from algorithms.contract.steps import Steps
 from algorithms.core.text import Text
-from workbench.files.found import Found
-from workbench.files.layout.dates import moment
-from workbench.files.layout.numerals import NAN
+from workbench.files.draft import Draft
+from workbench.files.kinds.cells import tidy
+from workbench.files.kinds.dates import moment
+from workbench.files.kinds.numerals import NAN
+from workbench.files.layout.names import unique_names
 from workbench.files.text.declared import (
     Cells,
     Declared,
@@ -24,8 +26,7 @@ from workbench.files.text.declared import (
     read_declared,
 )
 from workbench.files.text.decoding import Block, read_blocks
-from workbench.files.text.delimited import read_text, unique_names
-from workbench.files.text.records import tidy
+from workbench.files.text.delimited import read_text
 
 _COMMENT = re.compile(r"(?<!\\)\|.*")
 _ENTRY_END = re.compile(r"(?<!\\)\.(?=\s|\Z)|(?<![,:\s])[ \t]*\n(?!\s*,)")
@@ -39,25 +40,25 @@ def sibling(path: Path, suffix: str) -> Path | None:
     return next((candidate for candidate in candidates if candidate.is_file()), None)
 
 
-def read_pair(blocks: list[Block], names: Path, found: Found) -> Steps[None]:
-    given = replace(found.options, encoding=None, max_rows=None)
+def read_pair(blocks: list[Block], names: Path, draft: Draft) -> Steps[None]:
+    given = replace(draft.options, encoding=None, max_rows=None)
     text = ""
     if names.stat().st_size:
-        text = "".join(b.data.decode() for b in (yield from read_blocks(names, Found(given))))
+        text = "".join(b.data.decode() for b in (yield from read_blocks(names, Draft(given))))
     columns, target = _declarations(text)
     first = next(filter(None, map(_cells, blocks[0].lines())), [])
     if not columns or len(first) != len(columns):
-        found.notices.append(
+        draft.notices.append(
             Text(
                 "{file} does not declare these columns in C4.5's format, so it was not used.",
                 file=names.name,
             )
         )
-        yield from read_text(blocks, ".data", found)
+        yield from read_text(blocks, ".data", draft)
         return
     for column, name in zip(columns, unique_names([c.name for c in columns]), strict=True):
         column.name = name
-    found.target = target
+    draft.target = target
     # A row may end in a full stop.
     rows = [
         Block(
@@ -66,7 +67,7 @@ def read_pair(blocks: list[Block], names: Path, found: Found) -> Steps[None]:
         )
         for b in blocks
     ]
-    yield from read_declared(rows, columns, partial(_row, len(columns)), '"', _SPECIAL, found)
+    yield from read_declared(rows, columns, partial(_row, len(columns)), '"', _SPECIAL, draft)
 
 
 def _declarations(text: str) -> tuple[list[Declared], str | None]:

@@ -6,6 +6,7 @@ Strings cost eight times as much as numbers, so a column is read as text only if
 from __future__ import annotations
 
 import io
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -13,41 +14,40 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from algorithms.compute.pool import stepping
-from algorithms.contract.steps import Step, Steps, within
+from algorithms.contract.steps import Step, Steps, aside, stages
 from algorithms.core.record import Bools, Floats, Ints
-from algorithms.core.text import Problem
-from workbench.files.layout.numerals import BLANKS, COMMON_MARKERS
+from algorithms.core.spelling import USUAL, Forms
+from algorithms.core.text import N_, Problem
+from workbench.files.kinds.cells import Numbers, Texts, tidy
+from workbench.files.kinds.numerals import BLANKS, COMMON_MARKERS
+from workbench.files.layout.rows import Row
 from workbench.files.text.decoding import Block
-from workbench.files.text.records import SPACES, Dialect, joined, raw_rows, tidy
+from workbench.files.text.records import SPACES, Dialect, joined, raw_rows
+
+PARSING, COLLECTING = stages({N_("Reading the cells"): 9, N_("Collecting the columns"): 1})
 
 _GAPS = [*BLANKS, *COMMON_MARKERS]
+_GAP_LETTERS = np.array(_GAPS, "S8").view(np.uint8).reshape(len(_GAPS), -1)
+_LEADING_ZERO = re.compile(r"\0\+?0\d+\0|\0\+\d{10}")
 _WIDE = 1000
-
-
-@dataclass(frozen=True)
-class Texts:
-    """A column as its distinct cells in order of appearance, and each row's index into them."""
-
-    cells: list[str]
-    codes: Ints
-
-    def __getitem__(self, rows: slice) -> Texts:
-        """The first rows, without the cells that only later ones have."""
-        codes = self.codes[rows]
-        return Texts(self.cells[: codes.max(initial=-1) + 1], codes)
+_SMALL_BYTES = 2**18  # reading these twice takes less time than loading a kernel
 
 
 @dataclass
 class _Part:
-    """A block's columns, one in each row of `numbers`. `unsure` marks those that it misstates."""
+    """A block's columns, one in each row of `numbers`. `unsure` marks those that it misstates.
+    `forms` say how the numbers were typed, except in the columns that `typed` holds as text."""
 
     block: Block
     numbers: Floats
     unsure: Bools
     texts: dict[int, Texts]
     short_lines: list[int] = field(default_factory=list)
+    forms: NDArray[np.int8] = field(default_factory=lambda: np.empty((0, 0), np.int8))
+    typed: dict[int, Texts] = field(default_factory=dict)
 
 
 @dataclass
@@ -60,52 +60,74 @@ class Body:
     width: int
     span: int
     short_lines: list[int] = field(default_factory=list)
+    _rows_in_block: list[int] = field(default_factory=list)
 
-    def columns(self, as_text: Collection[int]) -> Steps[list[Floats | Texts]]:
+    def columns(self, as_text: Collection[int]) -> Steps[list[Numbers | Texts]]:
         """Every column: as numbers where they say all that its cells do, else as text."""
         # Telling pandas which columns are text costs time for every column, so a wide table's
         # text is left to the second pass.
         wanted = {*(as_text if self.span < _WIDE else ()), *range(self.width, self.span)}
-        parts = yield from within(stepping(partial(self._part, wanted), self.blocks), 0.0, 0.85)
-        self.blocks = [part.block for part in parts]
+        parts = yield from PARSING.run(stepping(partial(self._part, wanted), self.blocks))
+        self._rows_in_block = [part.numbers.shape[1] for part in parts]
         self.short_lines = [line for part in parts for line in part.short_lines]
         unsure = np.any([part.unsure for part in parts], axis=0)
         unsure[list(set(as_text) - wanted)] = True
         if late := [int(place) for place in np.flatnonzero(unsure[: self.width])]:
-            again = yield from within(stepping(partial(self._texts, late), self.blocks), 0.85, 0.9)
+            blocks = [part.block for part in parts]
+            again = yield from aside(stepping(partial(self._texts, late), blocks))
             for part, texts in zip(parts, again, strict=True):
                 part.texts.update(texts)
-        columns: list[Floats | Texts] = []
-        for place in range(self.width):
+        columns: list[Numbers | Texts] = []
+        for place, turn in enumerate(COLLECTING.split(self.width)):
             if place in parts[0].texts:
                 columns.append((yield from _merged([part.texts.pop(place) for part in parts])))
             else:
-                columns.append(np.concatenate([part.numbers[place] for part in parts]))
-            yield Step(0.9 + 0.1 * place / self.width)
+                columns.append(_numbers(parts, place))
+            yield turn.step()
         return columns
 
-    def uses(self, marker: str, places: list[int]) -> Steps[bool]:
-        """Whether a marker is among the gaps of these columns, which were read as numbers."""
-        others = [gap for gap in _GAPS if gap != marker]
-        for block in self.blocks if places and marker in COMMON_MARKERS else ():
-            if marker.encode() in block.data:
-                frame = self._frame(block, usecols=places, na_values=others)
-                if any(dtype != np.float64 for dtype in frame.dtypes):
-                    return True
-            yield Step()
-        return False
+    def rows_at(self, numbers: Ints) -> Steps[list[Row]]:
+        """The rows with these rising numbers from 0, as they stand in the file."""
+        rows, start = [], 0
+        for block, count in zip(self.blocks, self._rows_in_block, strict=True):
+            wanted = numbers[(numbers >= start) & (numbers < start + count)] - start
+            if len(wanted):
+                filled = [r for r in raw_rows(block, self.dialect) if any(map(tidy, r[2]))]
+                for line, end, cells in (filled[n] for n in wanted if n < len(filled)):
+                    rows.append(Row(line, end, tuple(map(tidy, cells))))
+                yield Step()
+            start += count
+        return rows
 
     def _part(self, as_text: set[int], block: Block) -> _Part:
         try:
             part = self._parsed(block, as_text)
             if self._is_regular(part):
-                return part
+                return self._with_forms(part)
         except pd.errors.ParserError:
             pass  # some line has too many cells, which is no fault if they are empty
         short_lines: list[int] = []
         evened = Block(block.line, joined(self._even_rows(block, short_lines), self.dialect))
         part = self._parsed(evened, as_text)
         part.short_lines = short_lines
+        return self._with_forms(part)
+
+    def _with_forms(self, part: _Part) -> _Part:
+        """Note how the block's numbers were typed. Those with a leading zero may be codes."""
+        part.forms = np.full(part.numbers.shape, USUAL, np.int8)
+        irregular = ~part.unsure
+        irregular[list(part.texts)] = False
+        if irregular.any() and (len(self.blocks) > 1 or len(part.block.data) > _SMALL_BYTES):
+            from workbench.files.text.kernels import IRREGULAR, find_forms
+
+            signs = ord(self.dialect.separator), ord(self.dialect.quote), ord(self.decimal)
+            letters = np.frombuffer(part.block.data, np.uint8)
+            if find_forms(letters, *signs, _GAP_LETTERS, part.forms) == len(part.numbers.T):
+                irregular &= (part.forms == IRREGULAR).any(axis=1)
+        if irregular.any():
+            part.typed = self._texts(np.flatnonzero(irregular).tolist(), part.block)
+        for place, texts in part.typed.items():
+            part.unsure[place] = bool(_LEADING_ZERO.search("\0".join(["", *texts.cells, ""])))
         return part
 
     def _parsed(self, block: Block, as_text: set[int]) -> _Part:
@@ -115,11 +137,6 @@ class Body:
         numbers = np.full((self.span, len(frame)), np.nan)
         numbers[numeric] = frame.loc[:, numeric].to_numpy().T
         unsure = ~numeric | (np.abs(numbers) >= 2**53).any(axis=1)
-        whole = np.flatnonzero(numeric & ~(numbers > np.floor(numbers)).any(axis=1))
-        if len(whole) and _may_have_leading_zeros(block.data, self.dialect):
-            starts = self._frame(block, usecols=whole.tolist(), dtype="S2", na_filter=False)
-            pairs = starts.to_numpy().astype("S2")
-            unsure[whole] |= ((pairs >= b"00") & (pairs <= b"09")).any(axis=0)
         unsure[list(as_text)] = False
         return _Part(block, numbers, unsure, {n: _distinct(frame[n]) for n in as_text})
 
@@ -182,11 +199,16 @@ def _separators(block: Block, dialect: Dialect) -> int:
     return int(np.count_nonzero((letters == ord(dialect.separator)) & ~quoted))
 
 
-def _may_have_leading_zeros(data: bytes, dialect: Dialect) -> bool:
-    letters = np.frombuffer(b"\n" + data, np.uint8)
-    before = letters[:-2][(letters[1:-1] == ord("0")) & (letters[2:] - ord("0") < 10)]
-    starts = f"\n \t{dialect.separator}{dialect.quote}".encode()
-    return bool(np.bincount(before, minlength=256)[list(starts)].any())
+def _numbers(parts: list[_Part], place: int) -> Numbers:
+    literals, forms = list(_GAPS), list[Forms]()
+    for part in parts:
+        if (texts := part.typed.get(place)) is None:
+            forms.append(part.forms[place])
+        else:
+            forms.append(texts.codes + len(literals))
+            literals += texts.cells
+    values = np.concatenate([part.numbers[place] for part in parts])
+    return Numbers(values, np.concatenate(forms), literals)
 
 
 def _distinct(column: pd.Series[Any]) -> Texts:

@@ -16,8 +16,8 @@ from algorithms.core.record import Floats
 from algorithms.core.table import Column, Kind
 from algorithms.core.text import Problem
 from workbench.files import limits
-from workbench.files.found import Found
-from workbench.files.layout.numerals import NAN, is_marker
+from workbench.files.draft import Draft
+from workbench.files.kinds.numerals import NAN, is_marker
 from workbench.files.text.decoding import Block
 
 Cells: TypeAlias = Iterable[tuple[int, str | None]]
@@ -94,32 +94,32 @@ def read_declared(
     read_row: RowReader,
     quote: str,
     special: Iterable[bytes],
-    found: Found,
+    draft: Draft,
 ) -> Steps[None]:
     """A block with none of the `special` marks is plain CSV, which pandas reads much faster."""
     lines = sum(block.end - block.line for block in blocks)
-    limits.check_shape(min(lines, found.options.max_rows or lines), len(columns))
+    limits.check_shape(min(lines, draft.options.max_rows or lines), len(columns))
     parts, weights, rows = [np.empty((len(columns), 0))], [np.empty(0)], 0
     for done, block in enumerate(blocks, 1):
         plain = not any(mark in block.data for mark in special)
         if plain and (values := _plain_rows(block, columns, quote)) is not None:
             weights.append(np.ones(values.shape[1]))
         else:
-            wanted = (found.options.max_rows or lines) - rows
+            wanted = (draft.options.max_rows or lines) - rows
             values, weighed = yield from _line_by_line(block, columns, read_row, wanted)
             weights.append(weighed)
         parts.append(values)
         rows += values.shape[1]
         yield Step(done / len(blocks))
-        if rows >= (found.options.max_rows or lines):
+        if rows >= (draft.options.max_rows or lines):
             break
-    found.weights = np.concatenate(weights)
+    draft.weights = np.concatenate(weights)
     for place, column in enumerate(columns):
         values = np.concatenate([part[place] for part in parts])
         labels = tuple(column.codes)
         if not labels and column.kind in ("nominal", "text"):
             values[:] = np.nan
-        found.columns.append(
+        draft.columns.append(
             Column(column.name, values, column.kind, labels, column.ordered, column.aside)
         )
         yield Step()

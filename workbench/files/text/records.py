@@ -6,22 +6,22 @@ from __future__ import annotations
 import csv
 import io
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import clevercsv
 
 from algorithms.contract.steps import Step, Steps
 from algorithms.core.text import Problem
 from workbench.files import limits
+from workbench.files.kinds.cells import tidy
+from workbench.files.layout.rows import Row
 from workbench.files.text.decoding import Block
 
 SPACES = " "
+NO_QUOTE = "\x01"
 _SAMPLE_BYTES = 2**14
-_QUOTED_CELL = re.compile(r'(?<![^,;|\t \n])"[^"]*+(?:""[^"]*+)*"(?![^,;|\t \n])')
-_INVISIBLE = {0xA0: " ", 0x202F: " ", 0x200B: None, 0xFEFF: None}
+_QUOTED_LINES = re.compile(r'(?<![^,;|\t \n])"[^"\n]*+\n[^"]*+(?:""[^"]*+)*"(?![^,;|\t \n])')
 
 csv.field_size_limit(limits.MAX_LINE_BYTES)
 
@@ -32,57 +32,19 @@ class Dialect:
     quote: str = '"'
 
 
-@dataclass(frozen=True)
-class Row:
-    """A record that begins on `line` and ends before line `end`, with its cells tidied."""
-
-    line: int
-    end: int
-    cells: tuple[str, ...]
-    all_quoted: bool = False
-
-    def __getitem__(self, place: int) -> str:
-        return self.cells[place] if place < len(self.cells) else ""
-
-    @cached_property
-    def filled(self) -> tuple[str, ...]:
-        return tuple(cell for cell in self.cells if cell)
-
-    @cached_property
-    def extent(self) -> int:
-        """How far its last filled cell lies."""
-        return next((n for n in range(len(self.cells), 0, -1) if self.cells[n - 1]), 0)
-
-
-def tidy(cell: str) -> str:
-    if not cell.isascii():
-        cell = unicodedata.normalize("NFC", cell.translate(_INVISIBLE))
-    return cell.strip().replace("\r", "\n")  # a sheet's line breaks travel as carriage returns
-
-
 def find_dialect(blocks: list[Block], separators: str, usual: str) -> Dialect:
     """`usual` serves a table of one column, which has no separator to find."""
-    lines, size, quotes = [], 0, 0
-    for line in (line for block in blocks[:2] for line in block.lines() if line.strip()):
-        # Padding says nothing about the separator, and would pass for empty cells.
-        lines.append(re.sub(r" ?([,;|\t]) ?", r"\1", re.sub(" +", " ", line).strip(" ")))
-        size, quotes = size + len(line), quotes + line.count('"')
-        # A sample that ended inside a quoted cell would speak against the true dialect.
-        if size > _SAMPLE_BYTES * (2 if quotes % 2 else 1) and len(lines) >= 5:
-            break
-    sample = _QUOTED_CELL.sub('"x"', "\n".join(lines))  # nor does what a quoted cell holds
-    found = clevercsv.Detector().detect(sample, delimiters=separators) if sample else None
-    separator = str(found.delimiter or usual) if found else usual
-    single = _has_single_quotes(sample, separator) and not any(b'"' in b.data for b in blocks)
-    return Dialect(separator, "'" if single else '"')
-
-
-def _has_single_quotes(sample: str, separator: str) -> bool:
-    """WEKA writes CSV with single quotes. An apostrophe that wraps no cell is only a letter."""
-    edge = re.escape(separator)
-    opened = len(re.findall(rf"(?<![^{edge}\n])'", sample))
-    wrapped = len(re.findall(rf"(?<![^{edge}\n])'[^'\n]*'(?![^{edge}\n])", sample))
-    return 0 < wrapped == opened
+    data = blocks[0].data if blocks else b""
+    # A sample that ended inside a quoted cell would speak against the true dialect.
+    end = data.find(b"\n", _SAMPLE_BYTES) + 1 or len(data)
+    while data.count(b'"', 0, end) % 2 and end < min(len(data), 2 * _SAMPLE_BYTES):
+        end = data.find(b"\n", end) + 1
+    # The library would split the lines of a quoted cell, if they were more regular than the table.
+    sample = _QUOTED_LINES.sub('"x"', data[:end].decode())
+    detected = clevercsv.Detector().detect(sample, delimiters=separators) if sample else None
+    if detected is None:
+        return Dialect(usual)
+    return Dialect(detected.delimiter or usual, "'" if detected.quotechar == "'" else '"')
 
 
 def whole_records(blocks: list[Block], dialect: Dialect, cut_short: bool) -> Steps[list[Block]]:
@@ -166,7 +128,14 @@ def rows_of(blocks: Iterable[Block], dialect: Dialect) -> Iterator[Row]:
 def last_rows(blocks: list[Block], dialect: Dialect, count: int) -> list[Row]:
     rows: list[Row] = []
     for block in reversed(blocks):
-        filled = [raw for raw in raw_rows(block, dialect) if "".join(raw[2]).strip()]
+        # Without quotes every line is a record, so the block's end is enough.
+        cut = (
+            0 if dialect.quote.encode() in block.data else block.data.rfind(b"\n", 0, -(2**16)) + 1
+        )
+        end = Block(block.line_at(cut), block.data[cut:])
+        filled = [raw for raw in raw_rows(end, dialect) if "".join(raw[2]).strip()]
+        if cut and len(filled) < count:
+            filled = [raw for raw in raw_rows(block, dialect) if "".join(raw[2]).strip()]
         rows[:0] = [Row(a, b, tuple(map(tidy, cells))) for a, b, cells in filled[-count:]]
         if len(rows) >= count:
             break

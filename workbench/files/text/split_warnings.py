@@ -13,7 +13,7 @@ from workbench.files.text.records import SPACES
 _LABELS_LOOKED_AT = 100_000
 
 
-def splitting_doubts(columns: list[Column], separator: str, *, chosen: bool) -> Iterator[Text]:
+def splitting_warnings(columns: list[Column], separator: str, *, chosen: bool) -> Iterator[Text]:
     worded = [column for column in columns if column.labelled]
     if not chosen and separator == SPACES and all(c.kind != "numeric" for c in columns):
         yield Text("The lines were split at spaces. The import options offer other separators.")
@@ -40,13 +40,6 @@ def splitting_doubts(columns: list[Column], separator: str, *, chosen: bool) -> 
                     name=column.name,
                 )
                 break
-    if len(worded) == len(columns) and all(c.name in c.labels for c in columns):
-        again = np.all([c.values == c.labels.index(c.name) for c in columns], axis=0)
-        if again.any():
-            yield Text(
-                "The column names come again in row {rows}, as when files are joined.",
-                rows=[str(row + 1) for row in np.flatnonzero(again)[:100]],
-            )
 
 
 def _holds_rows(label: str, separator: str, width: int) -> bool:

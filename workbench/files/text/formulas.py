@@ -7,11 +7,12 @@ import re
 # Text that already starts with apostrophes gains one too, so that taking one off is exact.
 # A lone question mark is marked the same way, to tell it from a missing value.
 _RISKY = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r]|\?\Z)")
+_SIGNED = re.compile(r"[+-]\d+(?:\.\d+)?", re.ASCII)  # a number, not a formula
 _CONSTANT = re.compile(r'="([^"]*)"')
 
 
 def with_apostrophe(text: str) -> str:
-    return "'" + text if _RISKY.match(text) else text
+    return "'" + text if _RISKY.match(text) and not _SIGNED.fullmatch(text) else text
 
 
 def without_apostrophe(cell: str) -> str:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from algorithms.core.record import Floats
-from workbench.files.layout.numerals import NAN
+from workbench.files.kinds.numerals import NAN
 
 _MONTHS = "january february march april may june july august september october november december"
 MONTH_NUMBERS = {
@@ -18,13 +18,17 @@ MONTH_NUMBERS = {
     for number, name in enumerate(_MONTHS.split(), 1)
     for length in (3, 4, len(name))
 }
+_ZONE_HOURS = {
+    "UTC": 0, "GMT": 0, "KST": 9, "JST": 9, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "EST": -5,
+    "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
+}  # fmt: skip
 _FIRST_DAY = date(1970, 1, 1).toordinal()
 
 _ISO_RUN = re.compile(r"(?>\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?\0)*", re.ASCII)
 _CLOCK_STARTS = re.compile(r"(?:T|,? +)(?=(?:오[전후] ?)?\d\d?:\d\d)", re.ASCII)
 _CLOCK = re.compile(
-    r"(오[전후])? ?(\d\d?):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))? ?([AaPp][Mm])?"
-    r" ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?",
+    r"(오[전후])? ?(\d\d?):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))? ?([AaPp][Mm]|오[전후])?"
+    rf" ?(Z|{'|'.join(_ZONE_HOURS)}|(?:UTC|GMT)?[+-]\d\d?(?::?\d\d)?)?",
     re.ASCII,
 )
 _WEEKDAY = re.compile(
@@ -32,12 +36,21 @@ _WEEKDAY = re.compile(
 )
 _YEAR_FIRST = re.compile(r"(\d{4})([-/.]) ?(\d\d?)\2 ?(\d\d?)\.?", re.ASCII)
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})", re.ASCII)
-_SHORT = re.compile(r"(\d\d?)/(\d\d?)/(\d\d)|(\d\d)[-.](\d\d)[-.](\d\d)", re.ASCII)
+_SHORT = re.compile(
+    r"(\d\d?)/(\d\d?)/(\d\d)|(\d\d)[-.](\d\d)[-.](\d\d)|(\d\d?)\. (\d\d?)\. (\d\d)", re.ASCII
+)
+_QUARTER = re.compile(
+    r"(\d{4})(?:[-. 년]*q([1-4])|[-. 년]+([1-4])(?:/4 ?(?:분기)?|분기|q))", re.ASCII
+)
+_DOTTED_MONTH = re.compile(r"(?:19|20)\d\d\.(?:0[1-9]|1[0-2]?)", re.ASCII)
 _PLAIN_ORDERS = [
     re.compile(pattern, re.ASCII)
     for pattern in (
-        r"(?P<y>\d{4})[년年] ?(?P<m>\d\d?)[월月](?: ?(?P<d>\d\d?)[일日])?",
-        r"(?P<y>(?:19|20)\d\d)[-/](?P<m>\d\d)",
+        r"(?P<y>\d{4}|\d\d)[년年] ?(?P<m>\d\d?)[월月](?: ?(?P<d>\d\d?)[일日])?",
+        r"(?P<y>(?:19|20)\d\d)(?:[-/m]|\. ?)(?P<m>\d\d)[.월]?",
+        r"(?P<y>(?:19|20)\d\d)\. (?P<m>\d)\.?",
+        r"(?P<y>\d\d)\. ?(?P<m>\d\d?)\. ?(?P<d>\d\d?)\.",
+        r"(?P<y>\d\d)\. (?P<m>\d\d?)\. (?P<d>\d)",
         r"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?[- ]?(?P<m>[a-z]{3,9})[.,]?[- ]?(?P<y>\d{4}|\d\d)",
         r"(?P<m>[a-z]{3,9})\.?(?: (?P<d>\d\d?)(?:st|nd|rd|th)?,?)?[ -](?P<y>\d{4})",
     )
@@ -74,6 +87,15 @@ def iso_seconds(cells: list[str]) -> Floats | None:
         return None
 
 
+def as_months(cells: list[str], expected: bool) -> list[str] | None:
+    """Cells such as 2023.01 to 2023.12, which only look like numbers. A spreadsheet turns October
+    into 2023.1. Fewer than three are numbers, unless dates are `expected`."""
+    if not all(map(_DOTTED_MONTH.fullmatch, cells)):
+        return None
+    telling = len({cell[4:] for cell in cells}) > 2 or any(cell.endswith(".10") for cell in cells)
+    return [cell.ljust(7, "0") for cell in cells] if expected or telling else None
+
+
 def midnight(year: int, month: int, day: int) -> float:
     try:
         return (date(year, month, day).toordinal() - _FIRST_DAY) * 86400.0
@@ -87,7 +109,10 @@ def full_year(year: str) -> int:
 
 
 def zone_seconds(zone: str) -> int:
+    if zone in _ZONE_HOURS:
+        return _ZONE_HOURS[zone] * 3600
     digits = re.sub(r"\D", "", zone)
+    digits = digits.zfill(len(digits) + len(digits) % 2)
     seconds = int(digits[:2] or 0) * 3600 + int(digits[2:] or 0) * 60
     return -seconds if "-" in zone else seconds
 
@@ -104,6 +129,8 @@ def _days(text: str) -> tuple[float, float, float] | None:
         dmy = midnight(full_year(last), int(second), int(first))
         if len(first) == len(last) == 2:
             ymd = midnight(full_year(first), int(second), int(last))
+    elif parts := _QUARTER.fullmatch(text):
+        ymd = mdy = dmy = midnight(int(parts[1]), 3 * int(parts[2] or parts[3]) - 2, 1)
     elif parts := next(filter(None, (order.fullmatch(text) for order in _PLAIN_ORDERS)), None):
         month = int(parts["m"]) if parts["m"].isdigit() else MONTH_NUMBERS.get(parts["m"], 0)
         day = int(parts.groupdict().get("d") or 1)

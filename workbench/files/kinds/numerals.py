@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 BLANKS = ("", "?")
@@ -18,7 +19,12 @@ _MARKERS = frozenset(
     ]
 )
 _GAPS = _MARKERS | DASHES | set(BLANKS)
-_UNITS = "%|[$€£¥₩]|원|천원|만원|억원|명|[kmc]m|[km]?g|m[lL]|°[CF]|℃|㎡|㎏|㎝"
+# Korean counters are units. Words that number categories, as 1반 and 2호선 do, are not among them.
+_COUNTERS = (
+    "(?:천|만|백만|억)?(?:원|명|개|건)|세|살|점|회|대|권|장|매|마리|가구|세대|곳|개소|개월|년|주|일"
+    "|시간|분|초|층|평|인|병|잔|톤|배|표|석|척|채|통|벌|그루|켤레|달러"
+)
+_UNITS = f"%|[$€£¥₩]|{_COUNTERS}|[kmc]m|[km]?g|m[lL]|°[CF]|℃|㎡|㎏|㎝"
 _DRESSED = re.compile(
     r"(?P<open>\()?(?P<sign>[+-]?)(?P<before>[$€£¥₩\\]?) ?"
     r"(?P<digits>[+-]?[.,]?\d(?:[\d.,' ]*[\d.])?(?:[eE][+-]?\d+)?)"
@@ -37,7 +43,7 @@ _RUNS = {mark: re.compile(f"(?>{style.pattern}\0)*", re.ASCII) for mark, style i
 _TO_PYTHON = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
 _HALF_WIDTH = str.maketrans("０１２３４５６７８９．，＋－−–％￦＄’\u2009", "0123456789.,+---%₩$' ")
 _INFINITY = re.compile(r"([+-]?)(?:inf|infinity|∞)", re.IGNORECASE | re.ASCII)
-_CODE = re.compile(r"\+?0\d+", re.ASCII)
+_CODE = re.compile(r"\+?0\d+|\+\d{10,}", re.ASCII)
 _WHOLE = re.compile(r"[+-]?\d+", re.ASCII)
 NAN = float("nan")
 
@@ -63,6 +69,7 @@ def is_gap(cell: str) -> bool:
     return cell.lower() in _GAPS
 
 
+@lru_cache(2**14)
 def numeral(cell: str) -> Numeral | None:
     if not cell.isascii():
         cell = cell.translate(_HALF_WIDTH)
@@ -93,7 +100,8 @@ def bare_numbers(cells: list[str], decimal: str) -> list[float] | None:
 
 
 def are_codes(cells: list[str]) -> bool:
-    """Whole numbers that a float would change: by dropping a leading zero, or by rounding."""
+    """Whole numbers that a float would change: by dropping a leading zero or a telephone
+    number's plus, or by rounding."""
     return all(map(_WHOLE.fullmatch, cells)) and any(
         _CODE.fullmatch(cell) or (len(cell) > 15 and abs(float(cell)) >= 2**53) for cell in cells
     )

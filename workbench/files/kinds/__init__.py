@@ -1,0 +1,1 @@
+"""What kind of values a column of cells holds."""
