@@ -15,8 +15,8 @@ from algorithms.compute import pool
 from algorithms.compute.encoding import Encoder, Scale
 from algorithms.compute.kernels import inline_kernel, kernel
 from algorithms.compute.pacing import paced
-from algorithms.contract.steps import Steps, within
-from algorithms.core.record import Floats, Ints
+from algorithms.contract.steps import Steps, aside
+from algorithms.core.record import Floats
 from algorithms.core.table import Table
 from algorithms.core.text import Problem
 
@@ -36,14 +36,18 @@ def weighted_rows(table: Table) -> Table:
 
 def measuring_encoder(table: Table, scale: Scale, indicator: float = 0.5**0.5) -> Steps[Encoder]:
     """An encoder whose rows can be measured. Two different labels are a distance of 1 apart."""
-    encoder = yield from within(Encoder.fitting(table, scale, indicator=indicator), 0.0, 0.0)
+    encoder = yield from aside(Encoder.fitting(table, scale, indicator=indicator))
+    check_measurable(encoder, table)
+    return encoder
+
+
+def check_measurable(encoder: Encoder, table: Table) -> None:
     if not encoder.width:
         raise Problem("The rows do not differ: every input column is constant or empty.")
-    if scale == "none":
+    if encoder.scale == "none":
         spans = (table[column.name].span for column in encoder.columns)
         if not 1e-100 < max(high - low for low, high in spans) < 1e100:
             raise Problem("These numbers are too large or too small to square. Choose a scaling.")
-    return encoder
 
 
 def in_slices(function: Callable[[slice], T], rows: int, cells_a_row: int) -> Steps[list[T]]:
@@ -62,36 +66,21 @@ def encoded(encoder: Encoder, table: Table) -> Steps[Floats]:
     return points
 
 
-def squared_distances(points: Floats, others: Floats) -> Steps[Floats]:
-    """A row for each of `points` and a column for each of `others`."""
-    result = np.empty((len(points), len(others)))
-    yield from in_slices(
-        lambda rows: fill_distances(points[rows], others, result[rows]), len(points), others.size
-    )
-    return result
-
-
-def nearest(points: Floats, others: Floats) -> Steps[tuple[Ints, Floats]]:
-    """For each point, the nearest of `others` (the first of equals) and the squared distance."""
-
-    def search(rows: slice) -> None:
-        squares = np.empty((rows.stop - rows.start, len(others)))
-        fill_distances(points[rows], others, squares)
-        places[rows] = squares.argmin(axis=1)
-        least[rows] = squares[np.arange(len(squares)), places[rows]]
-
-    places, least = np.empty(len(points), np.int64), np.empty(len(points))
-    yield from in_slices(search, len(points), others.size + 8 * len(others))
-    return places, least
-
-
 @inline_kernel
 def measure_block(blocks: Floats, block: int, others: Floats, other: int, out: Floats) -> None:
     """Squared distances from `others[other]` to the rows held in `blocks[block, column, row]`.
 
     Columns are added strictly in order, so a tie falls as it does in a plain loop.
     """
-    width, size = blocks.shape[1], blocks.shape[2]
+    add_squares(blocks, block, others, other, blocks.shape[1], out)
+
+
+@inline_kernel
+def add_squares(
+    blocks: Floats, block: int, others: Floats, other: int, width: int, out: Floats
+) -> None:
+    """`measure_block` over the first `width` columns."""
+    size = blocks.shape[2]
     for row in range(size):
         out[row] = 0.0
     whole = width - width % 4
@@ -111,11 +100,12 @@ def measure_block(blocks: Floats, block: int, others: Floats, other: int, out: F
 
 @kernel
 def fill_distances(points: Floats, others: Floats, result: Floats) -> None:
-    blocks, squares = np.zeros((1, points.shape[1], BLOCK)), np.empty(BLOCK)
+    """Squared distances over the columns that `others` has, into shape (points, others)."""
+    blocks, squares = np.zeros((1, others.shape[1], BLOCK)), np.empty(BLOCK)
     for start in range(0, len(points), BLOCK):
         count = min(BLOCK, len(points) - start)
         for row in range(count):
-            for column in range(points.shape[1]):
+            for column in range(others.shape[1]):
                 blocks[0, column, row] = points[start + row, column]
         for other in range(len(others)):
             measure_block(blocks, 0, others, other, squares)

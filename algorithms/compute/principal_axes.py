@@ -2,7 +2,8 @@
 
 They are the eigenvectors of the covariance matrix or, with fewer rows than columns, come from
 those of the rows' own products. Where both matrices would be too large, the leading axes are
-found by subspace iteration (Halko, Martinsson and Tropp, 2011).
+found by subspace iteration (Halko, Martinsson and Tropp, 2011). Columns of many labels are
+read from their codes, and never written out as indicators.
 """
 
 from __future__ import annotations
@@ -14,12 +15,16 @@ import numpy as np
 from algorithms.compute import pool
 from algorithms.compute.distances import encoded, in_slices
 from algorithms.compute.encoding import Encoder
-from algorithms.contract.steps import Step, Steps, within
+from algorithms.compute.pacing import detached
+from algorithms.compute.space.covariance import CodedCovariance
+from algorithms.compute.space.packing import Packing
+from algorithms.contract.steps import WHOLE, Step, Steps, aside
 from algorithms.core.record import Floats
 from algorithms.core.table import Table
 
 EXACT_UP_TO = 1000
 LEADING_AT_MOST = 200
+_CODED_FROM = 100  # labels
 _PARTS = 8
 _ITERATIONS = 8
 
@@ -38,12 +43,16 @@ class Axes:
 
 def principal_axes(encoder: Encoder, table: Table, wanted: int) -> Steps[Axes]:
     """Every axis where that is affordable, else about the `wanted` leading ones."""
+    packing = Packing(encoder)
+    many = encoder.width - packing.numbers >= _CODED_FROM and packing.numbers <= EXACT_UP_TO
+    if many and table.rows > min(encoder.width, EXACT_UP_TO):
+        return (yield from _from_codes(packing, table, min(wanted, LEADING_AT_MOST)))
     if encoder.width <= EXACT_UP_TO and encoder.width <= max(table.rows, 100):
         mean, covariance = yield from _moments(encoder, table)
         variances, vectors = _eigen(covariance, table.rows)
         return Axes(mean, _signed(vectors), variances, float(np.trace(covariance)))
 
-    points = yield from within(encoded(encoder, table), 0.0, 0.1)
+    points = yield from aside(encoded(encoder, table))
     shares = table.weights / table.weights.sum()
     mean = shares @ points
 
@@ -52,32 +61,53 @@ def principal_axes(encoder: Encoder, table: Table, wanted: int) -> Steps[Axes]:
         points[rows] *= np.sqrt(shares[rows, None])
         return float(np.vdot(points[rows], points[rows]))
 
-    total = sum((yield from within(in_slices(centre, table.rows, 4 * encoder.width), 0.1, 0.15)))
+    total = sum((yield from aside(in_slices(centre, table.rows, 4 * encoder.width))))
     exact = table.rows <= EXACT_UP_TO
     if not exact:
-        points = yield from within(_leading_rows(points, min(wanted, LEADING_AT_MOST)), 0.15, 0.9)
-    products = yield from within(_product(points, points.T), 0.9, 0.95)
+        points = yield from _leading_rows(points, min(wanted, LEADING_AT_MOST))
+    products = yield from aside(_product(points, points.T))
     variances, mixes = _eigen(products, table.rows)
     real = variances > 1e-12 * variances[0]
     if not exact:
         real[min(wanted, LEADING_AT_MOST) :] = False
-    vectors = yield from within(_product(mixes[real], points), 0.95, 1.0)
+    vectors = yield from aside(_product(mixes[real], points))
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     return Axes(mean, _signed(vectors), variances[real], total, exact=exact)
 
 
 def projected(encoder: Encoder, table: Table, mean: Floats, vectors: Floats) -> Steps[Floats]:
-    """Each row's position along each of `vectors`, without ever holding all encoded rows."""
-    result = np.empty((table.rows, len(vectors)))
+    """Each row's position along each of `vectors`, of shape (rows, vectors), without ever holding
+    all encoded rows."""
+    packing, result = Packing(encoder), np.empty((table.rows, len(vectors)))
+    numbers, columns = packing.numbers, packing.numbers + packing.nominal_columns
+    mean, vectors = mean[packing.order], vectors[:, packing.order]
+    by_label = np.ascontiguousarray((vectors / packing.units).T)
+    offset = vectors[:, numbers:] @ mean[numbers:]
 
     def project(rows: slice) -> None:
-        block = np.empty((encoder.width, rows.stop - rows.start)).T
-        encoder.write(table, rows, block)
-        block -= mean
-        result[rows] = block @ vectors.T
+        block = np.empty((columns, rows.stop - rows.start)).T
+        packing.write(table, rows, block)
+        block[:, :numbers] -= mean[:numbers]
+        result[rows] = block[:, :numbers] @ vectors[:, :numbers].T - offset
+        for places in block.T[numbers:]:
+            result[rows] += by_label[places.astype(np.int64)]
 
-    yield from in_slices(project, table.rows, encoder.width * (20 + len(vectors) // 8))
+    cells = numbers * (20 + len(vectors) // 8) + packing.nominal_columns * (20 + 4 * len(vectors))
+    yield from in_slices(project, table.rows, cells)
     return result
+
+
+def _from_codes(packing: Packing, table: Table, wanted: int) -> Steps[Axes]:
+    covariance = yield from CodedCovariance.of(packing, table)
+    exact = packing.encoder.width <= EXACT_UP_TO
+    if exact:
+        matrix = covariance.columns(np.arange(packing.encoder.width))
+        variances, vectors = yield from detached(lambda: _eigen(matrix, table.rows))
+    else:
+        variances, vectors = yield from covariance.leading(wanted)
+    back = np.argsort(packing.order)
+    total = float(covariance.diagonal.sum())
+    return Axes(covariance.mean[back], _signed(vectors[:, back]), variances, total, exact)
 
 
 def _moments(encoder: Encoder, table: Table) -> Steps[tuple[Floats, Floats]]:
@@ -110,17 +140,16 @@ def _moments(encoder: Encoder, table: Table) -> Steps[tuple[Floats, Floats]]:
 def _leading_rows(points: Floats, wanted: int) -> Steps[Floats]:
     """A few mixtures of the rows that hold nearly all of their `wanted` leading axes."""
     mixed = np.random.default_rng(0).standard_normal((wanted + 20, points.shape[1]))
-    for done in range(_ITERATIONS):
-        start, middle, end = (np.array([0, 0.5, 1]) + done) / _ITERATIONS
-        basis = yield from within(_product(points, mixed.T), start, middle)
+    for iteration in WHOLE.split(_ITERATIONS):
+        basis = yield from aside(_product(points, mixed.T))
         # The small matrix of products gives an orthonormal basis in steps that can be stopped.
         for _ in range(2):
             basis /= np.linalg.norm(basis, axis=0)
             sizes, turns = _eigen(basis.T @ basis, len(points))
             real = sizes > 1e-14 * sizes[0]
             turn = turns[real].T / np.sqrt(sizes[real])
-            basis = yield from within(_product(basis, turn), middle, middle)
-        mixed = (yield from within(_product(points.T, basis), middle, end)).T
+            basis = yield from aside(_product(basis, turn))
+        mixed = (yield from iteration.run(_product(points.T, basis))).T
     return mixed
 
 

@@ -112,6 +112,10 @@ class Predictor(Model):
         """Why the one row in `row` gets its prediction."""
         raise NotImplementedError
 
+    def testing(self, table: Table) -> Steps[Floats]:
+        """`predicting` for rows that are being scored. It differs only to reproduce WEKA."""
+        return self.predicting(table)
+
     def unsmoothed(self) -> Predictor:
         """The model without any smoothing that depends on the number of its training rows."""
         return self

@@ -255,7 +255,7 @@ def _predicted(fitted: Fitted, rows: Table) -> Steps[Floats]:
     """The model never sees the answers. A class that it has not met gets no probability."""
     assert isinstance(fitted.model, Predictor)
     hidden = fitted.table.y.changed(values=np.full(rows.rows, np.nan))
-    predictions = yield from fitted.model.predicting(rows.put(hidden))
+    predictions = yield from fitted.model.testing(rows.put(hidden))
     return _widened(predictions, rows.y)
 
 

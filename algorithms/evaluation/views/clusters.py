@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from algorithms.report.blocks import Cell, Grid, Reply, Report
 from algorithms.report.formula import Formula, Fraction
 
 _LARGEST_SHOWN = 100
+_MATCHED_CELLS = 4_000_000
 
 
 def cluster_names(count: int) -> list[Text]:
@@ -34,6 +36,7 @@ class _Groups:
             self.names.append(Text("Noise"))
         lookup = np.full(count + 1, len(shown))
         lookup[shown + 1] = np.arange(len(shown))
+        self.clusters = shown
         self.places, self.sizes, self._ids = lookup[labels + 1], sizes[shown + 1], table.ids
         self.caption = None
         if count > _LARGEST_SHOWN:
@@ -105,12 +108,17 @@ def against_classes(table: Table, labels: Ints, names: Sequence[Label]) -> Repor
     known = codes >= 0
     pairs = codes[known] * width + groups.places[known]
     counts = np.bincount(pairs, minlength=len(classes.labels) * width).reshape(-1, width)[:, :-1]
+    matching = match_classes(codes, labels)
+    stands_for = np.full(len(names) + 1, -1)
+    if matching is not None:
+        stands_for[matching.clusters] = matching.classes
     grid = Grid(
         Text("Clusters against {target}", target=classes.name),
         groups.names,
         counts,
         classes.labels,
         shade=counts / np.maximum(counts.sum(axis=1, keepdims=True), 1),
+        strong=np.arange(len(counts))[:, None] == stands_for[groups.clusters],
         on_cell=lambda row, column: Reply(
             rows=table.ids[(codes == row) & (groups.places == column)]
         ),
@@ -120,7 +128,46 @@ def against_classes(table: Table, labels: Ints, names: Sequence[Label]) -> Repor
     working = Fraction((together, " − ", expected), (most, " − ", expected))
     index = adjusted_rand(codes[known], labels[known])
     note = Text("The classes played no part in the clustering. Click a cell to select its rows.")
-    return grid, Formula(Text("adjusted Rand index"), " = ", working, " = ", index), note
+    rand = Formula(Text("adjusted Rand index"), " = ", working, " = ", index)
+    if matching is None:
+        return grid, rand, note
+    note = Text(
+        "Incorrectly clustered: {count} of {rows} rows ({share:.2%}), which lie outside the bold "
+        "cells. The classes played no part in the clustering. Click a cell to select its rows.",
+        count=matching.incorrect,
+        rows=np.count_nonzero(known),
+        share=matching.incorrect / np.count_nonzero(known),
+    )
+    return grid, rand, note
+
+
+@dataclass(frozen=True, eq=False)
+class Matching:
+    """`clusters[i]` stands for `classes[i]`. Every other row with a class is `incorrect`."""
+
+    clusters: Ints
+    classes: Ints
+    incorrect: int
+
+
+def match_classes(codes: Ints, labels: Ints) -> Matching | None:
+    """Pair clusters with classes, one to one, so that most rows agree, as WEKA does. Noise stands
+    for no class. None if no row has a class, or there are too many pairs to try."""
+    clusters, classes = int(labels.max(initial=0)) + 1, int(codes.max(initial=-1)) + 1
+    if not 0 < clusters * classes <= _MATCHED_CELLS:
+        return None
+    both = (codes >= 0) & (labels >= 0)
+    counts = np.bincount(labels[both] * classes + codes[both], minlength=clusters * classes)
+    counts = counts.reshape(clusters, classes)
+    paired = np.arange(clusters), counts.argmax(axis=1)
+    if clusters > classes:
+        paired = counts.argmax(axis=0), np.arange(classes)
+    # Mostly the first choices do not clash, which spares loading the solver.
+    if any(len(np.unique(side)) < len(side) for side in paired):
+        from scipy.optimize import linear_sum_assignment
+
+        paired = linear_sum_assignment(counts, maximize=True)
+    return Matching(*paired, int(np.count_nonzero(codes >= 0) - counts[paired].sum()))
 
 
 def adjusted_rand(first: Ints, second: Ints) -> float:
@@ -132,6 +179,11 @@ def adjusted_rand(first: Ints, second: Ints) -> float:
 def explain_rand() -> Report:
     chance = Text("expected")
     return (
+        Text(
+            "Each cluster stands for at most one class and each class for at most one cluster, "
+            "chosen so that most rows agree. The other rows, noise included, count as incorrectly "
+            "clustered."
+        ),
         Text(
             "The adjusted Rand index counts the pairs of rows that share both a cluster and a "
             "class. It is 1 when clusters and classes agree, and near 0 for chance."

@@ -10,46 +10,37 @@ from typing import Any, Self
 import numpy as np
 from pydantic import model_validator
 
-from algorithms.compute.distances import encoded, measuring_encoder, weighted_rows
-from algorithms.compute.encoding import Encoder, Scale
-from algorithms.compute.random_numbers import spread_sample
+from algorithms.compute.encoding import Encoder
+from algorithms.compute.space.metric import (
+    Metric,
+)
 from algorithms.contract.models import Clustering
-from algorithms.contract.steps import Step, Steps, finish, within
+from algorithms.contract.steps import Step, Steps, aside, finish
 from algorithms.contract.views import View
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Table
 from algorithms.core.text import Text
 from algorithms.evaluation.views import clusters
 from algorithms.methods.cluster import silhouette
-from algorithms.methods.cluster.plane import Scene
-from algorithms.report.blocks import Grid, Reply, Report
+from algorithms.methods.cluster.plane import Planes
+from algorithms.plots.distances import (
+    matrix_view,
+    working,
+)
+from algorithms.report.blocks import Grid, Offer, Reply, Report
 from algorithms.report.chart import Axis, Chart, Guide, Line, Points
 
-
-class Space:
-    """The rows that have weight, as points."""
-
-    def __init__(self, encoder: Encoder, table: Table, points: Floats) -> None:
-        self.encoder, self.table, self.points = encoder, table, points
-        self.weights = table.weights
-        self.scene = Scene(encoder, table)
-
-    @staticmethod
-    def fit(table: Table, scale: Scale) -> Steps[Space]:
-        encoder = yield from measuring_encoder(weighted_rows(table), scale)
-        return (yield from Space.of(encoder, table))
-
-    @staticmethod
-    def of(encoder: Encoder, table: Table, at_most: int | None = None) -> Steps[Space]:
-        table = weighted_rows(table)
-        if at_most is not None:
-            table = table.take(spread_sample(table.rows, at_most))
-        points = yield from within(encoded(encoder, table), 0.0, 0.02)
-        return Space(encoder, table, points)
+BY_HAND = 15
+"""Rows in a table small enough for a replay to print every distance."""
 
 
 class Partition(Clustering):
+    """`incorrect` counts the rows whose cluster does not stand for their class, if any."""
+
+    base_only = True
     encoder: Encoder
+    metric: Metric = Metric()
+    incorrect: int | None = None
 
     @model_validator(mode="after")
     def _assignments_in_range(self) -> Self:
@@ -58,27 +49,33 @@ class Partition(Clustering):
             raise ValueError("assignments")
         if len(labels) and not -1 <= labels.min() <= labels.max() < self.count:
             raise ValueError("assignments")
+        origin, whitening, width = self.metric.origin, self.metric.whitening, (self.encoder.width,)
+        if any(part is not None and part.shape[:1] != width for part in (origin, whitening)):
+            raise ValueError("metric")
         return self
 
     def nearest_clusters(self, points: Floats) -> Steps[Ints]:
+        """The clusters of new rows, given as the metric's points."""
         raise NotImplementedError
 
-    def own_views(self, scene: Scene) -> tuple[View, ...]:
+    def own_views(self, planes: Planes) -> tuple[View, ...]:
         raise NotImplementedError
 
     def assign(self, table: Table) -> Ints:
-        return finish(self.nearest_clusters(self.encoder.encode(table)))
+        return finish(self.nearest_clusters(finish(self.metric.points(self.encoder, table))))
 
-    def covering(self, table: Table) -> Steps[Self]:
-        """Given the clusters of the rows that have weight, add those of the rest."""
-        idle = ~(table.weights > 0)
-        if not idle.any():
-            return self
-        labels = np.empty(table.rows, np.int64)
-        labels[~idle] = self.assignments
-        points = yield from within(encoded(self.encoder, table.take(idle)), 1.0, 1.0)
-        labels[idle] = yield from within(self.nearest_clusters(points), 1.0, 1.0)
-        return self.changed(assignments=labels)
+    def completed(self, table: Table) -> Steps[Self]:
+        """Given the clusters of the rows that have weight, add those of the rest, and compare them
+        all with the classes."""
+        labels, idle = self.assignments, ~(table.weights > 0)
+        if idle.any():
+            labels = np.empty(table.rows, np.int64)
+            labels[~idle] = self.assignments
+            points = yield from aside(self.metric.points(self.encoder, table.take(idle)))
+            labels[idle] = yield from aside(self.nearest_clusters(points))
+        classes = table.classes
+        matching = None if classes is None else clusters.match_classes(classes.codes, labels)
+        return self.changed(assignments=labels, incorrect=matching.incorrect if matching else None)
 
     @property
     def sizes(self) -> Ints:
@@ -88,10 +85,20 @@ class Partition(Clustering):
         return self.encoder.schema_table.names
 
     def facts(self) -> dict[str, Any]:
-        return {"sizes": self.sizes}
+        return {"sizes": self.sizes, "incorrect": self.incorrect}
 
     def size_grid(self, table: Table) -> Grid:
         return clusters.sizes(table, self.assignments, clusters.cluster_names(self.count))
+
+    def distance_view(self, table: Table) -> View:
+        encoder, metric = self.encoder, self.metric
+
+        def among(rows: Table) -> Steps[Floats]:
+            points = yield from metric.points(encoder, rows)
+            return (yield from metric.between(encoder, points, points))
+
+        explain = partial(working, metric, encoder)
+        return matrix_view(lambda: table, metric.title, encoder.statement(), among, explain)
 
     def views(self, table: Table) -> tuple[View, ...]:
         labels, names = self.assignments, partial(clusters.cluster_names, self.count)
@@ -110,11 +117,19 @@ class Partition(Clustering):
         widths = View(
             "silhouette",
             Text("Silhouette"),
-            partial(silhouette.plot, self.encoder, table, labels, self.count),
+            partial(silhouette.plot, self.encoder, self.metric, table, labels, self.count),
             explain=silhouette.explain,
         )
         shared = (profiles, widths) if table.classes is None else (profiles, classes, widths)
-        return (*self.own_views(Scene(self.encoder, table)), *shared)
+        return (*self.own_views(Planes(self.encoder, table)), *shared)
+
+
+def textbook_offer(table: Table, encoder: Encoder, **settings: Any) -> Report:
+    """On a table small enough to work by hand, a button that leaves the numbers unscaled."""
+    if table.rows > BY_HAND or encoder.scale == "none":
+        return ()
+    reply = Reply(settings={"scale": "none", **settings})
+    return (Offer(Text("Use the textbook's settings"), lambda: reply),)
 
 
 def one_by_one(explain: Callable[[int], Report], events: Iterable[int]) -> Iterator[Step]:
@@ -126,7 +141,7 @@ def stretches(explain: Callable[[int], Report], ends: Ints) -> Iterator[Step]:
     """A step for each of `ends`, which opens into all the events since the step before."""
     for begin, end in pairwise([-1, *ends.tolist()]):
         inside = partial(one_by_one, explain, range(begin + 1, end + 1))
-        yield Step(1.0, partial(explain, end), inside if end - begin > 1 else None)
+        yield Step(None, partial(explain, end), inside if end - begin > 1 else None)
 
 
 def fewer_clusters(asked: int, made: int) -> tuple[Text, ...]:

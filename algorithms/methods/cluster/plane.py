@@ -18,10 +18,13 @@ from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Table
 from algorithms.core.text import Label, Text
 from algorithms.evaluation.views.clusters import cluster_names
+from algorithms.plots.distances import row_name
 from algorithms.plots.scatter import positions
-from algorithms.report.chart import Axis, Chart, Layer, Line, Points
+from algorithms.report.chart import Axis, Chart, Labels, Layer, Line, Points
 from algorithms.report.pixels import row_image
 
+_PRINTED = 6
+_NAMED_UP_TO = 30
 _AXES_FROM_ROWS = 5000
 _AXES_FROM_WIDE_ROWS = 300
 
@@ -36,6 +39,7 @@ class Direction:
     vector: Floats
     offset: float
     labels: slice | None = None
+    principal: bool = False
 
     def place(self, points: Floats) -> Floats:
         if self.labels is not None:
@@ -52,6 +56,13 @@ class Plane:
 
     def place(self, points: Floats) -> tuple[Floats, Floats]:
         return self.x.place(points), self.y.place(points)
+
+    def coordinates(self, points: Floats) -> Floats:
+        """Encoded points as a formula prints them beside this picture: on its principal axes, or
+        else in the columns' original units."""
+        if self.x.principal:
+            return np.stack(self.place(points), axis=-1)
+        return self.encoder.decode(points)
 
     def moved(self, point: Floats, x: float, y: float) -> Floats:
         """The encoded point nearest to `point` that stands at x and y."""
@@ -82,6 +93,13 @@ class Plane:
         x, y, ids = self.x.rows, self.y.rows, self.table.ids
         return Points(x, y, ids, labels, names, strength=strength, image=image)
 
+    def names(self) -> list[Layer]:
+        """The names or numbers of the rows, beside their points, if there are few."""
+        if self.table.rows > (_NAMED_UP_TO if self.table.row_names else _NAMED_UP_TO // 2):
+            return []
+        names = [row_name(self.table, place) for place in range(self.table.rows)]
+        return [Labels(self.x.rows, self.y.rows + 0.06 * np.ptp(self.y.rows), names)]
+
     def centres(self, centres: Floats) -> Points:
         return Points(*self.place(centres), groups=np.arange(len(centres)), style="centre")
 
@@ -98,6 +116,7 @@ class Plane:
         return Line(x + lengths[0] * ring[0], y + lengths[1] * ring[1], group)
 
     def chart(self, title: Label, layers: Sequence[Layer]) -> Chart:
+        layers = [*layers, *self.names()]
         return Chart(title, self.x.axis, self.y.axis, layers, self.encoder.statement(), width=1.5)
 
     @property
@@ -105,7 +124,7 @@ class Plane:
         return np.stack([self.x.vector, self.y.vector])
 
 
-class Scene:
+class Planes:
     """The axes on offer for a table: each column, then the two principal axes, or the row number
     where there is only one column. It costs nothing until a plane is asked for."""
 
@@ -134,6 +153,20 @@ class Scene:
         """The plane on the default axes, which replays use."""
         return finish(self.plane(*self._default))
 
+    @cached_property
+    def for_arithmetic(self) -> Plane:
+        """The plane for a replay that prints coordinates. With few enough to print them all, it
+        shows the columns that lead the principal axes, so that formula and picture agree."""
+        if self._count <= 2 or self.encoder.width > _PRINTED:
+            return self.usual
+        owners = np.repeat(
+            np.arange(self._count), [s.stop - s.start for s in column_spans(self.encoder)]
+        )
+        across, up = np.abs([self.usual.x.vector, self.usual.y.vector]).round(9)
+        x = int(owners[across.argmax()])
+        y = int(owners[np.where(owners == x, -1.0, up).argmax()])
+        return finish(self.plane(min(x, y), max(x, y)))
+
     def _direction(self, place: int, side: int) -> Direction:
         vector = np.zeros(self.encoder.width)
         if place >= self._count > 1:
@@ -154,7 +187,8 @@ class Scene:
 
     def _principal_directions(self) -> Steps[list[Direction]]:
         counted = weighted_rows(self.table)
-        at_most = _AXES_FROM_ROWS if self.encoder.width <= 300 else _AXES_FROM_WIDE_ROWS
+        numbers = sum(not column.labelled for column in self.encoder.columns)
+        at_most = _AXES_FROM_ROWS if numbers <= 300 else _AXES_FROM_WIDE_ROWS
         sample = counted.take(spread_sample(counted.rows, at_most))
         axes = yield from principal_axes(self.encoder, sample, 2)
         vectors, shares = np.zeros((2, self.encoder.width)), np.zeros(2)
@@ -170,7 +204,9 @@ class Scene:
                 column=self.encoder.names[int(np.abs(vector).argmax())],
             )
             offset = -float(axes.mean @ vector)
-            directions.append(Direction(Axis(title), rows[:, place].copy(), vector, offset))
+            directions.append(
+                Direction(Axis(title), rows[:, place].copy(), vector, offset, None, True)
+            )
         return directions
 
 

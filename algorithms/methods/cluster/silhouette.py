@@ -9,14 +9,15 @@ import math
 
 import numpy as np
 
-from algorithms.compute.distances import squared_distances
 from algorithms.compute.encoding import Encoder
 from algorithms.compute.random_numbers import spread_sample
+from algorithms.compute.space.metric import Metric
 from algorithms.contract.steps import Steps
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Table
 from algorithms.core.text import Text
 from algorithms.evaluation.views.clusters import cluster_names
+from algorithms.plots.distances import row_name
 from algorithms.report.blocks import Notice, Reply, Report
 from algorithms.report.chart import Axis, Bars, Chart, Guide
 from algorithms.report.formula import Formula, Fraction
@@ -26,11 +27,6 @@ SAMPLE = 2000
 
 def affordable_rows(width: int, at_most: int = SAMPLE) -> int:
     return min(at_most, max(200, at_most * 10 // math.isqrt(width)))
-
-
-def pair_distances(points: Floats) -> Steps[Floats]:
-    squares = yield from squared_distances(points, points)
-    return np.sqrt(squares, out=squares)
 
 
 def own_and_next(distances: Floats, labels: Ints) -> tuple[Floats, Floats]:
@@ -49,13 +45,14 @@ def scores(own: Floats, other: Floats) -> Floats:
     return (other - own) / np.maximum(np.maximum(own, other), 1e-300)
 
 
-def plot(encoder: Encoder, table: Table, labels: Ints, count: int) -> Steps[Report]:
+def plot(encoder: Encoder, metric: Metric, table: Table, labels: Ints, count: int) -> Steps[Report]:
     clustered = np.flatnonzero((labels >= 0) & (table.weights > 0))
-    rows = clustered[spread_sample(len(clustered), affordable_rows(encoder.width))]
+    rows = clustered[spread_sample(len(clustered), affordable_rows(metric.columns(encoder)))]
     labels, ids = labels[rows], table.ids[rows]
     if len(np.unique(labels)) < 2:
         return (Notice(Text("A silhouette needs at least two clusters.")),)
-    distances = yield from pair_distances(encoder.encode(table.take(rows)))
+    points = yield from metric.points(encoder, table.take(rows))
+    distances = yield from metric.between(encoder, points, points)
     own, other = own_and_next(distances, labels)
     widths = scores(own, other)
     order = np.lexsort((-widths, labels))
@@ -67,7 +64,7 @@ def plot(encoder: Encoder, table: Table, labels: Ints, count: int) -> Steps[Repo
         working = Fraction((other[row], " − ", own[row]), max(own[row], other[row]))
         sentence = Text(
             "Row {row} is on average {own} from its own cluster and {other} from the next.",
-            row=ids[row],
+            row=row_name(table, rows[row]),
             own=own[row],
             other=other[row],
         )

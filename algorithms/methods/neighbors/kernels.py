@@ -1,101 +1,142 @@
-"""The exact search for neighbours. `columns` has an input in each line, and `x` a row in each."""
+"""The plain search for neighbours, which copes with missing cells and any number of ties.
+
+Distances are reduced ones, added up in the order of the columns, which decides ties as in WEKA.
+"""
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
-from algorithms.compute.kernels import kernel
-from algorithms.core.record import Bools, Floats
+from algorithms.compute.heap import replace_largest
+from algorithms.compute.kernels import inline_kernel, kernel
+from algorithms.compute.space.norms import gathered, raised
+from algorithms.core.record import Bools, Floats, Ints
 
 TILE = 8  # rows that share each block of training rows while it is in the cache
 SOFTENING = 0.001  # keeps the vote of a row at distance 0 finite
 _BLOCK = 1024
 
 
+class Stored(NamedTuple):
+    """The training rows. `columns` has shape (inputs, rows), and `bounds` holds the least and
+    greatest value of each input, of shape (inputs, 2)."""
+
+    columns: Floats
+    nominal: Bools
+    bounds: Floats
+    power: float
+
+
+class Ballot(NamedTuple):
+    """How rows vote. `classes` is 0 for a numeric target, and each class begins with `start`.
+    With a `root` above 0 votes fall with the distance, `factor` × reduced distance ** `root`."""
+
+    targets: Floats
+    weights: Floats
+    classes: int
+    start: float
+    root: float
+    factor: float
+
+
+@inline_kernel
+def gap_between(value: float, other: float, low: float, high: float) -> float:
+    """A missing number is as far away as it could be."""
+    if value != value:
+        return max(other - low, high - other) if other == other else high - low
+    return abs(other - value) if other == other else max(value - low, high - value)
+
+
 @kernel
-def _add_squares(totals: Floats, others: Floats, value: float, nominal: bool) -> None:
-    if nominal:
+def _add_column(
+    totals: Floats,
+    others: Floats,
+    value: float,
+    nominal: bool,
+    low: float,
+    high: float,
+    power: float,
+) -> None:
+    if nominal and power < np.inf:
         for other in range(len(totals)):
             totals[other] += 0.0 if others[other] == value else 1.0
-    elif value == value:
-        farthest = max(value, 1 - value)
+    elif power == 2.0:
         for other in range(len(totals)):
-            gap = others[other] - value
-            gap = gap if gap == gap else farthest
+            gap = gap_between(value, others[other], low, high)
             totals[other] += gap * gap
+    elif power == 1.0:
+        for other in range(len(totals)):
+            totals[other] += gap_between(value, others[other], low, high)
     else:
         for other in range(len(totals)):
-            known = others[other]
-            gap = max(known, 1 - known) if known == known else 1.0
-            totals[other] += gap * gap
+            gap = 0.0 if others[other] == value else 1.0
+            gap = gap if nominal else gap_between(value, others[other], low, high)
+            totals[other] = gathered(totals[other], raised(gap, power), power)
 
 
 @kernel
-def squared_distances(columns: Floats, nominal: Bools, x: Floats) -> Floats:
-    """A missing cell is as far away as it could be."""
-    squares = np.zeros((len(x), columns.shape[1]))
+def reduced_distances(stored: Stored, x: Floats) -> Floats:
+    """From each row of `x`, of shape (queries, inputs), to each training row."""
+    columns, nominal, bounds, power = stored
+    reduced = np.zeros((len(x), columns.shape[1]))
     for start in range(0, columns.shape[1], _BLOCK):
         for row in range(len(x)):
-            totals = squares[row, start : start + _BLOCK]
+            totals = reduced[row, start : start + _BLOCK]
             for place in range(len(columns)):
-                others = columns[place, start : start + _BLOCK]
-                _add_squares(totals, others, x[row, place], nominal[place])
-    return squares
+                others, low, high = (
+                    columns[place, start : start + _BLOCK],
+                    bounds[place, 0],
+                    bounds[place, 1],
+                )
+                _add_column(totals, others, x[row, place], nominal[place], low, high, power)
+    return reduced
 
 
 @kernel
-def _kth_smallest(values: Floats, heap: Floats) -> float:
-    """`heap` has room for k values, and keeps the largest of the smallest on top."""
-    for place in range(len(heap)):
-        heap[place] = np.inf
-    top = np.inf
-    for other in range(len(values)):
-        value = values[other]
-        if value < top:
-            place, child = 0, 1
-            while child < len(heap):
-                if child + 1 < len(heap) and heap[child + 1] > heap[child]:
-                    child += 1
-                if heap[child] <= value:
-                    break
-                heap[place] = heap[child]
-                place, child = child, 2 * child + 1
-            heap[place] = value
-            top = heap[0]
-    return top
-
-
-@kernel
-def vote(
-    columns: Floats,
-    nominal: Bools,
-    x: Floats,
-    targets: Floats,
-    weights: Floats,
-    classes: int,
-    k: int,
-    by_distance: bool,
-) -> Floats:
-    """Class probabilities, or the mean if `classes` is 0. Rows tied with the k-th vote too."""
-    result, heap = np.empty((len(x), max(classes, 1))), np.empty(k)
-    start = 1 / len(targets) if classes else 0.0
+def scan_and_vote(stored: Stored, ballot: Ballot, x: Floats, k: int) -> Floats:
+    """Class probabilities or the mean for each row of `x`. Rows tied with the k-th vote too."""
+    result, every = np.empty((len(x), max(ballot.classes, 1))), np.arange(len(ballot.targets))
+    keys, nearest = np.empty((1, k)), np.zeros((1, k), np.int64)
     for first in range(0, len(x), TILE):
-        tile = squared_distances(columns, nominal, x[first : first + TILE])
+        tile = reduced_distances(stored, x[first : first + TILE])
         for row in range(len(tile)):
-            squares, tally = tile[row], result[first + row]
-            reach, total = _kth_smallest(squares, heap), classes / len(targets)
-            for code in range(len(tally)):
-                tally[code] = start
-            for other in range(len(squares)):
-                if squares[other] <= reach:
-                    weight = weights[other]
-                    if by_distance:
-                        weight /= np.sqrt(squares[other]) + SOFTENING
-                    total += weight
-                    if classes:
-                        tally[int(targets[other])] += weight
-                    else:
-                        tally[0] += weight * targets[other]
-            for code in range(len(tally)):
-                tally[code] /= total
+            for place in range(k):
+                keys[0, place] = np.inf
+            reach = np.inf
+            for other in range(tile.shape[1]):
+                if tile[row, other] < reach:
+                    replace_largest(keys, nearest, 0, tile[row, other], other)
+                    reach = keys[0, 0]
+            _count(ballot, every, tile[row], reach, result[first + row])
     return result
+
+
+@kernel
+def vote(ballot: Ballot, voters: Ints, reduced: Floats) -> Floats:
+    """The same from known neighbours and their distances, both of shape (queries, k)."""
+    result = np.empty((len(voters), max(ballot.classes, 1)))
+    for row in range(len(voters)):
+        _count(ballot, voters[row], reduced[row], np.inf, result[row])
+    return result
+
+
+@kernel
+def _count(ballot: Ballot, voters: Ints, reduced: Floats, reach: float, tally: Floats) -> None:
+    targets, weights, classes, start, root, factor = ballot
+    total = classes / len(targets) if start else 0.0
+    for code in range(len(tally)):
+        tally[code] = start
+    for place in range(len(voters)):
+        if reduced[place] <= reach:
+            weight, target = weights[voters[place]], targets[voters[place]]
+            if root:
+                weight /= factor * min(reduced[place], 1e300) ** root + SOFTENING
+            total += weight
+            if classes:
+                tally[int(target)] += weight
+            else:
+                tally[0] += weight * target
+    for code in range(len(tally)):
+        tally[code] /= total

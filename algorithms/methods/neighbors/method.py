@@ -1,34 +1,40 @@
 """k nearest neighbours (Aha, Kibler and Albert 1991), with WEKA's distance and its rule for ties.
 
-Departure: numbers are scaled by the training rows' ranges alone. WEKA lets each test row widen
-them, so that its prediction for a row depends on the rows before it.
+Departure: by default numbers are scaled by the training rows' ranges alone. WEKA lets each test row
+widen them, so that its prediction for a row depends on the rows before it.
 """
 
 from __future__ import annotations
 
-from functools import cached_property, partial
-from typing import Any, Literal, Self
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import Literal
 
 import numpy as np
-from pydantic import model_validator
 
-from algorithms.compute import pool
-from algorithms.compute.random_numbers import spread_sample
+from algorithms.compute.distances import (
+    check_measurable,
+)
+from algorithms.compute.encoding import Encoder, Scale, scale_setting
+from algorithms.compute.space.metric import (
+    WEKA_DISTANCES,
+    Distance,
+    Metric,
+    distance_setting,
+    power_setting,
+)
+from algorithms.contract import weka
 from algorithms.contract.methods import Learner, Objection
-from algorithms.contract.models import Predictor
-from algorithms.contract.steps import Step, Steps
-from algorithms.contract.views import Entry, View
-from algorithms.core.record import Bools, Floats, Ints, setting
+from algorithms.contract.steps import Steps, aside
+from algorithms.core.record import Floats, setting
 from algorithms.core.table import Table
-from algorithms.core.text import N_, Problem, Text
+from algorithms.core.text import N_, Problem, Remark, Text
 from algorithms.evaluation.baseline import learnable_rows
-from algorithms.methods.neighbors import kernels
-from algorithms.methods.neighbors import views as working
-from algorithms.plots.scatter import axis_picks
-from algorithms.report.blocks import Report
+from algorithms.methods.neighbors import replay
+from algorithms.methods.neighbors.instances import keeping_gaps, scaled_rows
+from algorithms.methods.neighbors.model import Neighbours
 
 MAX_ROWS = 250_000
-_EXAMPLES = 6
 
 
 class NearestNeighbours(Learner):
@@ -38,9 +44,23 @@ class NearestNeighbours(Learner):
         "Keeps every training row, and lets the k rows most like a new one vote on its class or "
         "average its number."
     )
+    suits = N_(
+        "Irregular class borders, where similar rows have similar answers and inputs are few."
+    )
     source = "Aha, Kibler and Albert (1991), Instance-based learning algorithms"
     order = 21
     regresses = True
+    schemes = (
+        weka.Scheme(
+            "weka.classifiers.lazy.IBk",
+            weka.Value("K", "k"),
+            weka.Fixed("W", "0"),
+            weka.Flag("I", weighting="distance"),
+            weka.Part("A", weka.Scheme("weka.core.neighboursearch.LinearNNSearch", WEKA_DISTANCES)),
+            k=1,
+            ranges="weka",
+        ),
+    )
 
     k: int = setting(
         3,
@@ -53,6 +73,16 @@ class NearestNeighbours(Learner):
         "equal",
         N_("Votes"),
         choices={"equal": N_("All equal"), "distance": N_("Nearer rows count more")},
+    )
+    distance: Distance = distance_setting()
+    scale: Scale = scale_setting("range")
+    p: float = power_setting()
+    ranges: Literal["training", "weka"] = setting(
+        "training",
+        N_("Ranges from"),
+        help=N_("In WEKA a row's prediction in a test depends on the rows tested before it."),
+        choices={"training": N_("The training rows"), "weka": N_("Test rows too, as in WEKA")},
+        advanced=True,
     )
 
     def objections(self, table: Table) -> tuple[Objection, ...]:
@@ -67,128 +97,56 @@ class NearestNeighbours(Learner):
 
     def fit(self, table: Table) -> Steps[Neighbours]:
         table = learnable_rows(table)
-        spans = []
-        for column in table.inputs:
-            spans.append((0.0, 1.0) if column.labelled else column.span)
-            yield Step(0.0)
-        for column, (low, high) in zip(table.inputs, spans, strict=True):
-            if high - low > 1e300 or np.isinf(low):
-                raise Problem("{name} holds values too large to compute with.", name=column.name)
-        lows, highs = np.nan_to_num(np.array(spans).reshape(-1, 2).T)
-        notices = []
-        if self.k > table.rows:
-            notices.append(
-                Text("k is more than the {rows} training rows, so all vote.", rows=table.rows)
-            )
+        fitted = yield from Encoder.fitting(table, self.scale, indicator=0.5**0.5)
+        schema = table.with_columns([*table.inputs, table.y]).schema()
+        lows, ranges = _scaling(fitted, table)
+        whole_rows = self.distance in ("cosine", "mahalanobis")
+        if whole_rows or (self.scale == "none" and fitted.width):
+            check_measurable(fitted, table)
+        metric = yield from aside(Metric.fitting(self.distance, self.p, fitted, table))
+        scaler = fitted if whole_rows else keeping_gaps(schema, self.scale, lows, ranges)
+        widens = self.ranges == "weka" and self.scale == "range" and not whole_rows
         model = Neighbours(
-            schema_table=table.with_columns([*table.inputs, table.y]).schema(),
+            schema_table=schema,
             k=min(self.k, table.rows),
             by_distance=self.weighting == "distance",
             lows=lows,
-            ranges=highs - lows,
-            columns=_scaled(table, table, lows, highs - lows),
+            ranges=ranges,
+            columns=(yield from aside(scaled_rows(scaler, metric, table))).T.copy(),
             targets=table.y.values,
             row_weights=table.weights,
-            notices=tuple(notices),
+            scale=self.scale,
+            metric=metric,
+            encoder=fitted if whole_rows else None,
+            training=table.with_columns(table.inputs) if widens else None,
+            notices=(*scaler.notices, *self._notices(table.rows, widens)),
         )
-        yield Step(1.0, partial(working.explain_scaling, model, table))
-        for place in spread_sample(table.rows, _EXAMPLES if table.rows > 1 else 0):
-            yield Step(1.0, partial(working.explain_search, model, table, int(place)))
-            yield Step(1.0, partial(working.explain_vote, model, table, int(place)))
+        yield from replay.steps(model, table)
         return model
 
-
-class Neighbours(Predictor):
-    """`columns` holds the scaled training rows, an input in each line, so that distances to many
-    rows are computed at once and yet add up in the order of the columns, which decides ties."""
-
-    kind = "neighbours"
-    schema_table: Table
-    k: int
-    by_distance: bool
-    lows: Floats
-    ranges: Floats
-    columns: Floats
-    targets: Floats
-    row_weights: Floats
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        inputs, target = len(self.schema_table.inputs), self.schema_table.y
-        if (
-            not self.lows.shape == self.ranges.shape == (inputs,)
-            or not self.columns.shape == (inputs, *self.targets.shape)
-            or not self.targets.shape == self.row_weights.shape == (self.targets.size,)
-            or not 1 <= self.k <= len(self.targets)
-            or (target.labelled and not np.isin(self.targets, range(len(target.labels))).all())
-        ):
-            raise ValueError("shapes")
-        return self
-
-    def scaled(self, table: Table) -> Floats:
-        """A row of `table` in each line."""
-        return _scaled(self.schema_table, table, self.lows, self.ranges).T.copy()
-
-    def predict(self, table: Table) -> Floats:
-        return np.concatenate(pool.each(self._vote, self._pieces(table)))
-
-    def predicting(self, table: Table) -> Steps[Floats]:
-        return np.concatenate((yield from pool.stepping(self._vote, self._pieces(table))))
-
-    def nearest(self, row: Table, without: int | None = None) -> tuple[Ints, Floats]:
-        """Where the rows that vote on `row` stand, nearest first, and their distances."""
-        squares = kernels.squared_distances(self._kernel_columns, self.nominal, self.scaled(row))[0]
-        order = np.argsort(squares, kind="stable")
-        order = order[order != without]
-        order = order[squares[order] <= squares[order[: self.k]].max(initial=0.0)]
-        return order, np.sqrt(squares[order])
-
-    def votes(self, places: Ints, distances: Floats) -> Floats:
-        weights = self.row_weights[places]
-        return weights / (distances + kernels.SOFTENING) if self.by_distance else weights
-
-    def size(self) -> int:
-        return len(self.targets)
-
-    def facts(self) -> dict[str, Any]:
-        text = f"Instance-based learner using {self.k} nearest neighbour(s)"
-        return {"k": self.k, "rows": len(self.targets), "text": text}
-
-    def views(self, table: Table) -> tuple[View, ...]:
-        options = (*axis_picks(table), Entry("number", Text("Row")))
-        build = partial(working.neighbourhood, self, table)
-        return (View("model", Text("Model"), build, options, explain=working.explain_model),)
-
-    def explain_row(self, row: Table, table: Table) -> Report:
-        return working.explain_row(self, row, table.labelled_rows())
-
-    @cached_property
-    def nominal(self) -> Bools:
-        return np.array([column.labelled for column in self.schema_table.inputs], np.bool_)
-
-    @cached_property
-    def _kernel_columns(self) -> Floats:
-        return np.require(self.columns, np.float64, ["C", "W"])
-
-    def _pieces(self, table: Table) -> list[Floats]:
-        x = self.scaled(table)
-        size = max(kernels.TILE, 100_000_000 // (self.columns.size + 8 * len(self.targets)))
-        return [x[rows] for rows in pool.chunks(table.rows, min(size, 4096))] or [x]
-
-    def _vote(self, x: Floats) -> Floats:
-        known = np.array(self.targets, np.float64), np.array(self.row_weights, np.float64)
-        classes = len(self.schema_table.y.labels)
-        columns = self._kernel_columns
-        return kernels.vote(columns, self.nominal, x, *known, classes, self.k, self.by_distance)
+    def _notices(self, rows: int, widens: bool) -> Iterator[Text]:
+        if self.k > rows:
+            yield Text("k is more than the {rows} training rows, so all vote.", rows=rows)
+        if widens:
+            yield Remark(
+                "As in WEKA, each test row widens the ranges that scale the rows tested after it. "
+                "Predictions for new rows use the training ranges alone."
+            )
 
 
-def _scaled(schema: Table, table: Table, lows: Floats, ranges: Floats) -> Floats:
-    """An input in each line. A column that never varied in training is 0 wherever it is known."""
-    values = np.array([table[column.name].values for column in schema.inputs])
-    values = values.reshape(len(lows), table.rows)
-    with np.errstate(over="ignore"):
-        values -= lows[:, None]
-        values /= np.where(ranges > 0, ranges, 1.0)[:, None]
-    np.clip(values, -1e100, 1e100, out=values)
-    values[ranges == 0] *= 0.0
-    return values
+def _scaling(encoder: Encoder, table: Table) -> tuple[Floats, Floats]:
+    """The shift and spread of each input. Codes stay as they are, and a constant has no spread."""
+    starts = accumulate((len(c.labels) if c.labelled else 1 for c in encoder.columns), initial=0)
+    places = dict(zip(encoder.schema_table.names, starts, strict=False))
+    pairs = np.zeros((2, len(table.inputs)))
+    for place, column in enumerate(table.inputs):
+        if column.labelled:
+            pairs[1, place] = 1.0
+        elif column.name in places:
+            pairs[:, place] = (
+                encoder.shift[places[column.name]],
+                encoder.spread[places[column.name]],
+            )
+        elif np.isinf(column.span[0]):
+            raise Problem("{name} holds values too large to compute with.", name=column.name)
+    return pairs[0], pairs[1]

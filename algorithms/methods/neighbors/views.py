@@ -1,26 +1,46 @@
-"""Nearest neighbours written out: the scaling, one distance, and one vote."""
+"""Nearest neighbours written out: the neighbours of a row, one distance, and one vote."""
 
 from __future__ import annotations
 
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from functools import partial
 
 import numpy as np
 
+from algorithms.contract.steps import Step, Steps
+from algorithms.contract.views import Entry, View
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Table
-from algorithms.core.text import Problem, Text
-from algorithms.evaluation.baseline import class_bars
-from algorithms.methods.neighbors.kernels import squared_distances
-from algorithms.plots.scatter import column_points, plottable, scatter, telling_pair
-from algorithms.report.blocks import Beside, Cell, Grid, Reply, Report
+from algorithms.core.text import Text
+from algorithms.methods.neighbors import kernels
+from algorithms.methods.neighbors.instances import Instances
+from algorithms.plots.distances import (
+    TERMS,
+    find_row,
+    gap_term,
+    matrix_view,
+    minkowski_formula,
+    row_heading,
+    row_name,
+    working,
+)
+from algorithms.plots.scatter import axis_picks, column_points, plottable, scatter
+from algorithms.report.blocks import Cell, Grid, Reply, Report
 from algorithms.report.chart import Chart, Line, Points
-from algorithms.report.formula import Formula, Fraction, Part, Root, Sup, joined
-
-if TYPE_CHECKING:
-    from algorithms.methods.neighbors.method import Neighbours
+from algorithms.report.formula import Formula, Fraction, Part, joined
 
 _LISTED = 100
+
+
+def views(model: Instances, table: Table) -> tuple[View, ...]:
+    options = (*axis_picks(table), Entry("number", Text("Row")))
+    build = partial(neighbourhood, model, table)
+    about = model.metric.title, model.scaler.statement()
+    return (
+        View("model", Text("Model"), build, options, explain=explain_model),
+        matrix_view(
+            table.labelled_rows, *about, partial(_among, model), partial(distance_working, model)
+        ),
+    )
 
 
 def explain_model() -> Report:
@@ -32,83 +52,34 @@ def explain_model() -> Report:
     )
 
 
-def explain_scaling(model: Neighbours, table: Table) -> Report:
-    sentence = Text(
-        "There is nothing to train: all {rows} rows are kept. Numbers are scaled from 0 to 1, so "
-        "that no column outweighs the others. Two labels differ by 0 or 1.",
-        rows=table.rows,
-    )
-    formula = Formula("n = ", table.rows)
-    usable = np.flatnonzero(~model.nominal & (model.ranges > 0) & ~np.isnan(model.columns[:, 0]))
-    for place in usable[:1]:
-        column, low = table.inputs[place], float(model.lows[place])
-        share = Fraction((column.values[0], " − ", low), (low + model.ranges[place], " − ", low))
-        formula = Formula(column.name, ": ", share, " = ", model.columns[place, 0])
-    x, y = (plottable(table)[place] for place in telling_pair(table))
-    return (
-        sentence,
-        formula,
-        scatter(Text("The training rows"), x, y, (column_points(table, x, y),)),
-    )
-
-
-def explain_search(model: Neighbours, table: Table, place: int) -> Report:
-    row = table.take(slice(place, place + 1))
-    places, distances = model.nearest(row, without=place)
-    sentence = Text(
-        "Suppose that row {row} is new. Its distance to every other row is measured, and row "
-        "{nearest} is the nearest.",
-        row=row.ids[0],
-        nearest=table.ids[places[0]],
-    )
-    chart = _links(table, place, places[:1], *telling_pair(table))
-    return sentence, _distance(model, row, places[0], distances[0]), chart
-
-
-def explain_vote(model: Neighbours, table: Table, place: int) -> Report:
-    places, distances = model.nearest(table.take(slice(place, place + 1)), without=place)
-    chart = _links(table, place, places, *telling_pair(table))
-    grid = _grid(model, table, places, distances)
-    if not table.y.labelled:
-        return *_vote(model, places, distances), Beside((chart, grid))
-    bars = class_bars(Text("Votes"), table.y, _tally(model, places, distances))
-    return *_vote(model, places, distances), Beside((replace(chart, width=1.8), bars)), grid
-
-
-def explain_row(model: Neighbours, row: Table, table: Table) -> Report:
+def explain_row(model: Instances, row: Table, table: Table) -> Report:
     places, distances = model.nearest(row)
     return (
-        *_vote(model, places, distances),
-        _grid(model, table, places, distances),
-        Text(
-            "The distance to row {row}, with numbers scaled from 0 to 1:", row=table.ids[places[0]]
-        ),
-        _distance(model, row, places[0], distances[0]),
+        *vote_working(model, places, distances),
+        voters_grid(model, table, places, distances),
+        Text("The distance to row {row}:", row=row_name(table, places[0])),
+        *distance_working(model, row, table.take(places[:1])),
+        model.scaler.statement(),
     )
 
 
-def neighbourhood(model: Neighbours, table: Table, x: int, y: int, number: str) -> Report:
+def neighbourhood(model: Instances, table: Table, x: int, y: int, number: str) -> Report:
     table, wanted = table.labelled_rows(), number.strip()
-    place = table.rows // 2
-    if wanted:
-        found = np.flatnonzero(table.ids == (int(wanted[:15]) if wanted.isdecimal() else 0))
-        if not len(found):
-            raise Problem("There is no training row {row}.", row=wanted)
-        place = int(found[0])
+    place = find_row(table, wanted) if wanted else table.rows // 2
     places, distances = model.nearest(table.take(slice(place, place + 1)), without=place)
-    return _links(table, place, places, x, y), _grid(model, table, places, distances)
+    return links_chart(table, place, places, x, y), voters_grid(model, table, places, distances)
 
 
-def _tally(model: Neighbours, places: Ints, distances: Floats) -> Floats:
+def class_votes(model: Instances, places: Ints, distances: Floats) -> Floats:
     codes, classes = model.targets[places].astype(np.int64), len(model.schema_table.y.labels)
     return np.bincount(codes, model.votes(places, distances), classes).astype(np.float64)
 
 
-def _vote(model: Neighbours, places: Ints, distances: Floats) -> Report:
+def vote_working(model: Instances, places: Ints, distances: Floats) -> Report:
     target, votes = model.schema_table.y, model.votes(places, distances)
     total = float(votes.sum())
     if target.labelled:
-        tally, rows = _tally(model, places, distances), len(model.targets)
+        tally, rows = class_votes(model, places, distances), len(model.targets)
         best = int(tally.argmax())
         sentence = Text(
             "The nearest rows vote, and {label} wins with {votes} of {total}. Each class starts "
@@ -120,6 +91,14 @@ def _vote(model: Neighbours, places: Ints, distances: Floats) -> Report:
         )
         share = Fraction((tally[best], " + 1/", rows), (total, " + ", len(tally), "/", rows))
         value = (tally[best] + 1 / rows) / (total + len(tally) / rows)
+        if not model.smoothed:
+            sentence = Text(
+                "The nearest rows vote, and {label} wins with {votes} of {total}.",
+                label=target.labels[best],
+                votes=tally[best],
+                total=total,
+            )
+            share, value = Fraction(tally[best], total), tally[best] / total
         formula = Formula("P(", target.labels[best], ") = ", share, " = ", value)
     else:
         values = model.targets[places]
@@ -138,18 +117,31 @@ def _vote(model: Neighbours, places: Ints, distances: Floats) -> Report:
     return sentence, formula, ties
 
 
-def _distance(model: Neighbours, row: Table, other: int, distance: float) -> Formula:
-    x = model.scaled(row)[0]
-    squares = [
-        squared_distances(model.columns[[p]][:, [other]].copy(), model.nominal[[p]], x[None, [p]])
-        for p in range(min(len(x), 6))
-    ]
-    terms: list[Part] = [Sup(float(np.sqrt(square[0, 0])), 2) for square in squares]
-    terms += ["…"] * (len(x) > len(terms))
-    return Formula("d = ", Root(joined(" + ", terms)), " = ", float(distance))
+def distance_working(model: Instances, one: Table, other: Table) -> Report:
+    """The distance between two tables of one row each. Where a cell is missing or a label, its
+    gap is given as one number."""
+    if model.encoder is not None:
+        return working(model.metric, model.encoder, one, other)
+    stored, x, y = model.stored, model.scaled(one), model.scaled(other)
+    gaps = np.zeros(len(stored.nominal))
+    terms: list[Part] = []
+    for place, column in enumerate(model.schema_table.inputs):
+        alone = kernels.Stored(y[:, [place]], stored.nominal[[place]], stored.bounds[[place]], 1.0)
+        gaps[place] = kernels.reduced_distances(alone, x[:, [place]])[0, 0]
+        a, b = one[column.name].values[0], other[column.name].values[0]
+        plain = not column.labelled and model.ranges[place] > 0 and np.isfinite([a, b]).all()
+        terms.append(gap_term(a, b, model.ranges[place]) if plain else gaps[place])
+    return (minkowski_formula(model.metric, terms[:TERMS], gaps),)
 
 
-def _grid(model: Neighbours, table: Table, places: Ints, distances: Floats) -> Grid:
+def _among(model: Instances, rows: Table) -> Steps[Floats]:
+    x = model.scaled(rows)
+    yield Step()
+    reduced = kernels.reduced_distances(model.stored._replace(columns=x.T.copy()), x)
+    return model.metric.distances(reduced)
+
+
+def voters_grid(model: Instances, table: Table, places: Ints, distances: Floats) -> Grid:
     target, votes = model.schema_table.y, model.votes(places, distances)
     cells: list[list[Cell]] = [
         [distance, target.show(value) if target.kind != "numeric" else value, vote]
@@ -163,13 +155,13 @@ def _grid(model: Neighbours, table: Table, places: Ints, distances: Floats) -> G
         "",
         (Text("Distance"), target.name, Text("Vote")),
         cells,
-        [Text("row {row}", row=number) for number in ids[:_LISTED]],
+        [row_heading(table, place) for place in places[:_LISTED]],
         on_cell=lambda _line, _column: Reply(rows=ids),
         caption=cut if len(cells) < len(places) else None,
     )
 
 
-def _links(table: Table, place: int, neighbours: Ints, x: int, y: int) -> Chart:
+def links_chart(table: Table, place: int, neighbours: Ints, x: int, y: int) -> Chart:
     across, up = plottable(table)[x], plottable(table)[y]
     points, linked = column_points(table, across, up), neighbours[:_LISTED]
 
@@ -178,11 +170,13 @@ def _links(table: Table, place: int, neighbours: Ints, x: int, y: int) -> Chart:
         ends[:, 0], ends[:, 1] = values[place], values[linked]
         return ends.ravel()
 
-    name = Text("row {row}", row=table.ids[place])
+    name = row_heading(table, place)
     layers = (
         points,
         Line(spokes(points.x), spokes(points.y), None),
         Points(points.x[linked], points.y[linked], name=Text("neighbours"), style="ring"),
         Points(points.x[[place]], points.y[[place]], groups=-1, name=name, style="centre"),
     )
-    return scatter(Text("The neighbours of row {row}", row=table.ids[place]), across, up, layers)
+    return scatter(
+        Text("The neighbours of row {row}", row=row_name(table, place)), across, up, layers
+    )

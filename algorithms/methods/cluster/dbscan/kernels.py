@@ -9,18 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algorithms.compute.distances import BLOCK, WORK, measure_block
-from algorithms.compute.kdtree import (
-    DEPTH,
-    Tree,
-    any_within,
-    box_distance,
-    build,
-    squared,
-    within_count,
-)
+from algorithms.compute.distances import BLOCK, WORK
 from algorithms.compute.kernels import inline_kernel, kernel
-from algorithms.contract.steps import Step, Steps, within
+from algorithms.compute.space.kdtree import DEPTH, Tree, build, within_count
+from algorithms.compute.space.norms import Norm, box_distance, measure
+from algorithms.compute.space.search import any_within
+from algorithms.contract.steps import Step, Steps, aside
 from algorithms.core.record import Bools, Floats, Ints
 
 _LONG_QUEUE = 1000
@@ -59,18 +53,18 @@ def _all_free(tree: Tree) -> tuple[Ints, Bools]:
 
 
 def expand(
-    tree: Tree, points: Floats, core: Bools, lonely: Bools, radius: float
+    tree: Tree, points: Floats, core: Bools, lonely: Bools, limit: float
 ) -> Steps[Expansion]:
     """Go through the rows in order, and grow a cluster from each core row that has none.
-    `lonely` rows have no neighbour and are not cores, so no cluster will claim them."""
-    claims, rows = _Claims.none(tree), len(points)
+    `lonely` rows have no neighbour and are not cores, so no cluster will claim them.
+    `limit` is the radius as a reduced distance."""
+    claims, rows, norm = _Claims.none(tree), len(points), tree.norm
     row = head = tail = clusters = spent = 0
     while row < rows or head < tail:
         row, head, tail, clusters = _expand(
-            tree, claims, points, core, squared(radius), row, head, tail, clusters
+            tree, claims, points, core, limit, row, head, tail, clusters
         )
-        progress = min(head / rows, 1.0)
-        yield Step(progress)
+        yield Step(min(head / rows, 1.0))
         # The last free rows keep many leaves alive, so a tree of them alone soon pays for itself.
         spent += WORK
         if spent > 100 * len(tree.order) * points.shape[1]:
@@ -79,11 +73,11 @@ def expand(
                 continue
             del tree
             while len(left) and _long(tail - head, left):
-                visiting = _visit_queue(claims, points, core, left, radius, head, tail)
-                head, (tail, left) = tail, (yield from within(visiting, progress, progress))
+                visiting = _visit_queue(claims, points, norm, core, left, limit, head, tail)
+                head, (tail, left) = tail, (yield from aside(visiting))
             # A tree needs a row, so with none left it gets one that is not free.
             held = left if len(left) else claims.visits[:1]
-            tree = yield from within(build(points, held), progress, progress)
+            tree = yield from aside(build(points, norm, held))
             claims = _Claims(*_all_free(tree), claims.labels, claims.claimed_at, claims.visits)
             claims.free[0] = len(left)
     return Expansion(claims.labels, core, claims.visits[:tail], claims.claimed_at)
@@ -94,15 +88,22 @@ def _long(queued: int, free: Ints) -> bool:
 
 
 def _visit_queue(
-    claims: _Claims, points: Floats, core: Bools, free: Ints, radius: float, head: int, tail: int
+    claims: _Claims,
+    points: Floats,
+    norm: Norm,
+    core: Bools,
+    free: Ints,
+    limit: float,
+    head: int,
+    tail: int,
 ) -> Steps[tuple[int, Ints]]:
     """Visit a long queue all at once, from the other side: each free row looks for one queued core
     and stops there. Gives the new end of the queue, and the rows that are still free."""
     queue = claims.visits[head:tail]
     if not core[queue].any():
         return tail, free
-    tree = yield from build(points, queue[core[queue]])
-    claimers = yield from any_within(tree, points, free, radius)
+    tree = yield from build(points, norm, queue[core[queue]])
+    claimers = yield from any_within(tree, points, free, limit)
     visit_of = np.empty(len(points), np.int64)
     visit_of[queue] = np.arange(head, tail)
     taken, claimers = free[claimers >= 0], claimers[claimers >= 0]
@@ -111,14 +112,14 @@ def _visit_queue(
     return tail + len(taken), free[claims.labels[free] < 0]
 
 
-def reached(tree: Tree, batches: Iterable[tuple[Floats, Ints]], radius: float) -> Steps[Ints]:
+def reached(tree: Tree, batches: Iterable[tuple[Floats, Ints]], limit: float) -> Steps[Ints]:
     """For the tree's rows, the cluster of the first core within the radius, or -1. Each batch
     holds some cores and their clusters."""
     claims = _Claims.none(tree)
     for cores, clusters in batches:
         done = 0
         while done < len(cores):
-            done = _reach(tree, claims, cores, clusters, squared(radius), done)
+            done = _reach(tree, claims, cores, clusters, limit, done)
             yield Step()
     return claims.labels
 
@@ -136,7 +137,7 @@ def _expand(
     clusters: int,
 ) -> tuple[int, int, int, int]:
     labels, visits = claims.labels, claims.visits
-    stack, squares, work = np.empty(DEPTH, np.int64), np.empty(BLOCK), 0
+    stack, reduced, work = np.empty(DEPTH, np.int64), np.empty(BLOCK), 0
     while work < WORK:
         if head == tail:
             while row < len(points) and labels[row] >= 0:
@@ -152,7 +153,7 @@ def _expand(
         visited = visits[head]
         if core[visited]:
             tail, cost = _claim(
-                tree, claims, points, visited, limit, clusters - 1, head, tail, stack, squares
+                tree, claims, points, visited, limit, clusters - 1, head, tail, stack, reduced
             )
             work += cost
         head, work = head + 1, work + 10
@@ -163,9 +164,9 @@ def _expand(
 def _reach(
     tree: Tree, claims: _Claims, cores: Floats, clusters: Ints, limit: float, start: int
 ) -> int:
-    stack, squares, work = np.empty(DEPTH, np.int64), np.empty(BLOCK), 0
+    stack, reduced, work = np.empty(DEPTH, np.int64), np.empty(BLOCK), 0
     for row in range(start, len(cores)):
-        work += _claim(tree, claims, cores, row, limit, clusters[row], -1, 0, stack, squares)[1]
+        work += _claim(tree, claims, cores, row, limit, clusters[row], -1, 0, stack, reduced)[1]
         if work > WORK:
             return row + 1
     return len(cores)
@@ -182,28 +183,28 @@ def _claim(
     visit: int,
     tail: int,
     stack: Ints,
-    squares: Floats,
+    reduced: Floats,
 ) -> tuple[int, int]:
     """Claim the free rows within reach of `points[row]`, and queue them for a visit.
     Gives the new end of the queue and the work done."""
-    order, blocks, low, high, first, _, right, parent = tree
+    order, blocks, low, high, first, _, right, parent, norm = tree
     free, waiting, labels, claimed_at, visits = claims
     stack[0], top, work = 0, 1, 0
     while top:
         top -= 1
         node = stack[top]
         work += 8 * points.shape[1] + 32
-        if not free[node] or box_distance(low, high, node, points, row) > limit:
+        if not free[node] or box_distance(norm, low, high, node, points, row) > limit:
             continue
         if right[node]:
             stack[top], stack[top + 1] = right[node], node + 1
             top += 2
             continue
-        measure_block(blocks, first[node], points, row, squares)
+        measure(norm, blocks, first[node], points, row, reduced)
         taken = 0
-        for place in range(BLOCK if within_count(squares, limit) else 0):
+        for place in range(BLOCK if within_count(reduced, limit) else 0):
             slot = first[node] * BLOCK + place
-            if waiting[slot] & (squares[place] <= limit):
+            if waiting[slot] & (reduced[place] <= limit):
                 waiting[slot], taken = False, taken + 1
                 other = order[slot]
                 labels[other], claimed_at[other] = cluster, visit

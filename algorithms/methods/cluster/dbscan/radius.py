@@ -6,16 +6,22 @@ import math
 
 import numpy as np
 
-from algorithms.compute import kdtree
 from algorithms.compute.random_numbers import spread_sample
-from algorithms.contract.steps import Steps
+from algorithms.compute.space import kdtree, search
+from algorithms.contract.steps import Steps, finish
 from algorithms.core.record import Floats
+from algorithms.methods.cluster.space import Space
+
+_ROUNDING = 1e-20  # what is left of the distance between rows that point the same way
 
 
-def k_distances(tree: kdtree.Tree, points: Floats, k: int) -> Steps[Floats]:
-    """Ascending, for every row or for a sample. Neighbours are always sought among all rows."""
-    rows = spread_sample(len(points), 2000 if points.size < 2_000_000 else 500)
-    return np.sort((yield from kdtree.kth_distances(tree, points, rows, min(k, len(points)))))
+def k_distances(tree: kdtree.Tree, space: Space, k: int) -> Steps[Floats]:
+    """The radius that holds k rows, ascending, for every row or for a sample. Neighbours are always
+    sought among all rows."""
+    points, k = space.points, min(k, len(space.points))
+    rows = spread_sample(len(points), min(2000 if points.size < 2_000_000 else 500, 10**7 // k + 2))
+    _, reduced = yield from search.nearest_rows(tree, points[rows], k)
+    return np.sort(space.metric.distances(reduced[:, 0]))
 
 
 def knee(distances: Floats, columns: int) -> int:
@@ -28,13 +34,16 @@ def knee(distances: Floats, columns: int) -> int:
     return len(distances) - 1 - int(misses[::-1].argmin())
 
 
-def suggested_radius(distances: Floats, points: Floats) -> float:
-    radius = float(distances[knee(distances, points.shape[1])])
-    if not radius:
+def suggested_radius(distances: Floats, space: Space) -> float:
+    """From ascending k-distances."""
+    radius = float(distances[knee(distances, space.encoder.width)])
+    nothing = 0.0 if space.metric.by_columns else _ROUNDING
+    if radius <= nothing:
         # Most rows have duplicates enough, so the radius should just keep distinct rows apart.
-        gaps = np.linalg.norm(np.diff(points[spread_sample(len(points), 500)], axis=0), axis=1)
+        rows = spread_sample(len(space.points), 500)
+        gaps = finish(space.distances(rows[1:], rows[:-1])).diagonal()
         apart = np.concatenate([distances, gaps])
-        radius = float(apart[apart > 0].min(initial=np.inf)) / 2
+        radius = float(apart[apart > nothing].min(initial=np.inf)) / 2
     return _rounded_up(radius) if math.isfinite(radius) else 1.0
 
 

@@ -12,14 +12,15 @@ from functools import partial
 
 import numpy as np
 
-from algorithms.compute.distances import squared_distances
-from algorithms.compute.kdtree import squared
-from algorithms.contract.steps import Step, finish
+from algorithms.compute.space.norms import fill_reduced
+from algorithms.contract.steps import Step
+from algorithms.core.record import Bools, Floats
 from algorithms.core.text import Text
 from algorithms.methods.cluster.dbscan.kernels import Expansion
-from algorithms.methods.cluster.dbscan.views import kinds_of_row, some
-from algorithms.methods.cluster.partition import Space, stretches
-from algorithms.report.blocks import Report
+from algorithms.methods.cluster.dbscan.views import kinds_of_row, reach_outline, some
+from algorithms.methods.cluster.partition import BY_HAND, stretches
+from algorithms.methods.cluster.space import Space
+from algorithms.report.blocks import Grid, Report
 from algorithms.report.chart import Layer, Points
 from algorithms.report.formula import Formula, Sub
 
@@ -38,10 +39,12 @@ def steps(space: Space, grown: Expansion, radius: float, needed: int) -> Iterato
 
 
 def _visit(space: Space, grown: Expansion, radius: float, needed: int, visit: int) -> Report:
-    row, plane = int(grown.visits[visit]), space.scene.usual
-    squares = finish(squared_distances(space.points, space.points[row : row + 1]))[:, 0]
-    count = float(space.weights[squares <= squared(radius)].sum())
-    seen = np.zeros(len(squares), np.bool_)
+    row, plane = int(grown.visits[visit]), space.planes.for_arithmetic
+    reduced = np.empty((1, len(space.points)))
+    fill_reduced(space.norm, space.points[row : row + 1], space.points, reduced)
+    inside = reduced[0] <= space.metric.reduced(radius)
+    count = float(space.weights[inside].sum())
+    seen = np.zeros(len(inside), np.bool_)
     seen[grown.visits[: visit + 1]] = True
     labels = np.where(grown.claimed_at <= visit, grown.labels, -1)
     queued = (labels >= 0) & ~seen
@@ -52,22 +55,38 @@ def _visit(space: Space, grown: Expansion, radius: float, needed: int, visit: in
         *kinds_of_row(plane, np.where(queued, -1, labels), grown.core, seen & (labels < 0)),
         Points(rows.x[row : row + 1], rows.y[row : row + 1], style="ring"),
     ]
-    if plane.continuous:
-        layers.append(plane.ellipse(space.points[row], lambda v: v @ v.T, None, min(radius, 1e150)))
+    layers += reach_outline(plane, space.metric, space.encoder.encode(space.row(row))[0], radius)
     title = Text("Visit {number} of {count}", number=visit + 1, count=len(grown.visits))
     sign = " ≥ " if grown.core[row] else " < "
     return (
-        _sentence(grown, visit, int(space.table.ids[row])),
+        _sentence(grown, visit, space.name(row)),
         Formula("|", Sub("N", "ε"), "| = ", count, sign, needed, ",  ε = ", radius),
+        *_deciding_distance(space, row, reduced[0], needed),
         plane.chart(title, layers),
+        *([_distances(space, row, reduced, inside)] if len(inside) <= BY_HAND else []),
     )
 
 
-def _sentence(grown: Expansion, visit: int, row_id: int) -> Text:
+def _deciding_distance(space: Space, row: int, reduced: Floats, needed: int) -> Report:
+    """The distance to the neighbour that makes the row a core if it is within the radius."""
+    reduced = np.where(np.arange(len(reduced)) == row, -1.0, reduced)
+    rank = min(max(needed - 1, 1), len(reduced) - 1)
+    other = int(np.argpartition(reduced, rank)[rank])
+    sentence = Text("Its neighbour number {rank} is row {row}:", rank=rank, row=space.name(other))
+    return sentence, *space.working(row, other)
+
+
+def _distances(space: Space, row: int, reduced: Floats, inside: Bools) -> Grid:
+    names = [space.name(place) for place in range(len(inside))]
+    distances = space.metric.distances(reduced)
+    return Grid(space.metric.title, names, distances, [names[row]], strong=inside[None])
+
+
+def _sentence(grown: Expansion, visit: int, name: str) -> Text:
     row = grown.visits[visit]
     starts = grown.claimed_at[row] == visit
     named = {
-        "row": row_id,
+        "row": name,
         "cluster": grown.labels[row] + 1,
         "count": np.count_nonzero(grown.claimed_at == visit) - starts,
     }

@@ -6,33 +6,43 @@ are filled beforehand, as for the other clusterers, and not integrated out.
 
 from __future__ import annotations
 
-from typing import Any, Self
-
 import numpy as np
-from pydantic import model_validator
 
+from algorithms.compute.distances import (
+    measuring_encoder,
+    weighted_rows,
+)
 from algorithms.compute.encoding import Scale, scale_setting
+from algorithms.compute.space.metric import (
+    Metric,
+)
+from algorithms.contract import weka
 from algorithms.contract.methods import Clusterer, Objection
-from algorithms.contract.steps import Steps, within
-from algorithms.contract.views import View
-from algorithms.core.record import Floats, Ints, seed_setting, setting
+from algorithms.contract.steps import Steps, aside, stages
+from algorithms.core.record import seed_setting, setting
 from algorithms.core.table import Table
 from algorithms.core.text import N_, Text
 from algorithms.methods.cluster.em import replay
-from algorithms.methods.cluster.em.kernels import Estimator, Layout, Mixture, Shape
+from algorithms.methods.cluster.em.kernels import Estimator, Layout, Shape
+from algorithms.methods.cluster.em.model import Gaussians
 from algorithms.methods.cluster.em.search import (
-    Comparison,
+    Ascent,
     Start,
     best_climb,
-    bic,
     compare,
     comparison_rows,
     to_the_top,
 )
-from algorithms.methods.cluster.em.views import EmViews
-from algorithms.methods.cluster.partition import Partition, Space, fewer_clusters
-from algorithms.methods.cluster.plane import Scene
+from algorithms.methods.cluster.partition import fewer_clusters
+from algorithms.methods.cluster.space import Space
 
+SCALING, CHOOSING, CLIMBING = stages(
+    {
+        N_("Scaling the columns"): 1,
+        N_("Choosing the number of clusters"): 10,
+        N_("Fitting the mixture"): 30,
+    }
+)
 MAX_FULL_COLUMNS = 300
 
 
@@ -43,8 +53,30 @@ class Em(Clusterer):
         "Describes the rows as a mixture of bell-shaped components, and gives each row a "
         "probability of belonging to each. Clusters may be stretched, and may overlap."
     )
+    suits = N_("Stretched or overlapping clusters, with a probability for each row.")
     source = "Dempster, Laird and Rubin (1977); Schwarz (1978)"
     order = 20
+    schemes = (
+        weka.Scheme(
+            "weka.clusterers.EM",
+            weka.Value("N", "k", special={"-1": None}),
+            weka.Value("I", "max_iterations"),
+            weka.Value("ll-iter", "tolerance"),
+            weka.Value("K", "restarts"),
+            weka.Value("S", "seed"),
+            weka.Fixed("X", "10"),
+            weka.Fixed("max", "-1"),
+            weka.Fixed("ll-cv", "1.0E-6"),
+            weka.Fixed("M", "1.0E-6"),
+            *map(weka.Flag, ("V", "O")),
+            covariance="diagonal",
+            scale="range",
+            init="k-means",
+            restarts=10,
+            max_iterations=100,
+            seed=100,
+        ),
+    )
 
     k: int | None = setting(
         None,
@@ -102,42 +134,28 @@ class Em(Clusterer):
 
     def fit(self, table: Table) -> Steps[Gaussians]:
         self.check(table)
-        space = yield from Space.fit(table, self.scale)
+        encoder = yield from measuring_encoder(weighted_rows(table), self.scale)
+        space = yield from SCALING.run(Space.of(encoder, Metric(), table))
         k, comparison = self.k, None
         if k is None:
-            sampling = Space.of(space.encoder, table, comparison_rows(space.encoder.width))
-            sample = yield from within(sampling, 0.02, 0.02)
-            comparison = yield from within(compare(sample, self.covariance, self.seed), 0.02, 0.4)
+            sampling = Space.of(encoder, space.metric, table, comparison_rows(encoder.width))
+            sample = yield from aside(sampling)
+            comparison = yield from CHOOSING.run(compare(sample, self.covariance, self.seed))
             k = comparison.best
 
-        layout = Layout(space.encoder)
+        layout = Layout(encoder)
         estimator = Estimator(layout, space.points, space.weights, self.covariance)
         tries = self.restarts or min(max(4_000_000 // (space.points.size * k), 1), 20)
-        climbing = best_climb(
-            estimator, k, tries, self.max_iterations, self.tolerance, self.seed, self.init
+        limits = self.max_iterations, self.tolerance
+        ascent = yield from CLIMBING.run(
+            best_climb(estimator, k, tries, *limits, self.seed, self.init)
         )
-        ascent = yield from within(climbing, 0.4 if comparison else 0.02, 0.95)
         if tries > 1:
-            topping = to_the_top(estimator, ascent, self.max_iterations, self.tolerance)
-            ascent = yield from within(topping, 0.95, 0.99)
+            ascent = yield from aside(to_the_top(estimator, ascent, *limits))
         mixture, rounds = ascent.mixture, len(ascent.history) - 1
-        labels, _ = yield from within(mixture.likeliest(layout, space.points), 0.99, 1.0)
+        labels, _ = yield from aside(mixture.likeliest(layout, space.points))
         yield from replay.steps(space, ascent, comparison)
 
-        notices = [*space.encoder.notices, *fewer_clusters(k, len(mixture.shares))]
-        if len(collapsed := np.flatnonzero(estimator.collapsed(mixture))):
-            notices.append(
-                Text(
-                    "Clusters that collapsed onto a point or a flat slice: {numbers}. A small "
-                    "floor holds up their variance, which flatters the likelihood. Try fewer "
-                    "clusters or a simpler covariance.",
-                    numbers=collapsed + 1,
-                )
-            )
-        if not ascent.settled:
-            notices.append(
-                Text("The likelihood was still rising after {count:round|rounds}.", count=rounds)
-            )
         model = Gaussians(
             encoder=space.encoder,
             assignments=labels,
@@ -148,54 +166,25 @@ class Em(Clusterer):
             iterations=rounds,
             comparison=comparison,
             seed=self.seed,
-            notices=tuple(notices),
+            notices=(*encoder.notices, *_notices(estimator, ascent, k)),
         )
-        return (yield from model.covering(table))
+        return (yield from model.completed(table))
 
 
-class Gaussians(Partition):
-    """The likelihood is that of the scaled rows. `comparison` is there if it chose k."""
-
-    kind = "em-gaussians"
-    mixture: Mixture
-    log_likelihood: float
-    weight: float
-    iterations: int
-    comparison: Comparison | None
-    seed: int
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        layout, mixture = Layout(self.encoder), self.mixture
-        sizes = (*mixture.means.shape, mixture.chances.shape[1])
-        if sizes != (self.count, layout.numbers, len(layout.owners)):
-            raise ValueError("shapes")
-        return self
-
-    @property
-    def parameters(self) -> int:
-        return self.mixture.parameters(Layout(self.encoder))
-
-    @property
-    def bic(self) -> float:
-        return bic(self.log_likelihood, self.parameters, self.weight)
-
-    def nearest_clusters(self, points: Floats) -> Steps[Ints]:
-        return (yield from self.mixture.likeliest(Layout(self.encoder), points))[0]
-
-    def own_views(self, scene: Scene) -> tuple[View, ...]:
-        return EmViews(self, scene).views()
-
-    def facts(self) -> dict[str, Any]:
-        return {
-            **super().facts(),
-            "log_likelihood": self.log_likelihood,
-            "bic": self.bic,
-            "weights": self.mixture.shares,
-            "centers": self.encoder.decode(self.mixture.centres(Layout(self.encoder))),
-            "center_columns": self.encoder.names,
-            "iterations": self.iterations,
-        }
-
-    def headline(self) -> Text:
-        return Text("{count:cluster|clusters}, BIC {bic:,.1f}", count=self.count, bic=self.bic)
+def _notices(estimator: Estimator, ascent: Ascent, k: int) -> list[Text]:
+    mixture, rounds = ascent.mixture, len(ascent.history) - 1
+    notices = [*fewer_clusters(k, len(mixture.shares))]
+    if len(collapsed := np.flatnonzero(estimator.collapsed(mixture))):
+        notices.append(
+            Text(
+                "Clusters that collapsed onto a point or a flat slice: {numbers}. A small "
+                "floor holds up their variance, which flatters the likelihood. Try fewer "
+                "clusters or a simpler covariance.",
+                numbers=collapsed + 1,
+            )
+        )
+    if not ascent.settled:
+        notices.append(
+            Text("The likelihood was still rising after {count:round|rounds}.", count=rounds)
+        )
+    return notices

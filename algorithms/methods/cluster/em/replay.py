@@ -11,10 +11,12 @@ from algorithms.compute.random_numbers import spread_sample
 from algorithms.contract.steps import Step, finish
 from algorithms.core.record import Floats, Ints
 from algorithms.core.text import Text
+from algorithms.methods.cluster.arithmetic import coordinates
 from algorithms.methods.cluster.em.kernels import Layout, Mixture
 from algorithms.methods.cluster.em.search import Ascent, Comparison
 from algorithms.methods.cluster.em.views import bayes_rule, bic_chart, mixture_layers
-from algorithms.methods.cluster.partition import Space, one_by_one
+from algorithms.methods.cluster.partition import one_by_one
+from algorithms.methods.cluster.space import Space
 from algorithms.report.blocks import Beside, Report
 from algorithms.report.chart import Axis, Chart, Line, Points
 from algorithms.report.formula import Formula, Fraction, Sub, joined
@@ -24,17 +26,17 @@ _ROWS_INSIDE = 50
 
 def steps(space: Space, ascent: Ascent, comparison: Comparison | None) -> Iterator[Step]:
     if comparison is not None:
-        yield Step(1.0, partial(_choice, space, comparison))
-    yield Step(1.0, partial(_start, space, ascent))
+        yield Step(None, partial(_choice, space, comparison))
+    yield Step(None, partial(_start, space, ascent))
     for number, before, after in ascent.rounds:
         expect = partial(_expect, space, ascent, number, before)
         maximise = partial(_maximise, space, ascent, number, before, after)
         rows = spread_sample(len(space.points), _ROWS_INSIDE).tolist()
-        yield Step(1.0, partial(expect, None), partial(one_by_one, expect, rows))
+        yield Step(None, partial(expect, None), partial(one_by_one, expect, rows))
         yield Step(
-            1.0, partial(maximise, None), partial(one_by_one, maximise, range(len(after.shares)))
+            None, partial(maximise, None), partial(one_by_one, maximise, range(len(after.shares)))
         )
-    yield Step(1.0, partial(_end, space, ascent))
+    yield Step(None, partial(_end, space, ascent))
 
 
 def _choice(space: Space, found: Comparison) -> Report:
@@ -68,7 +70,7 @@ def _expect(space: Space, ascent: Ascent, number: int, mixture: Mixture, row: in
         Text(
             "E step: each row is shared among the components by how well they explain it, as "
             "here for row {row}.",
-            row=space.table.ids[row],
+            row=space.name(row),
         ),
         bayes_rule(logs),
         _picture(space, ascent, title, number - 1, mixture, judged, row),
@@ -87,6 +89,7 @@ def _maximise(
     centres = after.centres(layout)
     if component is None:
         component = int(np.linalg.norm(centres - before.centres(layout), axis=1).argmax())
+    mean = space.planes.for_arithmetic.coordinates(centres[component])
     mass = after.shares[component] * space.weights.sum()
     title = Text("Round {number}: M step", number=number)
     return (
@@ -100,9 +103,9 @@ def _maximise(
             " = ",
             Fraction("Σ r x", "Σ r"),
             " = ",
-            Fraction(("(", *joined(", ", (mass * centres[component]).tolist(), 4), ")"), mass),
+            Fraction(coordinates(mass * mean), mass),
             " = ",
-            ("(", *joined(", ", centres[component].tolist(), 4), ")"),
+            coordinates(mean),
         ),
         _picture(space, ascent, title, number, after, _judged(space, before)),
     )
@@ -133,7 +136,7 @@ def _picture(
     judged: tuple[Ints, Floats],
     row: int | None = None,
 ) -> Beside:
-    plane = space.scene.usual
+    plane = space.planes.for_arithmetic
     layers = mixture_layers(plane, mixture, *judged)
     if row is not None:
         layers.append(

@@ -10,11 +10,12 @@ import numpy as np
 from pydantic import model_validator
 
 from algorithms.compute import pool
-from algorithms.contract.steps import Steps, within
+from algorithms.compute.space.packing import Packed
+from algorithms.contract.steps import WHOLE, Steps, aside
 from algorithms.core.record import Bools, Floats, Record
 from algorithms.methods.cluster.em.kernels import Estimator, Layout, Mixture, Shape
-from algorithms.methods.cluster.kmeans.kernels import distinct_start, lloyd, spread_start
-from algorithms.methods.cluster.partition import Space
+from algorithms.methods.cluster.kmeans.lloyd import distinct_start, lloyd, nearing, spread_start
+from algorithms.methods.cluster.space import Space
 
 Start: TypeAlias = Literal["both", "k-means", "random"]
 
@@ -38,14 +39,15 @@ class Ascent:
 
 
 def climb(estimator: Estimator, mixture: Mixture, rounds: int, tolerance: float) -> Steps[Ascent]:
-    likelihood, better = yield from within(estimator.improved(mixture), 0.0, 0.0)
+    """E and M steps, until the log-likelihood of a row gains less than `tolerance`."""
+    likelihood, better = yield from aside(estimator.improved(mixture))
     history = [likelihood]
     kept: list[tuple[int, Mixture, Mixture]] = []
     room = max(_KEPT_CELLS // (mixture.covariances.size + mixture.chances.size), 1)
     for number in range(1, rounds + 1):
         before, mixture = mixture, better
-        progress = max(number / rounds, number / (number + 25))
-        likelihood, better = yield from within(estimator.improved(mixture), progress, progress)
+        likelihood, better = yield from aside(estimator.improved(mixture))
+        yield nearing(number, rounds)
         settled = abs(likelihood - history[-1]) < tolerance * estimator.weights.sum()
         history.append(likelihood)
         notable = len(kept) < room and (number <= _EVERY_ROUND_UP_TO or number % 20 == 0)
@@ -77,12 +79,12 @@ def best_climb(
         if rough(number):
             rows = yield from distinct_start(points, random.permutation(len(points)), k)
             return (yield from estimator.around(points[rows]))
-        rows = yield from spread_start(points, weights, k, random)
-        descent = yield from lloyd(points, weights, points[rows], 30)
+        rows = yield from spread_start(Packed.plain(points), weights, k, random)
+        descent = yield from lloyd(Packed.plain(points), weights, points[rows], 30)
         return (yield from estimator.fitting(descent.trail[-1], descent.labels.astype(np.int64)))
 
     def attempt(number: int) -> Steps[Ascent]:
-        mixture = yield from within(start(number), 0.0, 0.0)
+        mixture = yield from aside(start(number))
         return (yield from climb(estimator, mixture, rounds, tolerance))
 
     ascents = yield from pool.together([attempt(number) for number in range(tries)])
@@ -151,7 +153,7 @@ def compare(space: Space, shape: Shape, seed: int, patience: int = 3) -> Steps[C
     collapsed: list[bool] = []
     for k in range(1, LARGEST_K + 1):
         climbing = best_climb(estimator, k, 1 if k == 1 else 3, 100, 1e-4, seed)
-        ascent = yield from within(climbing, (k - 1) / LARGEST_K, k / LARGEST_K)
+        ascent = yield from WHOLE.part(k - 1, LARGEST_K).run(climbing)
         if len(ascent.mixture.shares) < k:
             break
         parameters = ascent.mixture.parameters(layout)

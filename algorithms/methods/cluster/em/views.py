@@ -2,29 +2,42 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import numpy as np
 
-from algorithms.compute.distances import encoded
-from algorithms.contract.steps import Steps, within
+from algorithms.compute.distances import (
+    encoded,
+)
+from algorithms.compute.space.metric import (
+    Metric,
+)
+from algorithms.contract.steps import Steps, aside
 from algorithms.contract.views import View
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Table
 from algorithms.core.text import Text
-from algorithms.evaluation.views.clusters import cluster_names
+from algorithms.evaluation.views import clusters
 from algorithms.methods.cluster.em.kernels import Layout, Mixture, memberships
-from algorithms.methods.cluster.em.search import LARGEST_K, Comparison, compare, comparison_rows
-from algorithms.methods.cluster.partition import Space, choice_of_k, sample_caption
-from algorithms.methods.cluster.plane import Plane, Scene
+from algorithms.methods.cluster.em.search import (
+    LARGEST_K,
+    Comparison,
+    bic,
+    compare,
+    comparison_rows,
+)
+from algorithms.methods.cluster.partition import Partition, choice_of_k, sample_caption
+from algorithms.methods.cluster.plane import Plane, Planes
+from algorithms.methods.cluster.space import Space
+from algorithms.plots.distances import (
+    row_heading,
+    row_name,
+)
 from algorithms.report.blocks import Beside, Grid, Reply, Report
 from algorithms.report.chart import Chart, Layer, Points
 from algorithms.report.formula import Formula, Fraction, Part, Sub, Sup, joined
-
-if TYPE_CHECKING:
-    from algorithms.methods.cluster.em.method import Gaussians
 
 _LEAST_CERTAIN = 200
 _CHEAP_CELLS = 30_000
@@ -61,21 +74,37 @@ def bayes_rule(log_joints: Floats) -> Formula:
 
 def bic_chart(found: Comparison, current: int, table: Table) -> Chart:
     ks, caption = np.arange(1.0, len(found.scores) + 1), sample_caption(found.rows, table)
-    title, measure = Text("Choose k"), Text("BIC (lower is better)")
-    chart = choice_of_k(title, measure, ks, found.scores, found.best - 1, current, caption, {})
+    title, scored = Text("Choose k"), Text("BIC (lower is better)")
+    chart = choice_of_k(title, scored, ks, found.scores, found.best - 1, current, caption, {})
     if not (flat := found.collapsed).any():
         return chart
     crosses = Points(ks[flat], found.scores[flat], None, -1, name=Text("Collapsed"), style="cross")
     return replace(chart, layers=[*chart.layers, crosses])
 
 
+class Fit(NamedTuple):
+    """What BIC is made from. `weight` is the number of rows, or their total weight."""
+
+    log_likelihood: float
+    parameters: int
+    weight: float
+
+
+@dataclass(eq=False)
 class EmViews:
-    def __init__(self, model: Gaussians, scene: Scene) -> None:
-        self.model, self.scene, self.table = model, scene, scene.table
-        self._comparison = model.comparison
+    model: Partition
+    planes: Planes
+    mixture: Mixture
+    fit: Fit
+    _comparison: Comparison | None
+    seed: int
+
+    @property
+    def table(self) -> Table:
+        return self.planes.table
 
     def views(self) -> tuple[View, ...]:
-        picks = self.scene.picks()
+        picks = self.planes.picks()
         return (
             View("clusters", Text("Clusters"), self._clusters, picks, explain=self._explain),
             View("suggest", Text("Suggest k"), self._suggest, (), True, self._explain_bic),
@@ -84,9 +113,9 @@ class EmViews:
 
     def _clusters(self, x: int, y: int) -> Steps[Report]:
         model = self.model
-        plane = yield from self.scene.plane(x, y)
+        plane = yield from self.planes.plane(x, y)
         layers = mixture_layers(
-            plane, model.mixture, model.assignments, (yield from self._certainty())
+            plane, self.mixture, model.assignments, (yield from self._certainty())
         )
         pictures = [plane.chart(Text("Clusters and their ellipses"), layers)]
         if self._comparison is None and self.table.rows * model.encoder.width <= _CHEAP_CELLS:
@@ -102,13 +131,13 @@ class EmViews:
         model = self.model
         rows = np.argsort((yield from self._certainty()), kind="stable")[:_LEAST_CERTAIN]
         shown = self.table.take(rows)
-        logs = model.mixture.log_joints(Layout(model.encoder), model.encoder.encode(shown))
+        logs = self.mixture.log_joints(Layout(model.encoder), model.encoder.encode(shown))
         members = memberships(logs)[0].T.round(6)
 
         def pick(row: int, column: int) -> Reply:
             sentence = Text(
                 "Row {row} most likely belongs to cluster {number}.",
-                row=shown.ids[row],
+                row=row_name(shown, row),
                 number=members[row].argmax() + 1,
             )
             report = sentence, bayes_rule(logs[:, row]), model.encoder.statement()
@@ -116,9 +145,9 @@ class EmViews:
 
         grid = Grid(
             Text("Memberships of the {count} least certain rows", count=len(rows)),
-            cluster_names(model.count),
+            clusters.cluster_names(model.count),
             members.round(3),
-            [Text("Row {row}", row=row) for row in shown.ids],
+            [row_heading(shown, row) for row in range(shown.rows)],
             shade=members,
             on_cell=pick,
         )
@@ -126,14 +155,14 @@ class EmViews:
 
     def _certainty(self) -> Steps[Floats]:
         encoder = self.model.encoder
-        points = yield from within(encoded(encoder, self.table), 0.0, 0.2)
-        judging = self.model.mixture.likeliest(Layout(encoder), points)
-        return (yield from within(judging, 0.2, 1.0))[1]
+        points = yield from aside(encoded(encoder, self.table))
+        judging = self.mixture.likeliest(Layout(encoder), points)
+        return (yield from judging)[1]
 
     def _compare(self, patience: int) -> Steps[Comparison]:
         encoder = self.model.encoder
-        sample = yield from Space.of(encoder, self.table, comparison_rows(encoder.width))
-        return (yield from compare(sample, self.model.mixture.shape, self.model.seed, patience))
+        sample = yield from Space.of(encoder, Metric(), self.table, comparison_rows(encoder.width))
+        return (yield from compare(sample, self.mixture.shape, self.seed, patience))
 
     def _explain(self) -> Report:
         return (
@@ -141,15 +170,14 @@ class EmViews:
                 "Each ellipse reaches two standard deviations from its cluster's mean. "
                 "Paler rows are less sure of their cluster."
             ),
-            Formula(Text("log-likelihood"), " = Σ ln Σ π p(x) = ", self.model.log_likelihood),
+            Formula(Text("log-likelihood"), " = Σ ln Σ π p(x) = ", self.fit.log_likelihood),
             *self._explain_bic(),
         )
 
     def _explain_bic(self) -> Report:
-        model = self.model
         return (
             Text("BIC charges a mixture for each of its m parameters. The lowest is best."),
-            bic_formula(model.log_likelihood, model.parameters, model.weight, model.bic),
+            bic_formula(*self.fit, bic(*self.fit)),
         )
 
 

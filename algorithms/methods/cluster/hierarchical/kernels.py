@@ -9,13 +9,23 @@ from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
-from algorithms.compute.distances import WORK, fill_distances, in_slices
+from algorithms.compute.distances import (
+    WORK,
+    in_slices,
+)
 from algorithms.compute.kernels import inline_kernel, kernel
-from algorithms.contract.steps import Step, Steps, within
+from algorithms.compute.space.metric import (
+    effort,
+)
+from algorithms.compute.space.norms import fill_reduced
+from algorithms.contract.steps import Steps, stages
 from algorithms.core.record import Floats, Ints
+from algorithms.core.text import N_
+from algorithms.methods.cluster.space import Space
 
 Linkage: TypeAlias = Literal["ward", "average", "complete", "single"]
 _WARD, _AVERAGE, _COMPLETE = range(3)
+_MEASURING, _MERGING = stages({N_("Measuring the distances"): 3, N_("Merging the clusters"): 7})
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,19 +71,23 @@ class Merges:
         return np.searchsorted(edges, self.starts[: self.leaves], "right") - 1
 
 
-def agglomerate(points: Floats, weights: Floats, linkage: Linkage) -> Steps[Merges]:
+def agglomerate(space: Space, linkage: Linkage) -> Steps[Merges]:
+    """Merge the two nearest clusters until one is left."""
+    points, weights = space.points, space.weights
     rows, rule = len(points), get_args(Linkage).index(linkage)
     # The distance between rows i < j is at `offsets[i] + j`.
     places = np.arange(rows)
     offsets = places * rows - places * (places + 1) // 2 - places - 1
     distances, sizes = np.empty(rows * (rows - 1) // 2), np.array(weights)
 
-    def measure(part: slice) -> None:
-        squares = np.empty((part.stop - part.start, rows - part.start))
-        fill_distances(points[part], points[part.start :], squares)
-        _store(squares, part.start, sizes, rule, offsets, distances)
+    def fill(part: slice) -> None:
+        reduced = np.empty((part.stop - part.start, rows - part.start))
+        fill_reduced(space.norm, points[part], points[part.start :], reduced)
+        given = reduced if linkage == "ward" else space.metric.distances(reduced)
+        _store(given, part.start, sizes, rule, offsets, distances)
 
-    yield from within(in_slices(measure, rows, rows * (points.shape[1] + 20)), 0.0, 0.3)
+    cells = rows * (points.shape[1] * effort(space.norm) + 20)
+    yield from _MEASURING.run(in_slices(fill, rows, cells))
     pairs, heights = np.empty((rows - 1, 2), np.int64), np.empty(rows - 1)
     standing, chain = np.arange(rows), np.empty(rows, np.int64)
     done = length = 0
@@ -81,21 +95,24 @@ def agglomerate(points: Floats, weights: Floats, linkage: Linkage) -> Steps[Merg
         done, length = _chain(
             distances, offsets, sizes, rule, standing, chain, pairs, heights, done, length
         )
-        yield Step(1.0 - 0.7 * (1 - done / rows) ** 2)
+        # The work that is left falls with the square of the clusters that are left.
+        yield _MERGING.part(rows**2 - (rows - done) ** 2, rows**2).step()
     order = np.argsort(heights, kind="stable")
     return Merges(_as_nodes(pairs[order]), heights[order])
 
 
 @kernel
 def _store(
-    squares: Floats, start: int, sizes: Floats, rule: int, offsets: Ints, distances: Floats
+    given: Floats, start: int, sizes: Floats, rule: int, offsets: Ints, distances: Floats
 ) -> None:
-    for row in range(start, start + len(squares)):
+    """`given` holds distances, or for Ward's rule their squares."""
+    for row in range(start, start + len(given)):
         for other in range(row + 1, len(sizes)):
-            square = squares[row - start, other - start]
+            value = given[row - start, other - start]
             if rule == _WARD:
-                square *= 2 * sizes[row] * (sizes[other] / (sizes[row] + sizes[other]))
-            distances[offsets[row] + other] = np.sqrt(square)
+                share = sizes[other] / (sizes[row] + sizes[other])
+                value = np.sqrt(value * (2 * sizes[row] * share))
+            distances[offsets[row] + other] = value
 
 
 @inline_kernel

@@ -1,30 +1,33 @@
 """Agglomerative hierarchical clustering (Ward, 1963; Lance and Williams, 1967).
 
-Heights are Euclidean distances. Ward's is the root of twice the rise in squared error, as in SciPy
-and R's ward.D2. A new row joins the cluster of its nearest training row.
+Heights are in the chosen distance. Ward's is the root of twice the rise in squared error, as in
+SciPy and R's ward.D2.
 """
 
 from __future__ import annotations
 
-from typing import Any, Self
-
 import numpy as np
-from pydantic import model_validator
 
-from algorithms.compute.distances import nearest
 from algorithms.compute.encoding import Scale, scale_setting
+from algorithms.compute.space.metric import (
+    WEKA_DISTANCES,
+    Distance,
+    distance_setting,
+    power_setting,
+)
+from algorithms.contract import weka
 from algorithms.contract.methods import Clusterer, Objection
-from algorithms.contract.steps import Steps, within
-from algorithms.contract.views import View
-from algorithms.core.record import Floats, Ints, setting
+from algorithms.contract.steps import Steps, stages
+from algorithms.core.record import setting
 from algorithms.core.table import Table
 from algorithms.core.text import N_, Text
 from algorithms.methods.cluster.hierarchical import replay
-from algorithms.methods.cluster.hierarchical.kernels import Linkage, Merges, agglomerate
-from algorithms.methods.cluster.hierarchical.views import DendrogramViews
-from algorithms.methods.cluster.partition import Partition, Space, fewer_clusters
-from algorithms.methods.cluster.plane import Scene
+from algorithms.methods.cluster.hierarchical.kernels import Linkage, agglomerate
+from algorithms.methods.cluster.hierarchical.model import Dendrogram
+from algorithms.methods.cluster.partition import fewer_clusters
+from algorithms.methods.cluster.space import Space
 
+SCALING, MERGING = stages({N_("Scaling the columns"): 1, N_("Merging the clusters"): 50})
 MAX_ROWS = 20_000
 
 
@@ -35,8 +38,23 @@ class Hierarchical(Clusterer):
         "Starts with each row alone and keeps merging the two nearest clusters. The dendrogram "
         "shows every merge, and cutting it gives any number of clusters."
     )
+    suits = N_("Groups within groups, in a table of up to some thousands of rows.")
     source = "Ward (1963); Lance and Williams (1967); Müllner (2011)"
     order = 30
+    schemes = (
+        weka.Scheme(
+            "weka.clusterers.HierarchicalClusterer",
+            weka.Value("N", "k"),
+            weka.Coded(
+                "L", "linkage", {name.upper(): name for name in ("single", "complete", "average")}
+            ),
+            WEKA_DISTANCES,
+            *map(weka.Flag, ("P", "B")),
+            k=2,
+            linkage="single",
+            scale="range",
+        ),
+    )
 
     k: int = setting(3, N_("Clusters (k)"), ge=1, le=MAX_ROWS)
     linkage: Linkage = setting(
@@ -54,6 +72,8 @@ class Hierarchical(Clusterer):
         },
     )
     scale: Scale = scale_setting("standard")
+    distance: Distance = distance_setting()
+    p: float = power_setting()
 
     def objections(self, table: Table) -> tuple[Objection, ...]:
         if table.rows > MAX_ROWS:
@@ -68,57 +88,27 @@ class Hierarchical(Clusterer):
 
     def fit(self, table: Table) -> Steps[Dendrogram]:
         self.check(table)
-        space = yield from Space.fit(table, self.scale)
-        merges = yield from within(
-            agglomerate(space.points, space.weights, self.linkage), 0.02, 1.0
-        )
+        space = yield from SCALING.run(Space.fit(table, self.scale, self.distance, self.p))
+        linkage, notices = self.linkage, list(space.encoder.notices)
+        if linkage == "ward" and (space.metric.power != 2 or self.distance == "cosine"):
+            linkage = "average"
+            notices.append(
+                Text(
+                    "Ward's linkage adds up squared Euclidean distances, so with this distance "
+                    "average linkage is used instead."
+                )
+            )
+        merges = yield from MERGING.run(agglomerate(space, linkage))
         k = min(self.k, int(np.count_nonzero(merges.heights)) + 1)
-        yield from replay.steps(space, merges, self.linkage, k)
+        yield from replay.steps(space, merges, linkage, k)
         model = Dendrogram(
             encoder=space.encoder,
+            metric=space.metric,
             assignments=merges.cut(k),
             count=k,
             points=space.points,
             pairs=merges.pairs,
             heights=merges.heights,
-            notices=(*space.encoder.notices, *fewer_clusters(self.k, k)),
+            notices=(*notices, *fewer_clusters(self.k, k)),
         )
-        return (yield from model.covering(table))
-
-
-class Dendrogram(Partition):
-    """Its leaves are the rows that have weight, and `points` holds them scaled."""
-
-    kind = "dendrogram"
-    points: Floats
-    pairs: Ints
-    heights: Floats
-
-    @model_validator(mode="after")
-    def _a_tree(self) -> Self:
-        merges = self.heights.size
-        shapes = self.points.shape, self.pairs.shape, self.heights.shape
-        if shapes != ((merges + 1, self.encoder.width), (merges, 2), (merges,)) or not merges:
-            raise ValueError("shapes")
-        once_each = np.array_equal(np.sort(self.pairs, axis=None), np.arange(2 * merges))
-        made_earlier = (self.pairs.max(axis=1) <= merges + np.arange(merges)).all()
-        if not (once_each and made_earlier and 0 < self.count <= merges + 1):
-            raise ValueError("pairs")
-        return self
-
-    @property
-    def merges(self) -> Merges:
-        return Merges(self.pairs, self.heights)
-
-    def nearest_clusters(self, points: Floats) -> Steps[Ints]:
-        rows, _ = yield from nearest(points, np.require(self.points, np.float64, ["C", "W"]))
-        return self.merges.cut(self.count)[rows]
-
-    def own_views(self, scene: Scene) -> tuple[View, ...]:
-        return DendrogramViews(self, scene).views()
-
-    def facts(self) -> dict[str, Any]:
-        return {**super().facts(), "heights": self.heights}
-
-    def headline(self) -> Text:
-        return Text("{count:cluster|clusters}", count=self.count)
+        return (yield from model.completed(table))

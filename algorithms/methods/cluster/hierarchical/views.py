@@ -3,33 +3,38 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from algorithms.compute.distances import (
+    weighted_rows,
+)
 from algorithms.contract.steps import Steps
 from algorithms.contract.views import Slider, View
-from algorithms.core.record import Bools, Floats, Ints
+from algorithms.core.record import Bools, Floats
+from algorithms.core.table import Table
 from algorithms.core.text import Text
 from algorithms.methods.cluster.hierarchical.kernels import Merges
-from algorithms.methods.cluster.plane import Scene
+from algorithms.methods.cluster.partition import Partition, textbook_offer
+from algorithms.methods.cluster.plane import Planes
+from algorithms.plots.distances import (
+    row_name,
+)
 from algorithms.report.blocks import Beside, Reply, Report
 from algorithms.report.chart import Axis, Chart, Handle, Layer, Line
 from algorithms.report.formula import Formula
 
-if TYPE_CHECKING:
-    from algorithms.methods.cluster.hierarchical.method import Dendrogram
-
 BRANCHES = 40
-_NAMED_UP_TO = 30
+_NUMBERED_UP_TO = 30
+_NAMED_UP_TO = 150
 _COLOURS_UP_TO = 100
 
 
 class Drawing:
     """Where the nodes stand when the tree is opened down to so many branches."""
 
-    def __init__(self, merges: Merges, ids: Ints, branches: int) -> None:
-        self.merges, self.ids = merges, ids
+    def __init__(self, merges: Merges, leaves: Table, branches: int) -> None:
+        self.merges, self.leaves = merges, leaves
         self.ends = merges.tops(min(branches, merges.leaves))
         self.shown = np.arange(merges.leaves - len(self.ends), merges.leaves - 1)
         self.x, self.y = np.zeros((2, len(merges.sizes)))
@@ -75,8 +80,10 @@ class Drawing:
             title = Text(
                 "{rows} rows in {count} branches", rows=merges.leaves, count=len(self.ends)
             )
-        if len(self.ends) <= _NAMED_UP_TO:
-            ticks = [f"({sizes[n]})" if sizes[n] > 1 else str(self.ids[n]) for n in self.ends]
+        if len(self.ends) <= (_NAMED_UP_TO if self.leaves.row_names else _NUMBERED_UP_TO):
+            ticks = [
+                f"({sizes[n]})" if sizes[n] > 1 else row_name(self.leaves, n) for n in self.ends
+            ]
         across = Axis(title, ticks or [""] * len(self.ends), (-1.0, float(len(self.ends))))
         up = Axis(Text("Distance"), limits=(0.0, 1.12 * float(merges.heights[-1]) or 1.0))
         return Chart(Text("Dendrogram"), across, up, layers)
@@ -88,7 +95,7 @@ class Drawing:
         offsets = merges.starts[end] - merges.starts[nodes]
         holding = (offsets >= 0) & (offsets < merges.sizes[nodes])
         low = self.y[nodes] <= max(y, 0) + 0.02 * merges.heights[-1]
-        return Reply(rows=self.ids[merges.rows(nodes[holding & low][-1])])
+        return Reply(rows=self.leaves.ids[merges.rows(nodes[holding & low][-1])])
 
 
 def cut_height(merges: Merges, k: int) -> float:
@@ -102,8 +109,8 @@ def cut_formula(merges: Merges, k: int) -> Formula:
 
 
 class DendrogramViews:
-    def __init__(self, model: Dendrogram, scene: Scene) -> None:
-        self.model, self.scene, self.merges = model, scene, model.merges
+    def __init__(self, model: Partition, planes: Planes, merges: Merges) -> None:
+        self.model, self.planes, self.merges = model, planes, merges
 
     def views(self) -> tuple[View, ...]:
         most = min(self.merges.leaves, 1000)
@@ -113,7 +120,7 @@ class DendrogramViews:
                 "clusters",
                 Text("Clusters"),
                 self._clusters,
-                self.scene.picks(),
+                self.planes.picks(),
                 explain=self._explain,
             ),
             View("dendrogram", Text("Dendrogram"), self._alone, (branches,), explain=self._explain),
@@ -121,16 +128,15 @@ class DendrogramViews:
 
     def _clusters(self, x: int, y: int) -> Steps[Report]:
         model = self.model
-        plane = yield from self.scene.plane(x, y)
+        plane = yield from self.planes.plane(x, y)
         rows = plane.chart(Text("Clusters"), [plane.rows(model.assignments, model.count)])
         tree = self._alone(max(BRANCHES, 2 * model.count))
-        return Beside([rows, *tree]), model.size_grid(self.scene.table)
+        table = self.planes.table
+        return Beside([rows, *tree]), model.size_grid(table), *textbook_offer(table, model.encoder)
 
     def _alone(self, branches: float) -> Report:
-        table = self.scene.table
-        drawing = Drawing(
-            self.merges, table.ids[table.weights > 0], max(int(branches), self.model.count)
-        )
+        table = self.planes.table
+        drawing = Drawing(self.merges, weighted_rows(table), max(int(branches), self.model.count))
         caption = Text("Drag the line to cut elsewhere. Click a branch to select its rows.")
         return (replace(drawing.cut_at(self.model.count), caption=caption),)
 

@@ -1,4 +1,4 @@
-"""Lloyd's loop (1982) and its starts, among them greedy k-means++ (Arthur and Vassilvitskii, 2007).
+"""Which cluster each row is in, kept up to date as the centres move.
 
 As in Hamerly (2010), a row is measured again only when the centres have moved far enough to
 change its cluster. The result is that of the plain loop.
@@ -6,125 +6,57 @@ change its cluster. The result is that of the plain loop.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from algorithms.compute import pool
-from algorithms.compute.distances import WORK, in_slices, measure_block, squared_distances
+from algorithms.compute.distances import (
+    WORK,
+    add_squares,
+    in_slices,
+)
 from algorithms.compute.kernels import kernel, reordered_kernel
 from algorithms.compute.pacing import paced
 from algorithms.compute.prefetch import prefetch_row
-from algorithms.contract.steps import Step, Steps, within
-from algorithms.core.record import Floats, Ints
+from algorithms.compute.space.packing import Packed
+from algorithms.contract.steps import Step, Steps
+from algorithms.core.record import Bools, Floats, Ints
 
 Labels: TypeAlias = NDArray[np.int16]
 
 _BATCH = 80
 
 
-@dataclass(frozen=True, eq=False)
-class Descent:
-    """`trail` holds the centres at the start and after each move, and `reseeded` the round,
-    cluster and row of each rescue of an emptied cluster."""
-
-    trail: list[Floats]
-    labels: Labels
-    sse: float
-    iterations: int
-    settled: bool
-    reseeded: list[tuple[int, int, int]]
-
-    def outcome(self) -> Descent:
-        """The same without its arrays: all that is kept of a start that lost."""
-        return replace(self, trail=[], labels=np.empty(0, np.int16))
-
-
-def lloyd(points: Floats, weights: Floats, centres: Floats, rounds: int) -> Steps[Descent]:
-    members = _Members(points, weights, len(centres))
-    trail, reseeded, settled = [centres], [], False
-    for done in range(rounds):
-        progress = max(done / rounds, done / (done + 25))
-        moved = yield from within(members.assign(centres), progress, progress)
-        if settled := not moved:
-            break
-        for cluster, row in (yield from within(members.reseed(centres), progress, progress)):
-            reseeded.append((done, cluster, row))
-        centres = members.means(centres)
-        trail.append(centres)
-    if not settled:
-        yield from within(members.assign(centres), 1.0, 1.0)
-    squares, drift = yield from within(members.residuals(centres), 1.0, 1.0)
-    if settled:
-        # Means were updated from the rows that moved; this clears what rounding built up.
-        trail[-1] = centres + drift
-    return Descent(trail, members.labels, float(squares @ weights), done + 1, settled, reseeded)
-
-
-def spread_start(
-    points: Floats, weights: Floats, k: int, random: np.random.Generator
-) -> Steps[Ints]:
-    """k-means++: the rows to start from. Fewer than k if no distinct row is left."""
-    chosen: list[int] = []
-    least = np.full(len(points), np.inf)
-    chances = np.cumsum(weights)
-    while len(chosen) < k and chances[-1] > 0:
-        draws = random.random(2 + int(np.log(k)) if chosen else 1) * chances[-1]
-        tried = np.minimum(np.searchsorted(chances, draws, "right"), len(points) - 1)
-        share = len(chosen) / k, (len(chosen) + 1) / k
-        squares = yield from within(squared_distances(points, points[tried]), *share)
-        np.minimum(squares, least[:, None], out=squares)
-        best = int(np.einsum("i,ij", weights, squares).argmin())
-        chosen.append(int(tried[best]))
-        least = squares[:, best].copy()
-        chances = np.cumsum(weights * least)
-    return np.array(chosen)
-
-
-def distinct_start(points: Floats, order: Ints, k: int) -> Steps[Ints]:
-    """The first k distinct rows in this order, or as many as there are."""
-    chosen, found = np.empty(k, np.int64), 0
-    for rows in pool.chunks(len(order), max(WORK // (k * points.shape[1]), 1)):
-        found = _add_distinct(points, order[rows], chosen, found)
-        if found == k:
-            break
-        yield Step(found / k)
-    return chosen[:found]
-
-
-def best_of(descents: list[Descent]) -> int:
-    """The first with the least error, so that rounding never decides between equal results."""
-    errors = np.array([descent.sse for descent in descents])
-    return int((errors <= errors.min() * (1 + 1e-10)).argmax())
-
-
-class _Members:
+class Members:
     """Which cluster each row is in, and how that pulls on the centres.
 
     `slack` is at most the gap between a row's nearest and second nearest centre. `pull` is the
     weighted sum of row − centre over a cluster, which is zero just after a move.
+    Where a centre holds the shares of labels, `pull` holds the cluster's whole weight of each.
     """
 
-    def __init__(self, points: Floats, weights: Floats, k: int) -> None:
-        self.points, self.weights = points, weights
+    def __init__(self, rows: Packed, weights: Floats, k: int) -> None:
+        self.rows, self.points, self.weights = rows, rows.values, weights
+        points, self.numbers = rows.values, rows.numbers
         self.labels: Labels = np.full(len(points), -1, np.int16)
         self.wanted = self.labels.copy()
         self.slack = np.zeros(len(points))
         self.closing = np.zeros(k)
-        self.pull = np.zeros((k, points.shape[1]))
+        self.pull = np.zeros((k, rows.width))
         self.mass = np.zeros(k)
         self.sizes = np.zeros(k, np.int64)
         self.parts = pool.chunks(len(points), max(min(WORK // (4 * points.shape[1]), 2**17), k))
 
     def assign(self, centres: Floats) -> Steps[int]:
         """Give each row to its nearest centre, and count those that changed cluster."""
+        given = self.numbers, centres, self.rows.label_terms(centres), self.closing
 
         def search(rows: slice) -> None:
-            _nearest(self.points[rows], centres, self.closing, self.slack[rows], self.wanted[rows])
+            _nearest(self.points[rows], *given, self.slack[rows], self.wanted[rows])
 
-        yield from in_slices(search, len(self.points), centres.size)
+        yield from in_slices(search, len(self.points), len(centres) * self.points.shape[1])
         return (yield from self._transfer(self.parts, centres))
 
     def reseed(self, centres: Floats) -> Steps[list[tuple[int, int]]]:
@@ -143,22 +75,25 @@ class _Members:
         return rescues
 
     def means(self, centres: Floats) -> Floats:
-        means = centres + self._per_weight(self.pull)
-        self.pull[:] = 0.0
-        moves = np.linalg.norm(means - centres, axis=1)
+        """The mean of each cluster's rows. A cluster with none keeps its centre."""
+        means, filled = self._per_weight(self.pull), (self.sizes > 0) & (self.mass > 0)
+        means[:, : self.numbers] += centres[:, : self.numbers]
+        means[~filled] = centres[~filled]
+        self.pull[:, : self.numbers] = 0.0
+        moves = self.rows.lengths(means - centres)
         second, first = np.sort(np.append(moves, 0.0))[-2:]
         self.closing = moves + np.where(moves == first, second, first)
         return means
 
     def residuals(self, centres: Floats) -> Steps[tuple[Floats, Floats]]:
         """Each row's squared distance to its centre, and each centre's gap to its true mean."""
-        squares = np.empty(len(self.points))
+        squares, terms = np.empty(len(self.points)), self.rows.label_terms(centres)
 
-        def measure(rows: slice) -> Floats:
+        def gather(rows: slice) -> Floats:
             part = self.points[rows], self.weights[rows], self.labels[rows]
-            return _residuals(*part, centres, squares[rows])
+            return _residuals(*part, self.numbers, centres, terms, squares[rows])
 
-        pulls = yield from paced(measure, self.parts)
+        pulls = yield from paced(gather, self.parts)
         return squares, self._per_weight(sum(pulls[1:], pulls[0]))
 
     def _per_weight(self, pull: Floats) -> Floats:
@@ -172,9 +107,8 @@ class _Members:
             labels, wanted = self.labels[rows], self.wanted[rows]
             moving = np.flatnonzero(labels != wanted)
             changes = np.zeros_like(self.pull), np.zeros_like(self.mass), np.zeros_like(self.sizes)
-            _transfer(
-                moving, self.points[rows], self.weights[rows], labels, wanted, centres, *changes
-            )
+            part = self.points[rows], self.numbers, self.weights[rows]
+            _transfer(moving, *part, labels, wanted, centres, *changes)
             return len(moving), *changes
 
         moved = 0
@@ -188,7 +122,13 @@ class _Members:
 
 @kernel
 def _nearest(
-    points: Floats, centres: Floats, closing: Floats, slack: Floats, labels: Labels
+    points: Floats,
+    numbers: int,
+    centres: Floats,
+    terms: Floats,
+    closing: Floats,
+    slack: Floats,
+    labels: Labels,
 ) -> None:
     doubtful, count = np.empty(len(points), np.uint32), 0
     for row in range(len(points)):
@@ -210,7 +150,12 @@ def _nearest(
             coming = start + _BATCH + centre * ahead
             for place in range(coming, min(coming + ahead, start + 2 * _BATCH, count)):
                 prefetch_row(points, doubtful[place])
-            measure_block(blocks, 0, centres, centre, squares)
+            add_squares(blocks, 0, centres, centre, numbers, squares)
+            for place in range(size if numbers < points.shape[1] else 0):
+                rest = terms[centre]
+                for column in range(numbers, points.shape[1]):
+                    rest -= centres[centre, np.uint32(blocks[0, column, place])]
+                squares[place] += max(rest, 0.0)
             for place in range(len(squares)):
                 square, least, runner_up = squares[place], best[place], second[place]
                 beaten = least if square < least else square
@@ -227,6 +172,7 @@ def _nearest(
 def _transfer(
     moving: Ints,
     points: Floats,
+    numbers: int,
     weights: Floats,
     labels: Labels,
     wanted: Labels,
@@ -242,29 +188,40 @@ def _transfer(
                 weight = sign * weights[row]
                 sizes[cluster] += sign
                 mass[cluster] += weight
-                for column in range(points.shape[1]):
+                for column in range(numbers):
                     gap = points[row, column] - centres[cluster, column]
                     pull[cluster, column] += weight * gap
+                for column in range(numbers, points.shape[1]):
+                    pull[cluster, int(points[row, column])] += weight
         labels[row] = wanted[row]
 
 
 @reordered_kernel
 def _residuals(
-    points: Floats, weights: Floats, labels: Labels, centres: Floats, squares: Floats
+    points: Floats,
+    weights: Floats,
+    labels: Labels,
+    numbers: int,
+    centres: Floats,
+    terms: Floats,
+    squares: Floats,
 ) -> Floats:
     pull = np.zeros_like(centres)
     for row in range(len(points)):
         cluster, weight, total = labels[row], weights[row], 0.0
-        for column in range(points.shape[1]):
+        for column in range(numbers):
             gap = points[row, column] - centres[cluster, column]
             total += gap * gap
             pull[cluster, column] += weight * gap
-        squares[row] = total
+        rest = terms[cluster]
+        for column in range(numbers, points.shape[1]):
+            rest -= centres[cluster, int(points[row, column])]
+        squares[row] = total + max(rest, 0.0)
     return pull
 
 
 @kernel
-def _add_distinct(points: Floats, order: Ints, chosen: Ints, found: int) -> int:
+def add_distinct(points: Floats, order: Ints, chosen: Ints, found: int) -> int:
     for row in order:
         new = found < len(chosen)
         for earlier in range(found):
@@ -276,3 +233,20 @@ def _add_distinct(points: Floats, order: Ints, chosen: Ints, found: int) -> int:
             chosen[found] = row
             found += 1
     return found
+
+
+@kernel
+def nearest_in_order(
+    points: Floats, nominal: Bools, centres: Floats, labels: Labels, squares: Floats
+) -> None:
+    """WEKA's nearest centre. Nominal columns hold codes, and all are added up in the table's order,
+    which decides ties. A centre of NaN is never chosen."""
+    for row in range(len(points)):
+        least = np.inf
+        for centre in range(len(centres)):
+            total = 0.0
+            for column in range(len(nominal)):
+                gap = points[row, column] - centres[centre, column]
+                total += min(abs(gap), 1.0) if nominal[column] else gap * gap
+            if np.sqrt(total) < least and not np.isnan(centres[centre, 0]):
+                least, labels[row], squares[row] = np.sqrt(total), centre, total

@@ -4,28 +4,31 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from algorithms.compute.distances import encoded, nearest
-from algorithms.contract.steps import Steps, within
+from algorithms.compute.space.packing import Packing
+from algorithms.contract.steps import WHOLE, Steps, aside
 from algorithms.contract.views import Kept, View
 from algorithms.core.record import Floats
+from algorithms.core.table import Table
 from algorithms.core.text import Text
 from algorithms.methods.cluster import silhouette
-from algorithms.methods.cluster.kmeans.kernels import Descent, best_of, lloyd, spread_start
-from algorithms.methods.cluster.kmeans.replay import trails
-from algorithms.methods.cluster.partition import Space, choice_of_k, sample_caption
-from algorithms.methods.cluster.plane import Plane, Scene
+from algorithms.methods.cluster.kmeans.lloyd import Descent, best_of, lloyd, spread_start
+from algorithms.methods.cluster.partition import (
+    Partition,
+    choice_of_k,
+    sample_caption,
+    textbook_offer,
+)
+from algorithms.methods.cluster.plane import Plane, Planes
+from algorithms.methods.cluster.space import Space
 from algorithms.report.blocks import Beside, Notice, Offer, Reply, Report
-from algorithms.report.chart import Chart, Handle, Layer
+from algorithms.report.chart import Chart, Handle, Layer, Line
 from algorithms.report.formula import Formula, Sup
 
-if TYPE_CHECKING:
-    from algorithms.methods.cluster.kmeans.method import Centres
-
 _HANDLES_UP_TO = 30
+_TRAILS_UP_TO = 50
 _SWEEP_POINTS = 30
 
 
@@ -40,15 +43,15 @@ class Sweep:
 
 
 def sweep(space: Space, largest: int, restarts: int) -> Steps[Sweep]:
-    distances = yield from silhouette.pair_distances(space.points)
+    distances = yield from space.distances(slice(None))
 
     def score(k: int) -> Steps[tuple[int, float, float]]:
         descents: list[Descent] = []
         for attempt in range(restarts):
             random = np.random.default_rng([k, attempt])
-            start = yield from spread_start(space.points, space.weights, k, random)
+            start = yield from spread_start(space.packed, space.weights, k, random)
             descents.append(
-                (yield from lloyd(space.points, space.weights, space.points[start], 50))
+                (yield from lloyd(space.packed, space.weights, space.packed.centres(start), 50))
             )
         best = descents[best_of(descents)]
         labels = best.labels.astype(np.int64)
@@ -59,22 +62,36 @@ def sweep(space: Space, largest: int, restarts: int) -> Steps[Sweep]:
 
     tried = np.unique(np.linspace(1, min(largest, len(space.points)), _SWEEP_POINTS).round())
     scored = []
-    for place, k in enumerate(tried):
-        scored.append(
-            (yield from within(score(int(k)), place / len(tried), (place + 1) / len(tried)))
-        )
+    for k, part in zip(tried, WHOLE.split(len(tried)), strict=True):
+        scored.append((yield from aside(score(int(k)))))
+        yield part.step()
     results = np.array(scored)
     ks, errors, widths = results[np.unique(results[:, 0], return_index=True)[1]].T
     return Sweep(ks, errors, widths, len(space.points))
 
 
+def trails(plane: Plane, trail: Floats) -> list[Layer]:
+    """The path that each centre has taken. `trail` has shape (rounds, centres, encoded columns)."""
+    x, y = plane.place(trail[:, :_TRAILS_UP_TO])
+    return [Line(x[:, c], y[:, c], None, markers=True, thin=True) for c in range(x.shape[1])]
+
+
+@dataclass(eq=False)
 class KMeansViews:
-    def __init__(self, model: Centres, scene: Scene) -> None:
-        self.model, self.scene, self.table = model, scene, scene.table
-        self._quick_sweep: Sweep | None = None
+    model: Partition
+    planes: Planes
+    trail: Floats
+    placed: bool
+    sse: float
+    iterations: int
+    _quick_sweep: Sweep | None = None
+
+    @property
+    def table(self) -> Table:
+        return self.planes.table
 
     def views(self) -> tuple[View, ...]:
-        picks = self.scene.picks()
+        picks = self.planes.picks()
         return (
             View("clusters", Text("Clusters"), self._clusters, picks, explain=self._explain),
             View("suggest", Text("Suggest k"), self._suggest, (), True, _explain_suggestion),
@@ -90,17 +107,18 @@ class KMeansViews:
 
     def _clusters(self, x: int, y: int) -> Steps[Report]:
         model = self.model
-        plane = yield from self.scene.plane(x, y)
+        plane = yield from self.planes.plane(x, y)
         layers: list[Layer] = [plane.rows(model.assignments, model.count)]
-        if model.placed:
-            layers += trails(plane, model.trail)
-        layers += self._centres(plane, model.centres, run=True)
+        if self.placed:
+            layers += trails(plane, self.trail)
+        layers += self._centres(plane, self.trail[-1], run=True)
         if self._quick_sweep is None:
             self._quick_sweep = yield from self._sweep(1000, 10, 3)
         pictures = [plane.chart(Text("Clusters and their centres"), layers)]
         if len(self._quick_sweep.ks) > 1:
             pictures.append(self._silhouettes(self._quick_sweep))
-        return Beside(pictures), model.size_grid(self.table)
+        by_hand = textbook_offer(self.table, model.encoder, init="first", method="standard")
+        return Beside(pictures), model.size_grid(self.table), *by_hand
 
     def _explain(self) -> Report:
         return (
@@ -108,9 +126,9 @@ class KMeansViews:
                 "k-means made {count:cluster|clusters} in {rounds:round|rounds}. "
                 "SSE adds up each row's squared distance to its centre.",
                 count=self.model.count,
-                rounds=self.model.iterations,
+                rounds=self.iterations,
             ),
-            Formula("SSE = Σ", Sup("‖x − c‖", "2"), " = ", self.model.sse),
+            Formula("SSE = Σ", Sup("‖x − c‖", "2"), " = ", self.sse),
             Text("Drag a centre to run again from there, or click the curve to choose another k."),
         )
 
@@ -124,11 +142,11 @@ class KMeansViews:
         return (Beside([elbow, self._silhouettes(found)]),)
 
     def _place(self, x: int, y: int, centres: list[list[float]] | None) -> Steps[Report]:
-        plane = yield from self.scene.plane(x, y)
-        placed = self.model.centres if centres is None else np.array(centres)
-        labels, squares = yield from nearest(
-            (yield from encoded(plane.encoder, self.table)), placed
-        )
+        plane = yield from self.planes.plane(x, y)
+        placed = self.trail[-1] if centres is None else np.array(centres)
+        packing = Packing(plane.encoder)
+        rows = yield from packing.pack(self.table)
+        labels, squares = yield from rows.nearest(packing.centres(placed))
         title = Text(
             "Drag the centres, then run: SSE {sse}",
             sse=np.where(self.table.weights > 0, squares, 0.0) @ self.table.weights,
@@ -152,13 +170,12 @@ class KMeansViews:
 
     def _run_from(self, centres: Floats) -> Reply:
         original = tuple(map(tuple, self.model.encoder.decode(centres).tolist()))
-        return Reply(settings={"k": len(centres), "centres": original})
+        return Reply(settings={"k": len(centres), "centres": original, "start_rows": ()})
 
     def _sweep(self, rows: int, largest: int, restarts: int) -> Steps[Sweep]:
-        encoder = self.model.encoder
-        space = yield from Space.of(
-            encoder, self.table, silhouette.affordable_rows(encoder.width, rows)
-        )
+        encoder, metric = self.model.encoder, self.model.metric
+        rows = silhouette.affordable_rows(metric.columns(encoder), rows)
+        space = yield from aside(Space.of(encoder, metric, self.table, rows))
         return (yield from sweep(space, largest, restarts))
 
     def _silhouettes(self, found: Sweep) -> Chart:
@@ -167,11 +184,10 @@ class KMeansViews:
             Text("Choose k"), Text("Mean silhouette"), found, found.silhouettes, best
         )
 
-    def _curve(self, title: Text, measure: Text, found: Sweep, values: Floats, best: int) -> Chart:
+    def _curve(self, title: Text, scored: Text, found: Sweep, values: Floats, best: int) -> Chart:
         caption = sample_caption(found.rows, self.table)
-        return choice_of_k(
-            title, measure, found.ks, values, best, self.model.count, caption, {"centres": ()}
-        )
+        afresh = dict.fromkeys(["centres", "start_rows"] if self.placed else ["centres"], ())
+        return choice_of_k(title, scored, found.ks, values, best, self.model.count, caption, afresh)
 
 
 def _elbow(found: Sweep) -> int:

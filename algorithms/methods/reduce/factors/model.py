@@ -15,6 +15,7 @@ from algorithms.methods.reduce.factors.views import FactorAnalysisViews
 
 class Factors(Solution):
     kind = "factors"
+    axis = "F"
 
     def views(self, table: Table) -> tuple[View, ...]:
         return (*FactorAnalysisViews(self, table).all(), reliability.view(self))

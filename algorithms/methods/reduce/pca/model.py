@@ -14,6 +14,7 @@ from algorithms.methods.reduce.pca.views import PcaViews
 
 class Components(Solution):
     kind = "pca-components"
+    axis = "PC"
 
     def views(self, table: Table) -> tuple[View, ...]:
         return PcaViews(self, table).views()

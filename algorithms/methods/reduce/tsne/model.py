@@ -22,6 +22,7 @@ class Map(Embedding):
     """`places` has shape (rows, 2), for the rows with these `ids`."""
 
     kind = "t-sne-map"
+    axis = "tSNE"
     places_new_rows: ClassVar[bool] = False
     encoder: Encoder
     settings: Reducer

@@ -5,10 +5,11 @@ from hypothesis import strategies as st
 from sklearn import cluster
 
 from algorithms.core.table import Table
+from algorithms.core.text import Problem
 from algorithms.methods.cluster.kmeans.method import KMeans
-from algorithms.report.blocks import Offer
-from algorithms.report.chart import Chart, Handle, Line
-from tests.algorithms.walking import blocks, fit, layers, replay, sentences, view
+from algorithms.report.blocks import Grid, Offer
+from algorithms.report.chart import Chart, Handle, Line, Points
+from tests.algorithms.walking import blocks, fit, layers, replay, sentences, view, walk
 from tests.support import (
     make_table,
     matrix_table,
@@ -17,6 +18,7 @@ from tests.support import (
     reference_table,
     sample_table,
 )
+from workbench.render.text import as_text
 
 
 @needs_reference
@@ -118,3 +120,65 @@ def test_both_curves_suggest_three_blobs_and_a_click_chooses():
     for chart in blocks(view(fit(KMeans(k=6), table), table, "suggest"), Chart):
         assert str(chart.layers[-1].name) == "Suggested: 3"
         assert chart.on_click(4.2, 0).settings == {"k": 4, "centres": ()}
+
+
+def test_typed_rows_give_the_textbooks_table_of_distances():
+    table = make_table(x=[1, 2, 3, 4, 5], y=[1, 2, 3, 4, 5])
+    for start in ({"start_rows": (1, 4)}, {"centres": ((1, 1), (4, 4))}):
+        steps = replay(KMeans(scale="none", **start), table)
+        (grid,) = blocks(steps[1].explain(), Grid)
+        assert grid.cells.tolist() == [[0, 18], [2, 8], [8, 2], [18, 0], [32, 2]]
+    assert "(5 − 4)² + (5 − 4)² = 2" in as_text(grid.on_cell(4, 1).explain)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"start_rows": (1, 9)}, "no training row 9"),
+        ({"start_rows": (1, 2)}, "must all differ"),
+        ({"start_rows": (1, 3), "k": 4}, "Make them agree"),
+    ],
+)
+def test_unusable_starting_rows_are_refused(settings, message):
+    with pytest.raises(Problem, match=message):
+        fit(KMeans(**settings), make_table(x=[1, 1, 5]))
+
+
+def test_a_centre_is_printed_where_it_is_drawn():
+    report = replay(KMeans(start_rows=(1, 3)), make_table(x=[7, 8, 1], y=[3, 4, 0]))[2].explain()
+    centres = [one for one in layers(report, Points) if one.style == "centre"]
+    assert "= (7.5, 3.5)" in as_text(report[1:2])
+    assert (centres[0].x[0], centres[0].y[0]) == pytest.approx((7.5, 3.5))
+
+
+@given(st.integers(0, 999), st.integers(2, 40))
+def test_labels_read_from_their_codes_cluster_like_indicators(seed, labels):
+    random = np.random.default_rng(seed)
+    names = [[f"t{code}" for code in random.integers(0, count, 200)] for count in (labels, 3)]
+    table = make_table(a=names[0], x=random.normal(size=200), b=names[1])
+    model = fit(KMeans(k=4, init="first"), table)
+    x = model.encoder.encode(table)
+    peer = cluster.KMeans(4, init=x[:4], n_init=1, tol=0).fit(x)
+    assert np.array_equal(model.assignments, peer.labels_)
+    assert np.allclose(model.centres, peer.cluster_centers_)
+    assert model.sse == pytest.approx(peer.inertia_)
+
+
+def test_wekas_variant_drops_an_emptied_cluster():
+    method = KMeans(method="weka", centres=((0.0,), (100.0,), (9.0,)))
+    assert walk(method, make_table(x=[0, 1, 9, 10])).assignments.tolist() == [0, 0, 1, 1]
+
+
+WEKA_CASES = [
+    case
+    for case in (reference("weka-patterns-functions.json") or {"cases": []})["cases"]
+    if case.get("algorithm") == "k-means"
+]
+
+
+@pytest.mark.parametrize("case", WEKA_CASES, ids=lambda c: f"{c['data']} {c['weka_options']}")
+def test_wekas_variant_gives_wekas_figures(case):
+    facts = fit(KMeans(**case["options"]), reference_table(case["data"])).facts()
+    assert facts["sizes"].tolist() == case["sizes"]
+    assert (facts["iterations"], facts["incorrect"]) == (case["iterations"], case["incorrect"])
+    assert facts["sse"] == pytest.approx(case["sse"], abs=1e-7)

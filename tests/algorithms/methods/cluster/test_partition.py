@@ -1,4 +1,4 @@
-"""What all four clusterers share: summaries, silhouettes, and patience with awkward tables."""
+"""What all clusterers share: summaries, silhouettes, and patience with awkward tables."""
 
 import numpy as np
 import pytest
@@ -11,6 +11,8 @@ from algorithms.methods.cluster.dbscan.method import Dbscan
 from algorithms.methods.cluster.em.method import Em
 from algorithms.methods.cluster.hierarchical.method import Hierarchical
 from algorithms.methods.cluster.kmeans.method import KMeans
+from algorithms.methods.cluster.optics.method import Optics
+from algorithms.methods.cluster.som.method import SelfOrganisingMap
 from algorithms.report.blocks import Grid
 from algorithms.report.chart import Bars
 from tests.algorithms.walking import AWKWARD, blocks, fit, layers, view, walk
@@ -18,7 +20,15 @@ from tests.support import make_table, sample_table
 
 each_method = pytest.mark.parametrize(
     "method",
-    [KMeans(k=2, restarts=2), Dbscan(min_points=2), Em(k=2, restarts=2), Hierarchical(k=2)],
+    [
+        KMeans(k=2, restarts=2),
+        Dbscan(min_points=2),
+        Em(k=2, restarts=2),
+        Hierarchical(k=2),
+        KMeans(k=2, method="weka"),
+        Optics(min_points=2),
+        SelfOrganisingMap(width=2, height=1, rounds=5),
+    ],
     ids=lambda method: method.kind,
 )
 
@@ -52,8 +62,9 @@ def test_hopeless_tables_get_a_message(method):
         fit(method, make_table(x=[1, 1], y=[None, None]))
     with pytest.raises(Problem, match="weight"):
         fit(method, make_table(weights=np.zeros(2), x=[1, 2]))
-    with pytest.raises(Problem, match="Choose a scaling"):
-        fit(method.changed(scale="none"), make_table(x=[1e-200, 3e-200]))
+    if getattr(method, "method", None) != "weka":  # which always scales
+        with pytest.raises(Problem, match="Choose a scaling"):
+            fit(method.changed(scale="none"), make_table(x=[1e-200, 3e-200]))
 
 
 def test_the_target_is_no_input():
@@ -87,3 +98,11 @@ def test_profiles_are_in_original_units_and_skip_missing_cells():
     (grid,) = blocks(view(model, table, "profiles"), Grid)
     assert np.allclose(grid.cells[:3], [[2, 3, 5], [2, 102, 62], [5, 9, 8]])
     assert [str(cell) for cell in grid.cells[3]] == ["a (100%)", "b (67%)", "a (60%)"]
+
+
+def test_incorrectly_clustered_rows_follow_the_best_pairing():
+    table = make_table("y", x=[0, 0, 0, 0, 0, 9, 9, 9], y=[*"aaabbaa", None])
+    model = fit(KMeans(k=2, init="first"), table)
+    grid, _, note = view(model, table, "classes")
+    assert model.facts()["incorrect"] == 3 and "3 of 7 rows (42.86%)" in str(note)
+    assert grid.strong.tolist() == [[False, True], [True, False]]

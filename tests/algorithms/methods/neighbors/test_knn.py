@@ -7,7 +7,7 @@ from algorithms.contract.steps import finish
 from algorithms.methods.neighbors.method import NearestNeighbours
 from algorithms.report.formula import Formula
 from tests.learning import blobs, blocks, replay, weka_cases, weka_tests
-from tests.support import make_table
+from tests.support import column, make_table, matrix_table
 
 
 @weka_cases("knn")
@@ -57,3 +57,27 @@ def test_the_working_arrives_at_the_prediction():
     model, row = finish(NearestNeighbours().fit(table)), blobs(seed=1).take(slice(1))
     vote = blocks(model.explain_row(row, table), Formula)[0]
     assert vote.parts[-1] == pytest.approx(model.predict(row).max())
+
+
+@weka_cases("knn")
+def test_widened_ranges_give_wekas_counts(case):
+    for facts, expected in weka_tests(NearestNeighbours(ranges="weka", **case["options"]), case):
+        if "correct" in expected:
+            assert facts["correct"] == expected["correct"]
+        else:
+            assert facts["rmse"] == pytest.approx(expected["rmse"])
+
+
+@pytest.mark.parametrize("columns", [2, 9])
+@pytest.mark.parametrize("kind", ["plain", "ties", "near 1e12", "outlier"])
+def test_the_tree_finds_what_the_scan_finds(columns, kind):
+    random = np.random.default_rng(columns)
+    x = random.normal(size=(2800, columns))
+    x = x.round() if kind == "ties" else (x * 50).round() + 1e12 * (kind == "near 1e12")
+    x[[5, 2600], 0] *= 1e30 if kind == "outlier" else 1
+    x[2700, 1] = np.nan
+    towns = column("town", [f"t{code}" if code else None for code in random.integers(0, 9, 2800)])
+    table = matrix_table(x, random.normal(size=2800)).put(towns)
+    model = finish(NearestNeighbours(k=4, scale="none").fit(table.take(slice(2500))))
+    scanned = [model.predict(table.take(slice(start, start + 100))) for start in (2500, 2600, 2700)]
+    assert np.array_equal(model.predict(table.take(slice(2500, None))), np.concatenate(scanned))

@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse.linalg import eigsh
 from sklearn.decomposition import PCA
 
 from algorithms.compute import principal_axes as principal
 from algorithms.contract.steps import finish
-from algorithms.core.table import Table
+from algorithms.core.table import Column, Table
 from algorithms.methods.reduce.pca.method import Pca
 from algorithms.pipeline.chain import Pipeline
 from algorithms.report.chart import Handle
@@ -98,3 +99,20 @@ def test_the_replay_agrees_with_a_hand_calculation():
 @pytest.mark.filterwarnings("error")
 def test_every_picture_copes_with_awkward_tables(name):
     assert np.isfinite(walk(Pca(), AWKWARD[name]).coordinates(AWKWARD[name])).all()
+
+
+@pytest.mark.parametrize(("labels", "numbers"), [((300,), 3), ((1500,), 4), ((40,) * 28, 0)])
+def test_many_labels_give_the_components_of_their_indicators(labels, numbers):
+    random = np.random.default_rng(0)
+    hidden, weights = random.random(1600), random.uniform(0.5, 2, 1600)
+    columns = [Column(f"x{n}", hidden + random.random(1600) * (n + 1)) for n in range(numbers)]
+    for place, count in enumerate(labels):
+        codes = np.floor(((hidden + random.random(1600) / 9) % 1) ** 3 * count)
+        columns.append(Column(f"c{place}", codes, "nominal", tuple(map(str, range(count)))))
+    table = Table.of(columns[::-1], weights=weights)
+    model = fit(Pca(components=8), table)
+    x = model.encoder.encode(table)
+    covariance = np.cov(x.T, aweights=weights, ddof=0)
+    assert np.allclose(model.variances[:8], eigsh(covariance, 8)[0][::-1], rtol=1e-4)
+    assert model.total == pytest.approx(covariance.trace())
+    assert np.allclose(model.coordinates(table), (x - np.average(x, 0, weights)) @ model.vectors.T)

@@ -1,0 +1,1 @@
+"""Rows as points: their distances, and the search for neighbours."""
