@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from algorithms.contract.steps import Step
 from algorithms.core.text import Label, Text
-from algorithms.report.blocks import Report
+from algorithms.report.blocks import Reply, Report
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,13 @@ class Slider:
 
 @dataclass(frozen=True)
 class Entry:
-    """A line to type in. The view gets the text, and raises `Problem` if it is no good."""
+    """A line to type in. The view gets the text, and raises `Problem` if it is no good.
+    With `on_enter`, what is typed is answered as a click would be."""
 
     key: str
     title: Text
     default: str = ""
+    on_enter: Callable[[str], Reply] | None = None
 
 
 @dataclass(frozen=True)

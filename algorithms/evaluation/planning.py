@@ -49,8 +49,12 @@ def planned(
 ) -> Steps[Plan]:
     """`prepared` is what `pipeline` makes of all the rows."""
     shaped = len(pipeline.reshaping)
-    fair = (step.for_learner(prepared) for step in pipeline.steps[shaped:])
-    pipeline = pipeline.changed(steps=(*pipeline.reshaping, *fair), tested=True)
+    given = pipeline.steps[shaped:]
+    fair = [step.for_learner(prepared) for step in given]
+    pipeline = pipeline.changed(steps=(*pipeline.reshaping, *fair))
+    if any(step is not same for step, same in zip(given, fair, strict=True)):
+        _, prepared = yield from pipeline.fit(source)
+    pipeline = pipeline.changed(tested=True)
     if prepared.target is None:
         return Plan(pipeline, protocol.resolved(None))
     _, raw = yield from pipeline.up_to(shaped).fit(source)

@@ -155,6 +155,13 @@ class Evaluation(Record):
         return np.asarray(scorable(self.rows) & (self.guesses != self.rows.y.values))
 
     @property
+    def loss(self) -> float:
+        """What runs are ranked by, least first: the cost, the share wrong, or RMSE."""
+        if (loss := self.cost) is None:
+            loss = 1 - self.scores.accuracy if self.classifies else self.scores.rmse
+        return float(np.nan_to_num(loss, nan=np.inf))
+
+    @property
     def spreads(self) -> Floats:
         """The standard deviation over the folds, of the learner and of the baseline."""
         if len(self.fold_scores) < 2:

@@ -68,7 +68,7 @@ def subject_column(table: Table, target: Floats, labelled: bool) -> Steps[Column
             groups = groups_of(column)
             yield Step()
             count = int(groups.max(initial=-1)) + 1
-            whole = bool((column.values % 1 > 0).sum() == 0)
+            whole = _whole(column.values)
             if not (whole and fewest <= count - column.missing and count <= 0.98 * table.rows):
                 continue
             if by_name or (2 * count <= table.rows and fixes_target(groups, target, labelled)):
@@ -157,8 +157,12 @@ def _hashed(values: Floats, place: int) -> NDArray[np.uint64]:
 
 def _numbers_rows(column: Column) -> bool:
     head = column.values[:2000]
-    whole = column.kind != "numeric" or not (head % 1 > 0).any()
+    whole = column.kind != "numeric" or _whole(head)
     return whole and len(pd.unique(head)) == len(head) and _all_differ(column.values)
+
+
+def _whole(values: Floats) -> bool:
+    return not (values > np.floor(values)).any()
 
 
 def _all_differ(values: Floats) -> bool:

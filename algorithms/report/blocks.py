@@ -99,6 +99,10 @@ class Reply:
     """A `Filter`, added to the dataset's steps."""
     run: Any = None
     """An `Algorithm`, run on the same data, in the tab that it belongs to."""
+    threshold: float | None = None
+    """The run predicts its positive class from this probability up."""
+    positive: str | None = None
+    """This class becomes the positive one, and the method runs again."""
 
 
 def flattened(report: Sequence[Block]) -> Iterator[Block]:

@@ -8,7 +8,10 @@ from algorithms.core.record import Bools, Ints
 
 
 class Selection:
-    def __init__(self, ids: Ints | None = None) -> None:
+    """One made `by_outcome` was picked from a model's scores, such as its wrong rows."""
+
+    def __init__(self, ids: Ints | None = None, *, by_outcome: bool = False) -> None:
+        self.by_outcome = by_outcome
         given = np.empty(0, np.int64) if ids is None else np.asarray(ids, np.int64)
         # A flag for each id makes a mask one lookup; the last flag answers for all larger ids.
         self._flags = np.zeros(int(given.max(initial=0)) + 2, np.bool_)
@@ -21,5 +24,5 @@ class Selection:
     def mask(self, ids: Ints) -> Bools:
         return self._flags.take(ids, mode="clip")
 
-    def plus(self, ids: Ints) -> Selection:
-        return Selection(np.concatenate([self.ids, ids]))
+    def plus(self, ids: Ints, *, by_outcome: bool = False) -> Selection:
+        return Selection(np.concatenate([self.ids, ids]), by_outcome=by_outcome or self.by_outcome)

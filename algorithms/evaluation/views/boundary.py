@@ -10,11 +10,11 @@ import numpy as np
 from algorithms.compute.random_numbers import spread_sample
 from algorithms.contract.methods import Learner
 from algorithms.contract.models import Predictor
-from algorithms.contract.steps import Steps, within
+from algorithms.contract.steps import Steps, stages
 from algorithms.contract.views import Pick, View
 from algorithms.core.record import Floats
 from algorithms.core.table import Column, Table
-from algorithms.core.text import Text
+from algorithms.core.text import N_, Text
 from algorithms.pipeline.fitted import Fitted
 from algorithms.plots.scatter import axis_picks, column_points, positions, row_points
 from algorithms.report.blocks import Reply, Report
@@ -24,6 +24,7 @@ REFITTED_ROWS = 20_000
 _CELLS = 8_000_000  # of the table of probes, or of their probabilities
 _SIDE = 200
 _CURVES = 12
+_FITTING, _DRAWING = stages({N_("Fitting the model"): 1, N_("Drawing"): 1})
 
 
 def boundary_view(fitted: Fitted) -> View | None:
@@ -57,7 +58,7 @@ def regions(fitted: Fitted, x: int, y: int, sliced: int = 0) -> Steps[Report]:
         table = table.with_columns([*chosen, table.y])
         table = table.take(spread_sample(table.rows, REFITTED_ROWS))
         fitted.algorithm.check(table)
-        model = yield from within(fitted.algorithm.fit(table), 0.0, 0.5, quiet=True)
+        model = yield from _FITTING.quietly(fitted.algorithm.fit(table))
         caption = Text("A new model trained on {names} alone, not the model tested.", names=names)
         if table.rows < fitted.table.rows:
             caption = Text(
@@ -68,7 +69,7 @@ def regions(fitted: Fitted, x: int, y: int, sliced: int = 0) -> Steps[Report]:
             )
     assert isinstance(model, Predictor)
     drawing = _profile if len(chosen) == 1 else _map
-    chart = yield from within(drawing(model, table, fitted.table, *chosen), 0.5, 1.0)
+    chart = yield from _DRAWING.run(drawing(model, table, fitted.table, *chosen))
     if len(chosen) == 2:
         chart = replace(chart, on_click=partial(_explain_point, model, table, chosen))
     return (replace(chart, caption=caption),)

@@ -1,8 +1,4 @@
-"""Several runs side by side: one table beside the baseline, and their learning curves overlaid.
-
-Differences are judged by the corrected resampled t-test of Nadeau and Bengio (2003), which allows
-for the training rows that folds share.
-"""
+"""Several runs side by side: one table beside the baseline, and their learning curves overlaid."""
 
 from __future__ import annotations
 
@@ -11,16 +7,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from algorithms.core.record import Floats
 from algorithms.core.text import Label, Text
 from algorithms.evaluation.measures import ratio
 from algorithms.evaluation.result import Evaluation
+from algorithms.evaluation.significance import SIGNIFICANCE, PairedTest, corrected_t_test
 from algorithms.evaluation.views.summary import class_measures, fold_chart
 from algorithms.report.blocks import Cell, Grid, Notice, Reply, Report, flattened
 from algorithms.report.chart import Chart, Line
 from algorithms.report.formula import Formula, Fraction, Root, Sup
-
-SIGNIFICANCE = 0.05
 
 
 @dataclass(frozen=True)
@@ -31,42 +25,19 @@ class Entrant:
     seconds: float
 
 
-@dataclass(frozen=True)
-class PairedTest:
-    """`difference` is the mean over `folds` of the first learner's score minus the second's."""
-
-    difference: float
-    deviation: float
-    folds: int
-    test_ratio: float
-    t: float
-    p: float
-
-
-def corrected_t_test(first: Floats, second: Floats, test_ratio: float) -> PairedTest | None:
-    from scipy.special import stdtr
-
-    if len(first) != len(second) or len(first) < 2:
-        return None
-    gaps, folds = first - second, len(first)
-    unit = float(np.abs(gaps).max()) or 1.0
-    mean, deviation = float(gaps.mean()), unit * float((gaps / unit).std(ddof=1))
-    error = deviation * float(np.sqrt(1 / folds + test_ratio))
-    t = mean / error if error else float(np.copysign(np.inf, mean)) if mean else 0.0
-    return PairedTest(mean, deviation, folds, test_ratio, t, float(2 * stdtr(folds - 1, -abs(t))))
-
-
 def comparable(first: Evaluation, second: Evaluation) -> bool:
     """Whether they predict the same thing, and so belong in one table."""
     return (first.rows.target, first.classifies) == (second.rows.target, second.classifies)
 
 
 def comparison(entrants: Sequence[Entrant], chosen: int = 0) -> Report:
-    """A line for each entrant and one for the baseline, then each fold's score. Those that share
-    the folds of the `chosen` entrant are tested against it."""
-    reference = entrants[chosen]
+    """A line for each entrant and one for the baseline, then each fold's score. Of those that share
+    the folds of the `chosen` entrant, the best is marked and the others are tested against it."""
+    own = entrants[chosen].evaluation
+    entrants = [entrant for entrant in entrants if comparable(entrant.evaluation, own)]
+    rivals = [entrant for entrant in entrants if entrant.evaluation.signature == own.signature]
+    reference = min(rivals, key=lambda entrant: entrant.evaluation.loss)
     theirs = reference.evaluation
-    entrants = [entrant for entrant in entrants if comparable(entrant.evaluation, theirs)]
     names = [*(entrant.name for entrant in entrants), Text("Baseline")]
     cells, tests = [], []
     for entrant in (*entrants, None):
@@ -79,14 +50,18 @@ def comparison(entrants: Sequence[Entrant], chosen: int = 0) -> Report:
             gaps = own.fold_scores[:, side], theirs.fold_scores[:, 0]
             test = corrected_t_test(*gaps, own.test_ratio)
             remark = None if test is None else _verdict(test, own.classifies)
+        elif len(rivals) > 1:
+            remark = Text("best")
         cost = (None, None) if entrant is None else (entrant.size, round(entrant.seconds, 2))
-        cells.append([*_measures(own, side), *cost, remark])
+        priced = [own.cost_of((own.scores, own.baseline)[side])] if theirs.protocol.costs else []
+        cells.append([*_measures(own, side), *priced, *cost, remark])
         tests.append(test)
 
     if theirs.classifies:
         titles: list[Label] = [Text("Accuracy %"), "±", Text("Kappa"), Text("F1"), Text("AUC")]
     else:
-        titles = [Text("RMSE"), "±", Text("MAE"), Text("Correlation"), Text("RRSE %")]
+        titles = [Text("RMSE"), "±", "R²", Text("MAE"), Text("RRSE %")]
+    titles += [Text("Total cost")] if theirs.protocol.costs else []
     strong = np.zeros((len(cells), len(cells[0])), np.bool_)
     strong[[entrant is reference for entrant in (*entrants, None)]] = True
     grid = Grid(
@@ -95,6 +70,7 @@ def comparison(entrants: Sequence[Entrant], chosen: int = 0) -> Report:
         cells,
         names,
         strong=strong,
+        formats={0: 2, 1: 1} if theirs.classifies else {4: 1},
         on_cell=lambda line, _: Reply(explain=_explain_test(tests[line], names[line], reference)),
         caption=Text(
             "Each line is tested against {name} ({test}).",
@@ -102,9 +78,10 @@ def comparison(entrants: Sequence[Entrant], chosen: int = 0) -> Report:
             test=theirs.protocol.caption(),
         ),
     )
-    alike = [(e.name, e.evaluation) for e in entrants if e.evaluation.signature == theirs.signature]
+    alike = [(entrant.name, entrant.evaluation) for entrant in rivals]
     untested = Notice(Text("A t-test needs cross-validation or a repeated split."))
-    return grid, *(fold_chart(alike) or (untested,))
+    best = Text("{name} does best: {result}.", name=reference.name, result=theirs.figure())
+    return *[best] * (len(rivals) > 1), grid, *(fold_chart(alike) or (untested,))
 
 
 def explain_comparison() -> Report:
@@ -170,9 +147,10 @@ def _measures(evaluation: Evaluation, side: int) -> list[Cell]:
     """Of the learner (side 0) or its baseline (side 1)."""
     scores, spread = (evaluation.scores, evaluation.baseline)[side], evaluation.spreads[side]
     if evaluation.classifies:
-        return [round(100 * scores.accuracy, 2), round(100 * spread, 1), *class_measures(scores)]
+        positive = evaluation.positive if evaluation.two_classes else None
+        return [100 * scores.accuracy, 100 * spread, *class_measures(scores, positive)]
     relative = float(100 * ratio(scores.rmse, evaluation.baseline.rmse))
-    return [scores.rmse, spread, scores.mae, scores.correlation, round(relative, 1)]
+    return [scores.rmse, spread, scores.r2, scores.mae, round(relative, 1)]
 
 
 def _verdict(test: PairedTest, classifies: bool) -> Text:

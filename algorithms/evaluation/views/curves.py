@@ -7,11 +7,13 @@ from functools import partial
 
 import numpy as np
 
+from algorithms.contract.views import SCORES, Entry, Option, Pick, Slider, View
 from algorithms.core.record import Bools, Floats, Ints
-from algorithms.core.text import Text
+from algorithms.core.text import Problem, Text
 from algorithms.evaluation.measures import ratio, scorable
 from algorithms.evaluation.result import Evaluation
-from algorithms.evaluation.views.summary import first_round_notice, show_rows
+from algorithms.evaluation.views.summary import first_round_notice, positive_offer, show_rows
+from algorithms.evaluation.views.verdict import threshold_sentence
 from algorithms.report.blocks import Beside, Grid, Notice, Reply, Report
 from algorithms.report.chart import Axis, Chart, Guide, Handle, Line
 from algorithms.report.formula import Formula, Fraction
@@ -69,6 +71,38 @@ class Curve:
         return np.linspace(0, count - 1, min(count, _CORNERS_DRAWN)).round().astype(np.int64)
 
 
+def curves_view(evaluation: Evaluation) -> View:
+    """With two classes the threshold is the run's own. With more, it is only for looking."""
+    options: tuple[Option, ...]
+    if evaluation.two_classes and (positive := evaluation.positive) is not None:
+        threshold = 0.5 if evaluation.threshold is None else evaluation.threshold
+        build = partial(_own_curves, evaluation, positive, threshold)
+        options = (Entry("typed", Text("Threshold"), f"{threshold:.6g}", _typed_threshold),)
+    else:
+        hardest = int(np.nan_to_num(evaluation.scores.auc, nan=2.0).argmin())
+        first = hardest if evaluation.positive is None else evaluation.positive
+        build = partial(threshold_curves, evaluation)
+        options = (
+            Pick("positive", Text("Class"), evaluation.rows.y.labels, first),
+            Slider("threshold", Text("Threshold"), 0.0, 1.0, 0.5),
+        )
+    return View("roc", Text("ROC"), build, options, explain=explain_curves, group=SCORES)
+
+
+def _own_curves(evaluation: Evaluation, positive: int, threshold: float, typed: str) -> Report:
+    sentence = threshold_sentence(evaluation.rows.y.labels[positive], threshold)
+    curves = threshold_curves(evaluation, positive, threshold)
+    return sentence, *curves, *positive_offer(evaluation)
+
+
+def _typed_threshold(text: str) -> Reply:
+    try:
+        number = float(text.strip().removesuffix("%").replace(",", "."))
+    except ValueError:
+        raise Problem("The threshold must be from 0 to 1, not {value}.", value=text) from None
+    return Reply(threshold=number / 100 if "%" in text else number)
+
+
 def threshold_curves(evaluation: Evaluation, positive: int, threshold: float) -> Report:
     label, curve = evaluation.rows.y.labels[positive], Curve.of(evaluation, positive)
     members, others = curve.hits[-1], curve.false_alarms[-1]
@@ -82,7 +116,7 @@ def threshold_curves(evaluation: Evaluation, positive: int, threshold: float) ->
     rate, recall, precision = curve.false_positive_rate, curve.recall, curve.precision
 
     def draggable(x: Floats, y: Floats) -> tuple[Line, Handle]:
-        move = partial(_move_threshold, x, y, curve.thresholds)
+        move = partial(_move_threshold, evaluation.two_classes, x, y, curve.thresholds)
         return Line(x[drawn], y[drawn], positive), Handle(x[at], y[at], move, f"{threshold:.3g}")
 
     diagonal = np.array([0.0, 1.0])
@@ -99,7 +133,8 @@ def threshold_curves(evaluation: Evaluation, positive: int, threshold: float) ->
         (Guide("y", members / (members + others)), *draggable(recall, precision)),
     )
     hits, alarms = curve.hits[at], curve.false_alarms[at]
-    sides = label, Text("other classes")
+    other = evaluation.rows.y.labels[1 - positive] if evaluation.two_classes else None
+    sides = label, other or Text("other classes")
     counts = Grid(
         "",
         (
@@ -113,7 +148,8 @@ def threshold_curves(evaluation: Evaluation, positive: int, threshold: float) ->
     )
     rates = Formula(
         *(Text("recall"), " = ", Fraction(hits, members), " = ", recall[at], ",   "),
-        *(Text("false positive rate"), " = ", Fraction(alarms, others), " = ", rate[at], ",   "),
+        *(Text("specificity"), " = ", Fraction(others - alarms, others), " = "),
+        *(1 - rate[at], ",   "),
         *(Text("precision"), " = ", Fraction(hits, hits + alarms), " = "),
         float(ratio(hits, hits + alarms)),
     )
@@ -128,15 +164,22 @@ def explain_curves() -> Report:
             "alarms. The dashed lines show guessing."
         ),
         Text(
+            "With two classes the threshold belongs to the run: its scores, its report and its "
+            "predictions for new rows all follow it."
+        ),
+        Text(
             "The area under the ROC curve (AUC) is the chance that a row of the class gets a "
             "higher probability than a row of another class."
         ),
     )
 
 
-def _move_threshold(xs: Floats, ys: Floats, thresholds: Floats, x: float, y: float) -> Reply:
+def _move_threshold(
+    of_run: bool, xs: Floats, ys: Floats, thresholds: Floats, x: float, y: float
+) -> Reply:
     nearest = 1 + int(np.hypot(xs[1:] - x, ys[1:] - y).argmin())
-    return Reply(options={"threshold": float(thresholds[nearest])})
+    threshold = float(np.clip(thresholds[nearest], 0, 1))
+    return Reply(threshold=threshold) if of_run else Reply(options={"threshold": threshold})
 
 
 def _threshold_cell(

@@ -66,6 +66,31 @@ def numeric_errors(evaluation: Evaluation) -> Report:
     return Beside((against, residuals)), *first_round_notice(evaluation), offer
 
 
+def over_time(evaluation: Evaluation) -> Report:
+    """Actual and predicted values along the tested rows. Rows of one moment are averaged."""
+    known, times = scorable(evaluation.rows), evaluation.times
+    when = evaluation.ids.astype(np.float64) if times is None else times.values
+    known &= ~np.isnan(when)
+    moments, places = np.unique(when[known], return_inverse=True)
+    weights, target = evaluation.rows.weights[known], evaluation.rows.y
+    lines = [
+        Line(
+            moments,
+            np.bincount(places, weights * values[known]) / np.bincount(places, weights),
+            group,
+            name,
+        )
+        for values, group, name in (
+            (target.values, None, Text("Actual")),
+            (evaluation.predictions[:, 0], 1, Text("Predicted")),
+        )
+    ]
+    shared = Text("Where rows share a time, the lines show their mean.")
+    across = Axis(Text("Row"), whole=True) if times is None else Axis.of(times)
+    caption = shared if len(moments) < known.sum() else None
+    return (Chart(Text("The forecast of the later rows"), across, Axis.of(target), lines, caption),)
+
+
 def explain_numeric_errors() -> Report:
     return (
         Text(

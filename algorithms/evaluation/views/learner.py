@@ -4,19 +4,17 @@ from __future__ import annotations
 
 from functools import partial
 
-import numpy as np
-
 from algorithms.contract.methods import Learner
 from algorithms.contract.steps import finish
-from algorithms.contract.views import Pick, Slider, View
+from algorithms.contract.views import SCORES, TEXT, View
 from algorithms.core.table import Table
 from algorithms.core.text import Text
 from algorithms.evaluation.result import Evaluation
-from algorithms.evaluation.sweep import sweep_view
 from algorithms.evaluation.views import curves, errors, summary
 from algorithms.evaluation.views.boundary import boundary_view
 from algorithms.evaluation.views.listing import listing
 from algorithms.evaluation.views.prediction import prepared_rows
+from algorithms.evaluation.views.retraining import Retraining, retraining_views
 from algorithms.pipeline.chain import Pipeline
 from algorithms.pipeline.fitted import Fitted
 from algorithms.plots.scatter import axis_picks
@@ -27,19 +25,21 @@ from algorithms.report.chart import Chart
 def learner_views(
     fitted: Fitted, evaluation: Evaluation, pipeline: Pipeline, source: Table, seed: int
 ) -> tuple[View, ...]:
-    assert isinstance(fitted.algorithm, Learner)
+    learner = fitted.algorithm
+    assert isinstance(learner, Learner)
     views = (
         View(
             "summary",
             Text("Summary"),
-            partial(summary.summary, evaluation),
+            partial(summary.summary, evaluation, Text(learner.title)),
             explain=partial(summary.explain_summary, evaluation),
+            group=SCORES,
         ),
         *_score_views(fitted, evaluation, source),
-        boundary_view(fitted),
         *fitted.model.views(fitted.table),
-        sweep_view(fitted.algorithm, pipeline, source, evaluation.protocol, seed),
-        View("text", Text("Text"), partial(listing, fitted, evaluation)),
+        boundary_view(fitted),
+        *retraining_views(Retraining(learner, pipeline, source, evaluation.protocol, seed)),
+        View("text", Text("Text"), partial(listing, fitted, evaluation), group=TEXT),
     )
     return tuple(view for view in views if view is not None)
 
@@ -47,10 +47,11 @@ def learner_views(
 def prediction_picture(fitted: Fitted, evaluation: Evaluation) -> Report:
     """The main picture of a run whose model has none of its own."""
     if not evaluation.classifies and evaluation.scores.tested:
-        return errors.numeric_errors(evaluation)[:1]
+        timed = evaluation.protocol.method == "time"
+        return (errors.over_time if timed else errors.numeric_errors)(evaluation)[:1]
     if view := boundary_view(fitted):
         return tuple(b for b in flattened(finish(view.building())) if isinstance(b, Chart))
-    return (summary.confusion if evaluation.classifies else summary.summary)(evaluation)[:1]
+    return summary.confusion(evaluation)[:1] if evaluation.classifies else (evaluation.headline(),)
 
 
 def _score_views(fitted: Fitted, evaluation: Evaluation, source: Table) -> tuple[View, ...]:
@@ -58,7 +59,12 @@ def _score_views(fitted: Fitted, evaluation: Evaluation, source: Table) -> tuple
         return ()
     if not evaluation.classifies:
         build = partial(errors.numeric_errors, evaluation)
-        return (View("errors", Text("Errors"), build, explain=errors.explain_numeric_errors),)
+        explain = errors.explain_numeric_errors
+        view = View("errors", Text("Errors"), build, explain=explain, group=SCORES)
+        if evaluation.protocol.method != "time":
+            return (view,)
+        along = partial(errors.over_time, evaluation)
+        return View("forecast", Text("Forecast"), along, group=SCORES), view
 
     def class_errors(x: int, y: int) -> Report:
         rows = evaluation.rows
@@ -66,18 +72,13 @@ def _score_views(fitted: Fitted, evaluation: Evaluation, source: Table) -> tuple
             rows = prepared_rows(fitted, source, evaluation.ids)
         return errors.class_errors(evaluation, rows, x, y)
 
-    areas = np.nan_to_num(evaluation.scores.auc, nan=2.0)
-    hardest = int(areas.argmin()) if len(areas) > 2 else 0
-    curve_options = (
-        Pick("positive", Text("Class"), evaluation.rows.y.labels, hardest),
-        Slider("threshold", Text("Threshold"), 0.0, 1.0, 0.5),
-    )
     return (
         View(
             "confusion",
             Text("Confusion"),
             partial(summary.confusion, evaluation),
             explain=summary.explain_confusion,
+            group=SCORES,
         ),
         View(
             "errors",
@@ -85,12 +86,7 @@ def _score_views(fitted: Fitted, evaluation: Evaluation, source: Table) -> tuple
             class_errors,
             axis_picks(fitted.table),
             explain=errors.explain_class_errors,
+            group=SCORES,
         ),
-        View(
-            "roc",
-            Text("ROC"),
-            partial(curves.threshold_curves, evaluation),
-            curve_options,
-            explain=curves.explain_curves,
-        ),
+        curves.curves_view(evaluation),
     )

@@ -63,6 +63,7 @@ def _run_information(fitted: Fitted, evaluation: Evaluation) -> list[str]:
         f"Attributes:   {len(names)}",
         *(f"              {name}" for name in listed),
         f"Test mode:    {evaluation.protocol.caption()}",
+        *([] if fitted.threshold is None else [f"Threshold:    {fitted.threshold:.6g}"]),
     ]
 
 
@@ -81,6 +82,8 @@ def _test_title(evaluation: Evaluation) -> str:
     return {
         "training": "Evaluation on training set",
         "split": "Evaluation on test split",
+        "time": "Evaluation on later rows",
+        "group": "Cross-validation by groups",
         "file": "Evaluation on test set",
     }.get(evaluation.protocol.method, folded)
 

@@ -14,6 +14,7 @@ from algorithms.core.text import Problem, Text
 from algorithms.evaluation.baseline import target_histogram
 from algorithms.evaluation.measures import decided
 from algorithms.evaluation.result import Evaluation
+from algorithms.evaluation.views.verdict import threshold_sentence
 from algorithms.pipeline.fitted import Fitted
 from algorithms.report.blocks import Grid, Heading, Report
 from algorithms.report.chart import Axis, Bars, Chart, Guide
@@ -91,14 +92,6 @@ def explain_prediction(
     likeliest = np.argsort(-prediction, kind="stable")[:_CLASSES_LISTED]
     labels = [target.labels[code] for code in likeliest]
     return (*report, Grid("", (Text("Probability"),), prediction[likeliest, None], labels))
-
-
-def threshold_sentence(label: str, threshold: float) -> Text:
-    return Text(
-        "A row is predicted as {label} when its probability is at least {threshold}.",
-        label=label,
-        threshold=threshold,
-    )
 
 
 def prediction_chart(fitted: Fitted, row: Table) -> Report:

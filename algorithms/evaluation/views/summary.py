@@ -11,6 +11,7 @@ from algorithms.core.record import Bools
 from algorithms.core.text import Label, Text
 from algorithms.evaluation.measures import Scores, ratio, scorable
 from algorithms.evaluation.result import Evaluation
+from algorithms.evaluation.views.verdict import verdict
 from algorithms.report.blocks import Beside, Cell, Grid, Heading, Notice, Offer, Reply, Report
 from algorithms.report.chart import Axis, Bars, Chart, Line, Points
 from algorithms.report.formula import Formula, Fraction, Root, Sup
@@ -20,54 +21,94 @@ _CLASSES_DRAWN = 8
 _CLASSES_BESIDE = 4
 
 
-def summary(evaluation: Evaluation) -> Report:
-    scores, baseline = evaluation.scores, evaluation.baseline
-    if not scores.tested:
+def summary(evaluation: Evaluation, method: Text) -> Report:
+    """It opens with what was predicted, how well, against what, and how that was tested."""
+    if not evaluation.scores.tested:
         return (Heading(evaluation.headline()),)
-    heading = Heading(
-        Text("{result} ({test})", result=evaluation.figure(), test=evaluation.protocol.caption())
-    )
-    names = Text("This model"), Text("Baseline")
-    folds = fold_chart([(names[0], evaluation)])
+    named = {"method": method, "target": evaluation.rows.y.name, "result": evaluation.figure()}
+    heading = Heading(Text("{method} for {target}: {result}", **named))
+    opening: Report = (heading, *verdict(evaluation))
+    folds = fold_chart([(Text("This model"), evaluation)])
     if not evaluation.classifies:
-        titles = Text("Correlation"), Text("MAE"), Text("RMSE"), Text("RAE %"), Text("RRSE %")
-        cells = [
-            [scores.correlation, scores.mae, scores.rmse, evaluation.rae, evaluation.rrse],
-            [baseline.correlation, baseline.mae, baseline.rmse, 100.0, 100.0],
-        ]
-        caption = Text(
-            "Rows tested: {tested}. The baseline always predicts the mean. RAE and RRSE are MAE "
-            "and RMSE as a percentage of the baseline's.",
-            tested=scores.tested,
-        )
-        return heading, Grid("", titles, cells, names, 4, caption=caption), *folds
-
-    overall = Grid(
-        "",
-        [Text("Accuracy"), Text("Kappa"), Text("F1"), Text("AUC"), Text("MAE"), Text("RMSE")],
-        [
-            [_percentage(s.accuracy, spread), *class_measures(s), s.mae, s.rmse]
-            for s, spread in zip((scores, baseline), evaluation.spreads, strict=True)
-        ],
-        names,
-        caption=Text(
-            "{correct} of {tested} correct. The baseline always predicts the commonest class.",
-            correct=scores.correct,
-            tested=scores.tested,
-        ),
-    )
+        return *opening, _numeric_figures(evaluation), *folds
+    scores, labels = evaluation.scores, evaluation.rows.y.labels
+    matrix = _matrix(evaluation, Text("Actual ↓ predicted →"))
+    offers = [*wrong_rows_offer(evaluation), *positive_offer(evaluation)]
+    few = len(labels) <= _CLASSES_BESIDE and evaluation.protocol.rounds == 1
+    measures = [scores.precision, scores.recall, scores.specificity, scores.f1, scores.auc]
     by_class = Grid(
         Text("By class"),
-        [Text("Rows"), Text("Precision"), Text("Recall"), Text("F1"), Text("AUC")],
-        np.column_stack([scores.support, scores.precision, scores.recall, scores.f1, scores.auc]),
-        evaluation.rows.y.labels,
+        [Text("Rows"), Text("Precision"), Text("Recall"), Text("Specificity"), "F1", "AUC"],
+        np.column_stack([scores.support, *measures]),
+        labels,
         on_cell=partial(_explain_class, evaluation),
     )
-    few = len(scores.auc) <= _CLASSES_BESIDE and evaluation.protocol.rounds == 1
-    detail = (
-        Beside((by_class, _matrix(evaluation, Text("Actual ↓ predicted →")))) if few else by_class
+    detail = Beside((by_class, matrix)) if few else by_class
+    return *opening, _class_figures(evaluation), detail, *offers, *folds
+
+
+def _lines(evaluation: Evaluation) -> list[tuple[Text, Scores]]:
+    lines = [(Text("This model"), evaluation.scores), (Text("Baseline"), evaluation.baseline)]
+    last = evaluation.last_time
+    return lines if last is None else [*lines, (Text("Same as last time"), last)]
+
+
+def _numeric_figures(evaluation: Evaluation) -> Grid:
+    lines, baseline = _lines(evaluation), evaluation.baseline
+    return Grid(
+        "",
+        [Text("RMSE"), "R²", Text("MAE"), Text("Correlation"), Text("RAE %"), Text("RRSE %")],
+        [
+            [
+                *(s.rmse, s.r2, s.mae, s.correlation),
+                *(100 * ratio([s.mae, s.rmse], [baseline.mae, baseline.rmse])).tolist(),
+            ]
+            for _, s in lines
+        ],
+        [name for name, _ in lines],
+        formats={1: 3, 3: 3, 4: 1, 5: 1},
+        caption=Text(
+            "Rows tested: {tested}. The baseline always predicts the mean. RAE and RRSE are MAE "
+            "and RMSE as a percentage of the baseline's.",
+            tested=evaluation.scores.tested,
+        ),
     )
-    return heading, overall, *wrong_rows_offer(evaluation), detail, *folds
+
+
+def _class_figures(evaluation: Evaluation) -> Grid:
+    lines, positive = _lines(evaluation), evaluation.positive
+    titles: list[Label] = [Text("Accuracy"), Text("Kappa"), "F1", "AUC"]
+    cells: list[list[Cell]] = []
+    for (_, scores), spread in zip(lines, [*evaluation.spreads, np.nan], strict=False):
+        own = class_measures(scores, positive if evaluation.two_classes else None)
+        cells.append([_percentage(scores.accuracy, spread), *own])
+        if positive is not None:
+            rates = scores.precision, scores.recall, scores.specificity
+            cells[-1] += [float(rate[positive]) for rate in rates]
+        if evaluation.protocol.costs:
+            cells[-1].append(evaluation.cost_of(scores))
+    if positive is not None:
+        titles += [Text("Precision"), Text("Recall"), Text("Specificity")]
+    return Grid(
+        "",
+        [*titles, *[Text("Total cost")] * bool(evaluation.protocol.costs)],
+        cells,
+        [name for name, _ in lines],
+        formats=dict.fromkeys(range(1, len(titles)), 3),
+        caption=Text(
+            "{correct} of {tested} correct. The baseline always predicts the commonest class.",
+            correct=evaluation.scores.correct,
+            tested=evaluation.scores.tested,
+        ),
+    )
+
+
+def positive_offer(evaluation: Evaluation) -> Report:
+    if not evaluation.two_classes or evaluation.positive is None:
+        return ()
+    other = evaluation.rows.y.labels[1 - evaluation.positive]
+    title = Text("Make {label} the positive class", label=other)
+    return (Offer(title, partial(Reply, positive=other)),)
 
 
 def fold_chart(runs: Sequence[tuple[Label, Evaluation]]) -> Report:
@@ -88,8 +129,9 @@ def fold_chart(runs: Sequence[tuple[Label, Evaluation]]) -> Report:
     ]
     means = np.repeat([values.mean() for values in scores], 3)
     ticks = (np.arange(len(scores))[:, None] + [-0.38, 0.38, np.nan]).ravel()
+    timed = first.protocol.method == "time"
     chart = Chart(
-        Text("The score in each fold"),
+        Text("The score in each stretch of time") if timed else Text("The score in each fold"),
         Axis(Text("Accuracy") if first.classifies else Text("RMSE")),
         Axis("", names, (-0.6, len(names) - 0.4), reverse=True),
         (*dots, Line(means, ticks, None, Text("mean"))),
@@ -98,8 +140,10 @@ def fold_chart(runs: Sequence[tuple[Label, Evaluation]]) -> Report:
     return (chart,)
 
 
-def class_measures(scores: Scores) -> list[float]:
-    """Kappa, then F1 and AUC averaged over the classes by their rows."""
+def class_measures(scores: Scores, positive: int | None) -> list[float]:
+    """Kappa, then F1 and AUC: of the positive class, or averaged over the classes by their rows."""
+    if positive is not None:
+        return [scores.kappa, float(scores.f1[positive]), float(scores.auc[positive])]
     return [scores.kappa, scores.averaged(scores.f1), scores.averaged(scores.auc)]
 
 
@@ -118,6 +162,7 @@ def explain_summary(evaluation: Evaluation) -> Report:
         return (
             Text("RMSE is the size of a typical error, in the target's units."),
             Formula("RMSE = ", Root(mean_square), " = ", numbers, " = ", scores.rmse),
+            Text("R² is the share of the target's variance that the predictions account for."),
         )
     share = Fraction(scores.correct, scores.tested)
     gain = Fraction((scores.accuracy, " − ", scores.chance), ("1 − ", scores.chance))
@@ -199,9 +244,10 @@ def row_list(evaluation: Evaluation, which: Bools) -> Grid:
     """Tested rows under their numbers in the file, with what was said of each."""
     places = np.flatnonzero(which)[:_ROWS_LISTED]
     target, predictions = evaluation.rows.y, evaluation.predictions[places]
+    said = zip(target.values[places], evaluation.guesses[places], predictions, strict=True)
     cells: list[list[Cell]] = [
-        [target.show(actual), target.labels[int(chances.argmax())], float(chances.max())]
-        for actual, chances in zip(target.values[places], predictions, strict=True)
+        [target.show(actual), target.labels[guess], float(chances[guess])]
+        for actual, guess, chances in said
     ]
 
     def select(line: int, _column: int) -> Reply:
@@ -235,14 +281,18 @@ def _explain_class(evaluation: Evaluation, code: int, _column: int) -> Reply:
     scores, target = evaluation.scores, evaluation.rows.y
     hits, guessed = scores.confusion[code, code], scores.confusion[:, code].sum()
     actual = scores.support[code]
+    others = scores.tested - actual
+    left_alone = Fraction(others - (guessed - hits), others)
     report = (
         Text(
             "Precision is how often a prediction of {label} is right. Recall is how many of its "
-            "rows are found. F1 balances the two.",
+            "rows are found, and specificity how many of the other rows are left alone. F1 "
+            "balances precision and recall.",
             label=target.labels[code],
         ),
         Formula(Text("precision"), " = ", Fraction(hits, guessed), " = ", scores.precision[code]),
         Formula(Text("recall"), " = ", Fraction(hits, actual), " = ", scores.recall[code]),
+        Formula(Text("specificity"), " = ", left_alone, " = ", scores.specificity[code]),
         Formula(
             "F1 = ", Fraction(("2 × ", hits), (guessed, " + ", actual)), " = ", scores.f1[code]
         ),

@@ -18,6 +18,7 @@ from algorithms.core.record import Ints, seed_setting, setting
 from algorithms.core.table import Table
 from algorithms.core.text import N_, Problem, Text
 from algorithms.filters.rows.kept import RowChoice
+from algorithms.filters.rows.smote import smote
 from algorithms.pipeline.target import target_as_classes
 from algorithms.report.blocks import Report
 from algorithms.report.chart import Layer
@@ -44,10 +45,11 @@ class Sample(Filter):
         help=N_("A row may then come twice, so only training rows are sampled."),
         advanced=True,
     )
+    training_only: bool = setting(False, N_("Training rows only"), advanced=True)
     seed: int = seed_setting()
 
     def scope(self) -> Scope:
-        return "sampling" if self.replace else "rows"
+        return "sampling" if self.replace or self.training_only else "rows"
 
     def fit(self, table: Table) -> Steps[Transform]:
         wanted = self.rows or max(int(table.rows * self.percent / 100 + 0.5), 1)
@@ -82,15 +84,17 @@ class Balance(Filter):
     source = "He and Garcia, Learning from imbalanced data (2009)"
     order = 24
 
-    method: Literal["oversample", "undersample", "weights"] = setting(
+    method: Literal["oversample", "undersample", "weights", "smote"] = setting(
         "oversample",
         N_("Balance by"),
         choices={
             "oversample": N_("Repeating rows of small classes"),
             "undersample": N_("Dropping rows of large classes"),
             "weights": N_("Weighting rows"),
+            "smote": N_("Making up rows between neighbours (SMOTE)"),
         },
     )
+    neighbors: int = setting(5, N_("Neighbours for SMOTE"), advanced=True, ge=1, le=100)
     seed: int = seed_setting()
 
     def scope(self) -> Scope:
@@ -111,6 +115,8 @@ class Balance(Filter):
             choice = Reweighted.of(table, np.arange(table.rows), sentence, weights=weights)
         else:
             choice = yield from self._resampled(table)
+            if self.method == "smote":
+                choice = yield from smote(table, choice.places, self.neighbors, self.seed)
         return (yield from choice.shown(table))
 
     def objections(self, table: Table) -> tuple[Objection, ...]:
@@ -122,7 +128,7 @@ class Balance(Filter):
     def _resampled(self, table: Table) -> Steps[RowChoice]:
         unclassed, *groups = _by_class(table)
         groups = [group for group in groups if len(group)]
-        size = (max if self.method == "oversample" else min)(map(len, groups))
+        size = (min if self.method == "undersample" else max)(map(len, groups))
         _check_size(size * len(groups), table)
         random, drawn = np.random.default_rng(self.seed), [unclassed]
         for group in groups:

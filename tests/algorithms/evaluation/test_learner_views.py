@@ -6,7 +6,8 @@ from sklearn import metrics
 from algorithms.catalog import method
 from algorithms.contract.steps import finish
 from algorithms.core.text import Problem
-from algorithms.evaluation.views.comparison import Entrant, comparison, corrected_t_test
+from algorithms.evaluation.significance import corrected_t_test
+from algorithms.evaluation.views.comparison import Entrant, comparison
 from algorithms.evaluation.views.curves import Curve
 from algorithms.evaluation.views.learner import learner_views
 from algorithms.methods.bayes.method import NaiveBayes
@@ -53,7 +54,7 @@ def test_only_runs_on_the_same_folds_are_tested_against_each_other():
     table = blobs()
     tests = [("cv:10", 1), ("cv:10", 1), ("cv:10", 2), ("training", 1)]
     runs = [assess(NaiveBayes(), table, test, seed=seed)[1] for test, seed in tests]
-    grid = comparison([Entrant(str(n), run, 1, 0.0) for n, run in enumerate(runs)])[0]
+    grid = comparison([Entrant(str(n), run, 1, 0.0) for n, run in enumerate(runs)])[1]
     assert [str(line[-1]) for line in grid.cells[1:]] == [
         "unclear, p = 1.000",
         "other rows or folds",
@@ -100,6 +101,19 @@ def test_a_sweep_shows_overfitting():
     for typed in ("one", "0", "1.5"):
         with pytest.raises(Problem):
             shown(NearestNeighbours(), table, "sweep", values=typed)
+
+
+def test_a_sweep_offers_nested_tuning_and_claims_no_best_score():
+    report = shown(NearestNeighbours(), blobs(gap=0.5), "sweep", values="1, 9")
+    tuning = blocks(report, Offer)[0].on_press().run
+    assert (tuning.kind, tuning.grid, tuning.base.kind) == ("tune", "k=1,9", "knn")
+
+
+def test_the_training_size_curve_ends_at_the_runs_own_score():
+    table = blobs(gap=1)
+    _, validated = layers(shown(NaiveBayes(), table, "training-size"), Line)
+    assert validated.y[-1] == assess(NaiveBayes(), table, "cv:5")[1].scores.accuracy
+    assert validated.x[-1] == round(0.8 * table.rows) and (np.diff(validated.x) > 0).all()
 
 
 def test_the_text_follows_wekas_layout():

@@ -94,9 +94,9 @@ class Context(QObject):
         for runner in self._runners.values() if runs else ():
             runner.stop()
 
-    def select(self, ids: Ints | None, *, add: bool = False) -> None:
-        chosen = self.selection.plus(ids) if add and ids is not None else Selection(ids)
-        self.session.selection = chosen
+    def select(self, ids: Ints | None, *, add: bool = False, by_outcome: bool = False) -> None:
+        make = self.selection.plus if add else Selection
+        self.session.selection = Selection() if ids is None else make(ids, by_outcome=by_outcome)
         self.selection_changed.emit()
 
     def add_step(self, step: Filter, then: Then = None) -> None:
@@ -111,11 +111,19 @@ class Context(QObject):
     def set_positive(self, label: str, then: Then = None) -> None:
         self._change(lambda now: now.changed(positive=label), self.session.advance, then)
 
-    def set_threshold(self, run: Run) -> None:
-        """Put a run that has been scored at another threshold in the place of its former self."""
-        if any(each.number == run.number for each in self.session.runs):
-            self.session.add_run(run, run)
-            self.runs_changed.emit()
+    def set_threshold(self, run: Run, threshold: float) -> None:
+        """Score a run again, in its own place in the history."""
+
+        def done(scored: Run) -> None:
+            if any(each.number == run.number for each in self.session.runs):
+                self.session.add_run(scored, run)
+                self.runs_changed.emit()
+
+        def begin() -> None:
+            self.lane.start(partial(run.at_threshold, threshold), done, self.problem.emit)
+
+        self._changes.append(begin)
+        self._next_change()
 
     def use_default_target(self) -> None:
         self._change(

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from algorithms.contract.methods import Algorithm
 from algorithms.core.text import Problem, Text
+from algorithms.evaluation.baseline import ZeroR
 from algorithms.evaluation.protocols import Protocol
 from workbench.files.opening import reading_like
 from workbench.files.reading import Reading
@@ -21,7 +22,12 @@ from workbench.gui.forms.form import SettingsForm
 from workbench.render.language import say, tr
 from workbench.session.runs import Request
 
-_SETTINGS = {"cv": ("folds", "repeats"), "split": ("percent", "repeats")}
+_SETTINGS = {
+    "cv": ("folds", "repeats"),
+    "split": ("percent", "repeats"),
+    "group": ("column",),
+    "time": ("column",),
+}
 
 
 class TestOptions(QWidget):
@@ -35,10 +41,21 @@ class TestOptions(QWidget):
         self.chooser = button(tr("Choose the test file…"), self._ask_for_file)
         self.file_name, self.remarks = label(tone="muted"), Banner(below=True)
         self.setLayout(stack(self.form, self.chooser, self.file_name, self.remarks, gap=4))
-        self.form.show_record(
-            self._kept.get("protocol", Protocol()), context.table.with_columns(())
-        )
         self.form.edited.connect(self._refresh)
+        context.data_changed.connect(self._follow_data)
+        self._follow_data()
+
+    def _follow_data(self) -> None:
+        """A column or a cost matrix that no longer fits the table is forgotten."""
+        table = self._context.session.prepared.table_for(ZeroR())
+        protocol: Protocol = self._kept.get("protocol", Protocol())
+        classes = table.classes.labels if table.classes else ()
+        if self._kept.setdefault("classes", classes) != classes:
+            self._kept["classes"], protocol = classes, protocol.changed(costs=())
+        if protocol.column not in table:
+            protocol = protocol.changed(column="")
+        self.form.show_record(protocol, table)
+        self.form.advanced.setVisible(bool(classes))
         self._refresh()
 
     def protocol(self) -> Protocol:
@@ -58,7 +75,7 @@ class TestOptions(QWidget):
         return Request(session.prepared, algorithm, protocol, session.seed, read.table, str(path))
 
     def _names(self) -> tuple[str, ...]:
-        return "method", *_SETTINGS.get(self.form.editors["method"].get(), ())
+        return "method", "costs", *_SETTINGS.get(self.form.editors["method"].get(), ())
 
     def _refresh(self) -> None:
         self.form.show_only(self._names())

@@ -1,0 +1,1 @@
+"""Learners that search for their own settings, on the training rows alone."""
