@@ -18,7 +18,7 @@ from algorithms.report.blocks import Report
 from algorithms.report.chart import Labels, Layer, Line, Points
 
 NO_TREND, ONE_TREND, TREND_BY_COLOUR = range(3)
-MOST_COLOURS, MOST_SIZED, MOST_LABELLED = 12, 10_000, 2_000
+MOST_COLOURS, MOST_SIZED, MOST_LABELLED = 12, 3_000, 2_000
 _SMALLEST, _LARGEST = 0.4, 3.0
 
 
