@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -82,12 +83,15 @@ def rate_bars(table: Table, x: Column, y: Column, label: int, order: int = 0) ->
     yield Step()
     rates, name = 100 * hits / counts, rate_name(y, label)
     low, high = (100 * end for end in rate_intervals(hits / counts, counts))
-    overall = Text("The rate over all rows is {share:.1%}.", share=hits.sum() / counts.sum())
-    chart = _bars(_by(name, x), Axis(name), table, drawn, rates, weights, (low, high), overall)
+    overall = 100 * hits.sum() / counts.sum()
+    digits = 1 if overall == 0 else min(max(1 - math.floor(math.log10(overall)), 1), 6)
+    percent = f"{{:.{digits}f}}%".format  # a rare event must not read as 0.0%
+    told = Text("The rate over all rows is {share}.", share=percent(overall))
+    ends = low, high
+    chart = _bars(_by(name, x), Axis(name), table, drawn, rates, weights, ends, percent, (told,))
     titles: list[Label] = [Text("Rows"), y.labels[label], "%", *_interval_titles()]
-    figures = _figures(
-        table, drawn, titles, counts, hits, *np.round([rates, low, high], 1), counts=2, digits=1
-    )
+    shares = np.round([rates, low, high], digits)
+    figures = _figures(table, drawn, titles, counts, hits, *shares, counts=2, digits=digits)
     outcome = Groups(y.name, hit.astype(np.int64), ("", ""))
     return chart, *labels_test(groups, outcome, weights), figures
 
@@ -163,10 +167,10 @@ def _bars(
     heights: Floats,
     weights: Floats,
     interval: tuple[Floats, Floats] | None = None,
-    overall_rate: Text | None = None,
+    written: Callable[[float], str] | None = None,
+    told: Sequence[Text] = (),
 ) -> Chart:
-    at, notes = drawn.places, left_out(table, weights)
-    notes = (overall_rate, *notes) if overall_rate else notes
+    at, notes = drawn.places, (*told, *left_out(table, weights))
     layers: list[Layer] = [Bars(at, heights, 0.7, drawn.colours(_FILL), horizontal=True)]
     low, high = interval or (heights, heights)
     if interval is not None:
@@ -176,7 +180,7 @@ def _bars(
         low, high = np.fmin(low, heights), np.fmax(high, heights)
         left, right = min(low.min(), 0.0), max(high.max(), 0.0)
         room = 0.08 * (right - left)
-        texts = [f"{h:.1f}%" if overall_rate else format_number(h, 2) for h in heights]
+        texts = [written(h) if written else format_number(h, 2) for h in heights]
         layers.append(Labels(np.where(heights < 0, low - room, high + room), at, texts))
         axis = replace(axis, limits=(left - 2 * room * (heights.min() < 0), right + 2 * room))
     select = partial(_select_bar, table, drawn)

@@ -184,6 +184,12 @@ def test_thousands_of_labels_are_pooled_in_the_picture_and_not_in_the_test():
     assert (ours.statistic, ours.p, ours.freedom) == pytest.approx(peer[:3])
 
 
+def test_a_rare_event_does_not_read_as_zero():
+    table = make_table(None, np.array([9997.0, 3, 9999, 1]), shop=list("aabb"), fraud=list("nyny"))
+    chart = drawn(table, "shop", "fraud", label="y")[0]
+    assert only(Labels, chart.layers)[0].texts == ["0.030%", "0.010%"]
+
+
 def test_a_few_tiny_groups_are_pooled_for_the_verdict():
     counts = {"a": (80, 20), "b": (50, 50), "c": (2, 1), "d": (1, 2), "e": (3, 4)}
     rows = [

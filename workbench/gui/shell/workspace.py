@@ -10,7 +10,7 @@ from algorithms.contract.roles import ROLES
 from workbench.gui.base import theme
 from workbench.gui.base.context import Context
 from workbench.gui.base.jobs import hub
-from workbench.gui.export.reports import ReportDialog
+from workbench.gui.export.reports import show_report_dialog
 from workbench.gui.panes.selected_rows import SelectedRows
 from workbench.gui.shell.frame import WindowFrame
 from workbench.gui.shell.notes import NotesDialog
@@ -99,7 +99,7 @@ class Workspace(QObject):
         NotesDialog(self.context, self.window).show()
 
     def ask_report(self) -> None:
-        ReportDialog(self.context, self.window).open()
+        show_report_dialog(self.context, self.window)
 
     def _remove_rows(self) -> None:
         if self.selected is not None:
