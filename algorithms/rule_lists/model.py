@@ -14,7 +14,7 @@ from algorithms.contract.views import Pick, View
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Label, Text
-from algorithms.report.blocks import Beside, Cell, Grid, Reply, Report, Verbatim
+from algorithms.report.blocks import Cell, Grid, Reply, Report, Verbatim
 from algorithms.report.chart import Axis, Bars, Chart
 from algorithms.report.formula import Formula, Fraction
 from algorithms.rule_lists.kernels import (
@@ -28,14 +28,13 @@ from algorithms.rule_lists.kernels import (
 )
 from algorithms.rule_lists.pictures import condition_words, rule_chart, rule_words
 
-_BARS_AT_MOST = 25
-
 
 class DecisionList(Predictor):
     """`schema_table` has the columns that the rules number, then the target; kernels.py describes
     `tests` and `starts`. `counts` (rules × classes) weighs the training rows that each rule was
     the first to cover, and `answers` is its class. The last rule has no conditions."""
 
+    base_only = True
     schema_table: Table
     tests: Floats
     starts: Ints
@@ -193,17 +192,17 @@ class DecisionList(Predictor):
             weight, errors = self.tally(number)
             words = rule_words(self.columns, self.rule(number))
             confidence = 1 - errors / weight if weight else None
-            cells.append([self.label(number), round(weight, 2), confidence, words])
+            cells.append([words, self.label(number), round(weight, 2), confidence])
         return Grid(
             Text("Rules"),
-            [Text("Then"), Text("Rows"), Text("Confidence"), Text("If")],
+            [Text("If"), Text("Then"), Text("Rows"), Text("Confidence")],
             cells,
             [str(number + 1) for number in range(len(cells))],
             on_cell=lambda number, _: self._clicked(table, number),
             caption=Text(
                 "The first rule that covers a row answers for it. Click a rule to select its rows."
             ),
-            formats={2: "percent"},
+            formats={3: "percent"},
         )
 
     def chart(self, table: Table, number: int) -> Chart:
@@ -227,28 +226,25 @@ class DecisionList(Predictor):
         return Reply(explain=self.working(number), rows=table.ids[taken])
 
     def _listing(self, table: Table) -> Report:
-        return (self.grid(table),)
+        return self.grid(table), self._bars(table)
 
-    def _coverage(self, table: Table, number: int) -> Report:
-        start = max(min(number - _BARS_AT_MOST // 2, self.size() - _BARS_AT_MOST), 0)
-        counts = self.counts[start : start + _BARS_AT_MOST]
-        places = np.arange(1.0, len(counts) + 1) + start
-        bars = Chart(
+    def _bars(self, table: Table) -> Chart:
+        places, last = np.arange(1.0, self.size() + 1), self.size()
+        return Chart(
             Text("Rows that each rule takes"),
             Axis(Text("Rule"), whole=True),
             Axis(Text("Rows")),
-            [Bars(places, counts.T, names=self.schema_table.y.labels)],
-            Text("Click a bar to see that rule."),
-            on_click=lambda x, _: Reply(
-                options={"number": int(np.clip(round(x), 1, self.size())) - 1}
-            ),
+            [Bars(places, self.counts.T, names=self.schema_table.y.labels)],
+            on_click=lambda x, _: self._clicked(table, int(np.clip(round(x), 1, last)) - 1),
         )
+
+    def _coverage(self, table: Table, number: int) -> Report:
         said = Text(
             "If {conditions}, then {label}.",
             conditions=rule_words(self.columns, self.rule(number)),
             label=self.label(number),
         )
-        return said, Beside([self.chart(table, number), bars])
+        return said, self.chart(table, number)
 
 
 def _about_lists() -> Report:

@@ -53,7 +53,7 @@ def rule_chart(
         box = np.array([[left, right, right, left, left], [bottom, bottom, top, top, bottom]])
         layers.append(Line(box[0], box[1], None))
     caption = Text("The rule covers the strong points. Rows that earlier rules took are gone.")
-    if len(set(tested)) > 2:
+    if {table.inputs[int(place)].name for place in rule[:, COLUMN]} - {x.name, y.name}:
         caption = Text(
             "The rule covers the strong points. It tests other columns too, so some points in the "
             "box are faint."

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import zlib
 from collections import deque
 from dataclasses import dataclass, field
 from functools import partial
@@ -32,7 +33,7 @@ from algorithms.methods.trees.engine.tree import Tree, counted
 from algorithms.methods.trees.explain.reasons import GainReasons
 from algorithms.methods.trees.method import Member, depth_setting
 from algorithms.methods.trees.single import SingleTree
-from algorithms.report.blocks import Offer, Reply, Report
+from algorithms.report.blocks import Heading, Offer, Reply, Report
 
 Choices: TypeAlias = dict[str, tuple[str, float | None]]
 """For a node's path, its column and threshold. The root is "", and its second child "1/"."""
@@ -43,12 +44,13 @@ class ManualTree(SingleTree):
     title = N_("Grow a tree by hand")
     about = N_(
         "You choose the splits. Click a leaf to rank its candidates, then click a candidate to "
-        "split on it. The tree is tested like any other, so you can try to beat C4.5."
+        "split on it. You see only a training part of the rows, and the rest score your tree."
     )
     source = "Ware, Frank, Holmes, Hall and Witten, Interactive machine learning (2001)"
     suits = N_("Trying your own idea of the splits, and seeing how it scores on other rows.")
     order = 19
     regresses = True
+    grown_by_hand = True
 
     criterion: Literal["gain", "gain-ratio", "gini"] = setting(
         "gain",
@@ -62,6 +64,7 @@ class ManualTree(SingleTree):
     )
     max_depth: int | None = depth_setting(advanced=True)
     splits: str = setting("", N_("Splits"), editor="hidden")
+    chosen_on: str = setting("", N_("Rows that the splits were chosen on"), editor="hidden")
 
     def grow(self, training: Training) -> Steps[Tree]:
         choices, policy = self._choices(), self.policy(training)
@@ -89,7 +92,13 @@ class ManualTree(SingleTree):
         )
 
     def reasons(self, training: Training, grown: Tree, seed: int) -> GainReasons:
-        return _Choosing(training, self.policy(training), grown, choices=self._choices())
+        return _Choosing(
+            training,
+            self.policy(training),
+            grown,
+            choices=self._choices(),
+            chosen_on=self.chosen_on,
+        )
 
     def objections(self, table: Table) -> tuple[Objection, ...]:
         try:
@@ -104,6 +113,14 @@ class ManualTree(SingleTree):
             return (
                 Text(
                     "Click the leaf, then a candidate in the Explain pane, to make the first split."
+                ),
+            )
+        if self._choices() and self.chosen_on not in ("", _fingerprint(training)):
+            return (
+                Text(
+                    "These splits were chosen while other training rows were in view. If the test "
+                    "now uses some of those rows, its score is too good: remove the first split "
+                    "and grow the tree again."
                 ),
             )
         if len(tree.inner) < len(self._choices()):
@@ -124,6 +141,11 @@ class ManualTree(SingleTree):
             ) from None
 
 
+def _fingerprint(training: Training) -> str:
+    """A short name for the set of rows in view."""
+    return f"{zlib.crc32(np.sort(training.table.ids).tobytes()):08x}"
+
+
 def _test(place: int, column: Column, cut: float | None) -> Floats | None:
     if not column.labelled:
         return None if cut is None else cut_test(place, np.array([cut]))
@@ -137,6 +159,7 @@ class _Choosing(GainReasons):
     """The same working, with clicks that change the tree."""
 
     choices: Choices = field(default_factory=dict)
+    chosen_on: str = ""
 
     def why(self, node: int, column: int | None = None, test: Floats | None = None) -> Report:
         report = super().why(node, column, test)
@@ -169,7 +192,8 @@ class _Choosing(GainReasons):
         if test is None or np.array_equal(test, self.tree.test(node)):
             return report
         split = Offer(Text("Split here"), partial(self._split, node, column, test))
-        return (split, *report)
+        rest = report[1:] if isinstance(report[0], Heading) else report
+        return (Heading(self.contest(node).test_name(column, test)), split, *rest)
 
     def _score(self) -> Text:
         tree = self.tree
@@ -196,6 +220,9 @@ class _Choosing(GainReasons):
         branches = np.array(line[1:], np.int64) - self.tree.first_child[line[:-1]]
         path = "".join(f"{branch}/" for branch in branches)
         kept = {at: split for at, split in self.choices.items() if not at.startswith(path)}
+        here = _fingerprint(self.training)
+        seen = here if not kept or self.chosen_on in ("", here) else "several"
         if choice is not None:
             kept[path] = choice
-        return Reply(settings={"splits": json.dumps(kept, ensure_ascii=False) if kept else ""})
+        splits = json.dumps(kept, ensure_ascii=False) if kept else ""
+        return Reply(settings={"splits": splits, "chosen_on": seen if kept else ""})

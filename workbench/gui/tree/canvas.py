@@ -25,7 +25,7 @@ from algorithms.core.text import format_number
 from algorithms.report.hierarchy import Hierarchy
 from workbench.gui.base import theme
 from workbench.gui.tree.drawing import Drawing
-from workbench.gui.tree.painting import WORDS_FROM, Marks, paint_tree
+from workbench.gui.tree.painting import WORDS_FROM, Highlights, paint_tree
 from workbench.render.language import say, tr
 
 ZOOM_STEP = 1.25
@@ -36,7 +36,7 @@ _LARGEST_FIT = 1.35
 class _TreeItem(pg.GraphicsObject):  # type: ignore[misc]
     """The one item of the scene, whatever the number of nodes."""
 
-    def __init__(self, marks: Marks) -> None:
+    def __init__(self, marks: Highlights) -> None:
         super().__init__()
         self.drawing: Drawing | None = None
         self.marks = marks
@@ -62,7 +62,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def __init__(self) -> None:
         super().__init__(background=None)
-        self.marks = Marks()
+        self.marks = Highlights()
         self.zoom = 1.0
         self.centre = QPointF()
         self.steered = False

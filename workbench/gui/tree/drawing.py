@@ -17,9 +17,10 @@ from workbench.render.language import say, tr
 
 LINE = 16.0
 PAD = 7.0
-BAR_ROW = 22.0
+BAR_ROW = 28.0
 KNOB = 16.0
-_LEAST_BAR = 34.0
+SWATCH = 7.0
+_LEAST_WIDTH = 44.0
 _WIDEST_WORDS = 150.0
 _MEASURED_AT_MOST = 300
 _UNMEASURED_BOX = (132.0, LINE + BAR_ROW)
@@ -27,7 +28,7 @@ _UNMEASURED_LABEL = (124.0, LINE)
 _OPENING_TRIES = 48
 
 
-class Face:
+class Font:
     """A font whose widths hold at any zoom."""
 
     def __init__(self, pixels: int, bold: bool = False) -> None:
@@ -62,9 +63,12 @@ class Face:
 
 
 @dataclass(frozen=True)
-class Words:
+class NodeText:
+    """A node's lines, and the sizes of its box and of its branch's label."""
+
     title: list[str]
     branch: list[str]
+    share: str
     rows: str
     box: tuple[float, float]
     label: tuple[float, float]
@@ -78,8 +82,8 @@ class Drawing:
         self.tree = tree
         self.sideways = sideways
         self.folded = tree.child_count > 0
-        self.title_face, self.branch_face, self.small_face = Face(13, True), Face(12), Face(11)
-        self._words: dict[tuple[int, bool], Words] = {}
+        self.title_font, self.branch_font, self.small_font = Font(13, True), Font(12), Font(11)
+        self._words: dict[tuple[int, bool], NodeText] = {}
         self._tag_width: dict[int, float] = {}
         self.layout = self._laid_out(np.zeros(1, np.int64))
 
@@ -143,7 +147,7 @@ class Drawing:
                 if self.folded[child]:
                     heapq.heappush(waiting, turn(child))
 
-    def words(self, node: int) -> Words:
+    def words(self, node: int) -> NodeText:
         return self._worded(node, len(self.layout.nodes) <= _MEASURED_AT_MOST)
 
     def tag(self, node: int) -> str:
@@ -164,26 +168,49 @@ class Drawing:
         known = np.zeros(0) if values is None else values[np.isfinite(values)]
         return (float(known.min()), float(known.max())) if len(known) else (0.0, 0.0)
 
-    def _worded(self, node: int, measured: bool) -> Words:
+    def _worded(self, node: int, measured: bool) -> NodeText:
         if (node, measured) not in self._words:
             title = say(self.tree.label(node))
             branch = say(self.tree.edge(node)) if node else ""
             weight = float(self.tree.weights[node])
             rows = format_number(round(weight, 0 if weight >= 100 else 1) or weight, 2)
+            share = self._share(node)
+            if self.tree.shares is None:  # the bar shows a mean, so the share stands by the rows
+                share, rows = self._mean(node), f"{rows} ({share})" if share else rows
             box, label = _UNMEASURED_BOX, _UNMEASURED_LABEL
             lines = 2 if measured else 1
-            titles = self.title_face.wrap(
+            titles = self.title_font.wrap(
                 title, _WIDEST_WORDS if measured else box[0] - 2 * PAD, lines
             )
-            branches = self.branch_face.wrap(branch, label[0] - PAD, lines)
+            branches = self.branch_font.wrap(branch, label[0] - PAD, lines)
             if measured:
-                least = _LEAST_BAR + PAD + self.small_face.width(rows)
-                widest = max([least, *map(self.title_face.width, titles)])
+                foot = self.small_font.width(share + rows) + PAD + SWATCH + 3
+                widest = max([_LEAST_WIDTH, foot, *map(self.title_font.width, titles)])
                 box = widest + 2 * PAD, max(len(titles), 1) * LINE + BAR_ROW
-            widest = max(map(self.branch_face.width, branches), default=-PAD)
+            widest = max(map(self.branch_font.width, branches), default=-PAD)
             label = widest + PAD, len(branches) * LINE
-            self._words[node, measured] = Words(titles, branches, rows, box, label)
+            self._words[node, measured] = NodeText(titles, branches, share, rows, box, label)
         return self._words[node, measured]
+
+    def _mean(self, node: int) -> str:
+        """A leaf has its answer for a title, so only the others need this."""
+        values = self.tree.values
+        if values is None or not self.tree.child_count[node] or not abs(values[node]) < 1e9:
+            return ""
+        return format_number(float(f"{values[node]:.3g}"))
+
+    def _share(self, node: int) -> str:
+        """The largest class's share of the node; for a number, the node's share of all rows."""
+        tree = self.tree
+        if tree.shares is None:
+            part, whole = float(tree.weights[node]), float(tree.weights[0])
+        else:
+            part, whole = float(tree.shares[node].max(initial=0)), float(tree.shares[node].sum())
+        if not part > 0 or not whole > 0:
+            return ""
+        # Rounding must not make a mixed node look pure, nor a small one empty.
+        share = part / whole
+        return "<1%" if share < 0.005 else ">99%" if 0.995 <= share < 1 - 1e-9 else f"{share:.0%}"
 
     def _laid_out(self, nodes: Ints) -> Layout:
         if len(nodes) <= _MEASURED_AT_MOST:
@@ -202,7 +229,7 @@ class Drawing:
         counts, first, which = np.unique(self.tree.sizes[nodes[folded]], True, True)
         for count, node in zip(counts.tolist(), nodes[folded[first]].tolist(), strict=True):
             if count not in self._tag_width:
-                self._tag_width[count] = self.small_face.width(self.tag(node)) + 2 * PAD
+                self._tag_width[count] = self.small_font.width(self.tag(node)) + 2 * PAD
         widths = np.array([self._tag_width[count] for count in counts.tolist()])
         sizes[folded, 0], sizes[folded, 1] = widths[which], KNOB + 2
         return sizes

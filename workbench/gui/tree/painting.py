@@ -13,7 +13,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QTransfo
 from algorithms.core.record import Floats, Ints
 from algorithms.core.text import format_number
 from workbench.gui.base import theme
-from workbench.gui.tree.drawing import BAR_ROW, KNOB, LINE, PAD, Drawing, Face
+from workbench.gui.tree.drawing import BAR_ROW, KNOB, LINE, PAD, SWATCH, Drawing, Font
 from workbench.render.language import say, tr
 
 WORDS_FROM = 0.5
@@ -23,11 +23,12 @@ _LONGEST_CURVE = 3_000
 _WIDEST_BRANCH = 11.0
 _LEGEND_AT_MOST = 24
 _CENTRED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
 
 
 @dataclass
-class Marks:
+class Highlights:
     """Nodes that stand out: the chosen one, the one under the pointer, a row's path, and finds."""
 
     chosen: int | None = None
@@ -37,7 +38,7 @@ class Marks:
 
 
 def paint_tree(
-    painter: QPainter, drawing: Drawing, marks: Marks, to_pixels: QTransform, area: QRectF
+    painter: QPainter, drawing: Drawing, marks: Highlights, to_pixels: QTransform, area: QRectF
 ) -> None:
     """`to_pixels` takes the layout into the painter's own units, of which `area` is seen."""
     if min(to_pixels.m11(), to_pixels.m22()) < WORDS_FROM:
@@ -52,7 +53,7 @@ def nodes_in(drawing: Drawing, area: QRectF) -> Ints:
 
 
 def paint_in_full(
-    painter: QPainter, drawing: Drawing, marks: Marks, to_pixels: QTransform, area: QRectF
+    painter: QPainter, drawing: Drawing, marks: Highlights, to_pixels: QTransform, area: QRectF
 ) -> None:
     layout = drawing.layout
     seen = to_pixels.inverted()[0].mapRect(area).adjusted(-150, -90, 150, 90)
@@ -65,7 +66,7 @@ def paint_in_full(
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setTransform(to_pixels, True)
-    brush = _Brush(painter, drawing, marks)
+    brush = _NodePainter(painter, drawing, marks)
     for place, group in zip(branches.tolist(), drawing.groups(layout.nodes[branches]), strict=True):
         if place:
             brush.branch(place, int(group), thin=len(branches) > _CURVES_AT_MOST)
@@ -74,8 +75,8 @@ def paint_in_full(
     painter.restore()
 
 
-class _Brush:
-    def __init__(self, painter: QPainter, drawing: Drawing, marks: Marks) -> None:
+class _NodePainter:
+    def __init__(self, painter: QPainter, drawing: Drawing, marks: Highlights) -> None:
         self.painter, self.drawing, self.marks = painter, drawing, marks
         self.tree, self.layout = drawing.tree, drawing.layout
         self.look = theme.current()
@@ -121,7 +122,7 @@ class _Brush:
             label = QRectF(QPointF(), QPointF(*words.label))
             label.moveCenter(QRectF(*self.layout.labels[place]).center())
             self._plate(label, self.paper, None, 5)
-            self._write(label, words.branch, self.drawing.branch_face, ink)
+            self._write(label, words.branch, self.drawing.branch_font, ink)
 
         if node in self.marks.found:
             self._plate(box.adjusted(-4, -4, 4, 4), QColor("#ffd43b"), None, 10)
@@ -139,16 +140,19 @@ class _Brush:
         elif node == self.marks.hovered:
             border.setColor(QColor(look.ink))
         self._plate(box, fill, border, 10 if leaf else 4)
-        self._write(box.adjusted(0, 4, 0, 4 - BAR_ROW), words.title, self.drawing.title_face, ink)
+        self._write(box.adjusted(0, 4, 0, 4 - BAR_ROW), words.title, self.drawing.title_font, ink)
 
-        foot = QRectF(box.left() + PAD, box.bottom() - 18, box.width() - 2 * PAD, 14)
-        painter.setFont(self.drawing.small_face.font)
+        foot = QRectF(box.left() + PAD, box.bottom() - BAR_ROW + 4, box.width() - 2 * PAD, 14)
+        painter.setFont(self.drawing.small_font.font)
         painter.setPen(QColor(look.muted))
-        if self.tree.shares is None and self.tree.values is None:
-            painter.drawText(foot, _CENTRED, words.rows)
-        else:
-            painter.drawText(foot, _RIGHT, words.rows)
-            self._bar(foot.adjusted(0, 4, -self.drawing.small_face.width(words.rows) - 5, -3), node)
+        painter.drawText(foot, _RIGHT, words.rows)
+        if group >= 0:
+            swatch = QRectF(foot.left(), foot.center().y() - SWATCH / 2, SWATCH, SWATCH)
+            painter.fillRect(swatch, self._tint(self._colour(group), 0.4 if faded else 1))
+        painter.setPen(QColor(ink))
+        painter.drawText(foot.adjusted((SWATCH + 3) * (group >= 0), 0, 0, 0), _LEFT, words.share)
+        if self.tree.shares is not None or self.tree.values is not None:
+            self._bar(QRectF(foot.left(), foot.bottom() + 1, foot.width(), 4), node)
         if not leaf:
             self._tag(QRectF(*self.layout.tags[place]), node)
 
@@ -174,7 +178,7 @@ class _Brush:
         if self.drawing.folded[node]:
             tag = tag.adjusted(1, 1, 0, -1) if self.layout.sideways else tag.adjusted(0, 2, 0, 0)
             self._plate(tag, self._tint(look.accent, 0.16), None, KNOB / 2)
-            self._write(tag, [self.drawing.tag(node)], self.drawing.small_face, look.ink)
+            self._write(tag, [self.drawing.tag(node)], self.drawing.small_font, look.ink)
         elif node in (self.marks.hovered, self.marks.chosen):
             self._plate(tag.adjusted(1, 1, -1, -1), self.paper, QPen(QColor(look.muted)), KNOB / 2)
             self.painter.drawLine(tag.center() - QPointF(3.5, 0), tag.center() + QPointF(3.5, 0))
@@ -184,7 +188,7 @@ class _Brush:
         self.painter.setBrush(fill)
         self.painter.drawRoundedRect(area, radius, radius)
 
-    def _write(self, area: QRectF, lines: Sequence[str], face: Face, ink: str | QColor) -> None:
+    def _write(self, area: QRectF, lines: Sequence[str], face: Font, ink: str | QColor) -> None:
         self.painter.setFont(face.font)
         self.painter.setPen(QColor(ink))
         top = area.center().y() - len(lines) * LINE / 2
@@ -209,7 +213,7 @@ def _channels(colour: QColor) -> tuple[int, int, int]:
 
 
 def paint_sketch(
-    painter: QPainter, drawing: Drawing, marks: Marks, to_pixels: QTransform, area: QRectF
+    painter: QPainter, drawing: Drawing, marks: Highlights, to_pixels: QTransform, area: QRectF
 ) -> None:
     """Lines and coloured blocks. What would fall on the same pixels is drawn once."""
     layout, look = drawing.layout, theme.current()
@@ -286,7 +290,7 @@ def legend_entries(
     drawing: Drawing, width: float, most_rows: int
 ) -> list[tuple[QRectF, int | None, str]]:
     """Where each entry goes, with its group and words. Classes that do not fit are counted."""
-    tree, face = drawing.tree, drawing.branch_face
+    tree, face = drawing.tree, drawing.branch_font
     entries: list[tuple[int | None, str]] = []
     if tree.shares is not None:
         names = enumerate(tree.names[:_LEGEND_AT_MOST])
@@ -308,6 +312,12 @@ def legend_entries(
     if tree.shares is not None and len(placed) < len(tree.names):
         more = tr("+{count} more", count=len(tree.names) - len(placed))
         placed.append((QRectF(x, row * (LINE + 2), 70, LINE + 2), None, more))
+        return placed
+    key = (
+        tr("% = share of all rows") if tree.shares is None else tr("% = share of the largest class")
+    )
+    if x + face.width(key) <= width:
+        placed.append((QRectF(x, row * (LINE + 2), face.width(key), LINE + 2), None, key))
     return placed
 
 
@@ -315,7 +325,7 @@ def paint_legend(
     painter: QPainter, drawing: Drawing, entries: list[tuple[QRectF, int | None, str]]
 ) -> None:
     look = theme.current()
-    painter.setFont(drawing.branch_face.font)
+    painter.setFont(drawing.branch_font.font)
     painter.setPen(QColor(look.muted))
     for area, group, words in entries:
         if group is not None:

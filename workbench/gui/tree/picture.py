@@ -8,9 +8,9 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QTransform
 
 from workbench.gui.base import theme
-from workbench.gui.tree.drawing import Drawing, Face
+from workbench.gui.tree.drawing import Drawing, Font
 from workbench.gui.tree.painting import (
-    Marks,
+    Highlights,
     legend_entries,
     paint_in_full,
     paint_legend,
@@ -32,7 +32,7 @@ def natural_size(drawing: Drawing) -> QSize:
     return QSize(math.ceil(width * scale), math.ceil(height * scale))
 
 
-def paint(painter: QPainter, drawing: Drawing, marks: Marks, area: QRectF) -> None:
+def paint(painter: QPainter, drawing: Drawing, marks: Highlights, area: QRectF) -> None:
     look, title = theme.current(), say(drawing.tree.title)
     width, height = _page(drawing)
     scale = min(area.width() / width, area.height() / height)
@@ -43,7 +43,7 @@ def paint(painter: QPainter, drawing: Drawing, marks: Marks, area: QRectF) -> No
     painter.translate(-width / 2, -height / 2)
 
     body = QRectF(0, _HEAD, *_body(drawing))
-    lit, (tree_width, tree_height) = Marks(path=marks.path), drawing.layout.size
+    lit, (tree_width, tree_height) = Highlights(path=marks.path), drawing.layout.size
     if len(drawing.layout.nodes) <= IN_FULL_AT_MOST:
         centred = QTransform.fromTranslate((width - tree_width) / 2, _HEAD)
         paint_in_full(painter, drawing, lit, centred, body)
@@ -52,7 +52,7 @@ def paint(painter: QPainter, drawing: Drawing, marks: Marks, area: QRectF) -> No
         paint_sketch(painter, drawing, lit, squeezed, body)
         title = tr("{title} (too many nodes to label; fold some to see words)", title=title)
 
-    face = Face(15, True)
+    face = Font(15, True)
     painter.setFont(face.font)
     painter.setPen(QColor(look.ink))
     heading = "".join(face.wrap(title, width - 20, 1))

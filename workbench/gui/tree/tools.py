@@ -5,6 +5,7 @@ from __future__ import annotations
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QLineEdit, QSpinBox, QToolButton, QWidget
 
+from workbench.gui.base.widgets import icon_tool
 from workbench.render.language import tr
 
 
@@ -30,8 +31,8 @@ class Tools(QWidget):
         self.search.setClearButtonEnabled(True)
         self.search.setMinimumWidth(70)
         self.finds = QLabel()
-        self.zoom_out = _button("−", tr("Zoom out"))
-        self.zoom_in = _button("+", tr("Zoom in"))
+        self.zoom_out = icon_tool("zoom-out", tr("Zoom out"))
+        self.zoom_in = icon_tool("zoom-in", tr("Zoom in"))
         self.fit = _button(tr("Fit"), tr("Fit the unfolded nodes in the view"))
 
         row = QHBoxLayout(self)
@@ -59,5 +60,5 @@ def _button(words: str, tip: str) -> QToolButton:
     button = QToolButton()
     button.setText(words)
     button.setToolTip(tip)
-    button.setAccessibleName(words if len(words) > 1 else tip)
+    button.setAccessibleName(words)
     return button

@@ -15,7 +15,7 @@ from workbench.gui.base import theme
 from workbench.gui.tree import picture
 from workbench.gui.tree.canvas import ZOOM_STEP, Canvas
 from workbench.gui.tree.drawing import Drawing
-from workbench.gui.tree.guides import Legend, Minimap, OutlineModel, Search
+from workbench.gui.tree.navigation import Legend, Minimap, OutlineModel, Search
 from workbench.gui.tree.painting import WORDS_FROM, nodes_in
 from workbench.gui.tree.tools import Tools
 from workbench.render.language import say, tr

@@ -13,7 +13,7 @@ from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Table
 from algorithms.core.text import Text, format_number
 from algorithms.methods.trees.c50.rule_set import RuleSet
-from algorithms.methods.trees.explain.listings import rule_heads, rules_caption
+from algorithms.methods.trees.explain.listings import RULE_FORMATS, rule_heads, rules_caption
 from algorithms.methods.trees.explain.wording import Wording, amount
 from algorithms.plots.batches import gathered
 from algorithms.report.blocks import Cell, Grid, Reply, Report
@@ -118,7 +118,14 @@ def _grid(rules: RuleSet, words: Wording, table: Table, count: int) -> Grid:
         for rule in range(count)
     ]
     click = partial(_clicked, rules, words, table)
-    return Grid(Text("Rule set"), rule_heads(), cells, on_cell=click, caption=rules_caption())
+    return Grid(
+        Text("Rule set"),
+        rule_heads(),
+        cells,
+        on_cell=click,
+        caption=rules_caption(),
+        formats=RULE_FORMATS,
+    )
 
 
 def _clicked(rules: RuleSet, words: Wording, table: Table, rule: int, _: int) -> Reply:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -16,10 +16,11 @@ from algorithms.methods.trees.engine.tree import Tree, sums_at
 from algorithms.methods.trees.explain.conditions import Condition
 from algorithms.methods.trees.explain.wording import Wording, rule_words
 from algorithms.methods.trees.explain.working import Measure
-from algorithms.report.blocks import Cell, Grid, Reply, Report
+from algorithms.report.blocks import Cell, Format, Grid, Reply, Report
 from algorithms.report.chart import Axis, Bars, Chart
 
 _BARS_AT_MOST = 20
+RULE_FORMATS: Mapping[int, Format] = {3: "percent", 4: "percent", 5: 2}
 
 
 def rules_grid(words: Wording, on_leaf: Callable[[int], Reply]) -> Grid:
@@ -53,6 +54,7 @@ def rules_grid(words: Wording, on_leaf: Callable[[int], Reply]) -> Grid:
         cells,
         on_cell=lambda row, _: on_leaf(int(leaves[row])),
         caption=rules_caption() if tree.class_count else Text("Click a rule to select its rows."),
+        formats=RULE_FORMATS if tree.class_count else {3: "percent"},
     )
 
 
@@ -119,7 +121,12 @@ def usage(tree: Tree) -> Floats:
 
 
 def ranked_columns(
-    title: Text, names: Sequence[str], heads: Sequence[Label], figures: Floats, caption: Text
+    title: Text,
+    names: Sequence[str],
+    heads: Sequence[Label],
+    figures: Floats,
+    caption: Text,
+    shares: bool = True,
 ) -> tuple[Chart, Grid]:
     """Bars of the first of `figures` for the leading columns, and a grid of them all."""
     order = np.argsort(-figures[:, 0], kind="stable")
@@ -129,7 +136,8 @@ def ranked_columns(
     chart = Chart(
         title, Axis(heads[0]), Axis("", ranked[: len(top)], reverse=True), [bars], caption
     )
-    return chart, Grid(Text("Columns"), heads, figures[order], ranked)
+    formats: dict[int, Format] = dict.fromkeys(range(len(heads) * shares), "percent")
+    return chart, Grid(Text("Columns"), heads, figures[order], ranked, formats=formats)
 
 
 def row_path(words: Wording, row: Table) -> Report:
@@ -148,7 +156,7 @@ def row_path(words: Wording, row: Table) -> Report:
             "and their answers are averaged.",
             count=len(leaves),
         ),
-        Grid(Text("Leaves"), [Text("Answer"), Text("Share")], ends),
+        Grid(Text("Leaves"), [Text("Answer"), Text("Share")], ends, formats={1: "percent"}),
         *path,
     )
 

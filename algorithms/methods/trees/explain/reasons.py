@@ -47,6 +47,8 @@ from algorithms.report.chart import Axis, Chart, Handle
 from algorithms.report.hierarchy import Hierarchy
 from algorithms.report.question import Choice, Number, Question
 
+_TINT = 0.2
+
 
 class Reasons(Protocol):
     """A method's account of the nodes of its grown tree."""
@@ -115,7 +117,7 @@ class GainReasons:
         contest = self.contest(node)
         column = contest.ranked[0] if column is None else column
         test = self._test(node, column) if test is None else test
-        return (*self.verdict(node), self.ranking(node), *self.working(node, column, test))
+        return (*self.verdict(node), self.ranking(node, column), *self.working(node, column, test))
 
     def stop(self, node: int) -> Text | None:
         """Why a leaf did not even try to split, if it did not."""
@@ -161,7 +163,8 @@ class GainReasons:
             )
         return tuple(said)
 
-    def ranking(self, node: int) -> Grid:
+    def ranking(self, node: int, shown: int | None = None) -> Grid:
+        """The node's own split is in bold, and the column whose working is `shown` is tinted."""
         contest, policy = self.contest(node), self.policy
         ranked, scores = contest.ranked, contest.scores[contest.ranked]
         heads: list[Label] = [Text("Gain")]
@@ -191,6 +194,7 @@ class GainReasons:
             names,
             faded=np.outer(out, across),
             strong=np.outer(won, across),
+            shade=np.outer(np.equal(ranked, -1 if shown is None else shown), across) * _TINT,
             on_cell=lambda row, _: self.picked(node, ranked[row]),
             caption=self.caption(node),
         )
@@ -257,7 +261,7 @@ class GainReasons:
         place = int(np.clip(np.searchsorted(distinct, x, "right"), 1, len(distinct) - 1))
         cut = midpoint(distinct[place - 1], distinct[place])
         test = self.contest(node).cut_at(column, cut)
-        return Reply(explain=(*self.working(node, column, test), self.ranking(node)))
+        return Reply(explain=(*self.working(node, column, test), self.ranking(node, column)))
 
     def missing_rows(self, node: int) -> Report:
         """Where the node sends a row that lacks the tested value."""

@@ -143,7 +143,9 @@ class Forest(TreeModel):
         title = Text("What each column contributes")
         return (
             Beside(
-                listings.ranked_columns(title, self.names, heads, figures[:, np.newaxis], caption)
+                listings.ranked_columns(
+                    title, self.names, heads, figures[:, np.newaxis], caption, way == 0
+                )
             ),
         )
 

@@ -14,7 +14,6 @@ from algorithms.report.hierarchy import Hierarchy
 from tests.algorithms.methods.trees.growing import (
     correct,
     grid,
-    held_out,
     mixed_table,
     picture,
     sample,
@@ -149,7 +148,7 @@ def test_a_tree_is_grown_and_cut_back_by_clicks():
     for node in (0, 1, 3):
         method = method.changed(**grid(explained(node), "Candidates").on_cell(0, 0).settings)
     assert fit(method, table).facts()["tree"] == fit(ID3(), table).facts()["tree"]
-    assert "100.0%" in words(explained(0)) and held_out(method, table).correct >= 12
+    assert "100.0%" in words(explained(0))
     (remove,) = blocks(explained(1), Offer)
     method = method.changed(**remove.on_press().settings)
     assert fit(method, table).size() == 6

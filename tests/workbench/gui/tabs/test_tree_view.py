@@ -103,7 +103,7 @@ def test_the_calculator_works_before_any_tree(namu):
     namu.open("sample:iris")
     namu.go("tree")
     report = namu.view("calculator")
-    for typed, shown in (("9 5", "0.459"), ("9 five", "five is not a count"), ("1 1 2", "1.5")):
+    for typed, shown in (("9 5", "0.459"), ("9 five", "“five” is not a count"), ("1 1 2", "1.5")):
         entry = namu.tab.pane.options.controls["counts"]
         entry.selectAll()
         QTest.keyClicks(entry, typed)
@@ -152,6 +152,11 @@ def test_a_student_grows_a_tree_by_hand(namu):
         namu.click_cell(namu.grids(namu.tab.explain.report)[0], 0, 0)
     assert labels(tree, [0, 1, 3]) == ["outlook", "humidity", "windy"]
     assert len(tree.drawing.layout.nodes) == 8 and "100" in explanation(namu)
+
+
+def test_nodes_give_the_share_of_their_largest_class(namu):
+    drawing = grown(namu, "weather", "id3").drawing
+    assert [drawing.words(node).share for node in range(3)] == ["64%", "60%", "100%"]
 
 
 def test_a_forest_shows_the_member_that_is_picked(namu):

@@ -27,7 +27,13 @@ from algorithms.report.hierarchy import Hierarchy
 from workbench.gui.base import theme
 from workbench.gui.tree.canvas import Canvas, node_tip, swatch
 from workbench.gui.tree.drawing import Drawing
-from workbench.gui.tree.painting import Marks, legend_entries, nodes_in, paint_legend, paint_sketch
+from workbench.gui.tree.painting import (
+    Highlights,
+    legend_entries,
+    nodes_in,
+    paint_legend,
+    paint_sketch,
+)
 from workbench.render.language import say, tr
 
 Index = QModelIndex | QPersistentModelIndex
@@ -81,7 +87,7 @@ class Minimap(QWidget):
             self._sketch.setDevicePixelRatio(self.devicePixelRatioF())
             self._sketch.fill(QColor(look.panel))
             with QPainter(self._sketch) as painter:
-                paint_sketch(painter, drawing, Marks(), to_pixels, area)
+                paint_sketch(painter, drawing, Highlights(), to_pixels, area)
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._sketch)
             inside = area.adjusted(0, 0, -1, -1)
