@@ -194,7 +194,7 @@ class GainReasons:
             names,
             faded=np.outer(out, across),
             strong=np.outer(won, across),
-            shade=np.outer(np.equal(ranked, -1 if shown is None else shown), across) * _TINT,
+            shade=np.outer([_TINT * (column == shown) for column in ranked], across),
             on_cell=lambda row, _: self.picked(node, ranked[row]),
             caption=self.caption(node),
         )
