@@ -113,11 +113,14 @@ class Driver:
         return self.tab.run
 
     def view(self, key):
-        pane = self.tab.pane
-        if pane.strip.isVisible():
-            self.press(pane.buttons[key])
+        strip = self.tab.pane.strip
+        group = next(name for name, views in strip.groups.items() if key in [v.key for v in views])
+        if strip.group_buttons[group].isVisible() and not strip.group_buttons[group].isChecked():
+            self.press(strip.group_buttons[group])
+        if strip.buttons[key].isVisible():
+            self.press(strip.buttons[key])
         else:
-            pane.view_list.activated.emit(list(pane.views).index(key))
+            strip.list.activated.emit(strip.list.findData(key))
             settle()
         return self.tab.pane.report
 

@@ -40,7 +40,8 @@ class Points:
 
     `groups` colours by index and `names` are the groups' legend; `values` colours by a ramp.
     `name` is one legend entry for the whole layer. `strength` fades points, from 0 to 1.
-    `image` gives the small picture shown while the pointer is on a point.
+    `image` gives the small picture shown while the pointer is on a point, and `row_name`
+    its row's name, which row_names.py fills in.
     """
 
     x: Floats
@@ -54,6 +55,7 @@ class Points:
     sizes: Floats | None = None
     strength: Floats | None = None
     image: Callable[[int], Floats] | None = None
+    row_name: Callable[[int], str] | None = None
 
 
 @dataclass(frozen=True, eq=False)

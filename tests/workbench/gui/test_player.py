@@ -69,7 +69,7 @@ def test_a_replay_is_saved_as_a_gif(namu, answer_dialogs, tmp_path):
     namu.go("reduce")
     run = namu.run("pca")
     answer_dialogs(tmp_path / "replay.gif")
-    namu.press("GIF…")
+    namu.press("Save the replay as a GIF")
     with Image.open(tmp_path / "replay.gif") as gif:
         assert gif.n_frames == run.step_count
 

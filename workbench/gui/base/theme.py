@@ -15,7 +15,7 @@ _DARK_GROUPS = (
     "#4ba3e3", "#f0b030", "#2cc29a", "#e394c0", "#f5803c", "#a5dcfb",
     "#d65f8f", "#c9c95a", "#9a8cf0", "#7fd6c7", "#d078c2", "#c39a72",
 )  # fmt: skip
-SHAPES = ("o", "t1", "s", "d", "t", "p", "star", "+", "t2", "x", "t3", "h")
+SHAPES = ("o", "t1", "s", "d", "t", "+", "star", "x", "t2", "t3", "p", "h")
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import html
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -35,6 +37,7 @@ Action = tuple[str, Callable[[], object]]
 
 _SIGNS = {"info": "info", "warning": "triangle-alert", "error": "circle-alert"}
 _MOST_NOTICES = 200
+_NUMBER = re.compile(r"\d+([.,]\d+)*(e[-+]?\d+)?")
 
 
 def label(text: str = "", tone: str | None = None, *, wrap: bool = True) -> QLabel:
@@ -52,6 +55,20 @@ def label(text: str = "", tone: str | None = None, *, wrap: bool = True) -> QLab
 def tip(text: str) -> str:
     """A tooltip that shows this very text."""
     return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>" if text else ""
+
+
+def shortened(text: str, metrics: QFontMetrics, width: int, *, middle: bool = False) -> str:
+    """Cut to fit, but never inside a number, whose remains would read as another number."""
+    mode = Qt.TextElideMode.ElideMiddle if middle else Qt.TextElideMode.ElideRight
+    shown = metrics.elidedText(text, mode, width)
+    start, cut, end = shown.partition("…")
+    if shown == text or not cut or cut in text:
+        return shown
+    left, right = len(start), len(text) - len(end)
+    for number in _NUMBER.finditer(text):
+        left = number.start() if number.start() < left < number.end() else left
+        right = number.end() if number.start() < right < number.end() else right
+    return f"{text[:left]}…{text[right:]}"
 
 
 def caption(text: str) -> str:

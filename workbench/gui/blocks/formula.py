@@ -18,7 +18,6 @@ from workbench.render.language import say
 from workbench.render.text import formula_text, number_in_formula
 
 _PADDING = 8
-_GREEK = re.compile("([Α-ω]+)")
 _RELATION = re.compile(" [=≈←] ")
 _SIGN = re.compile(" [=≈≤≥<>+−×·→←] ")
 _BETWEEN_CLAUSES = re.compile(r"(\n| {2,})")
@@ -38,8 +37,7 @@ class _Box:
 def _typeset(part: Part, size: float) -> _Box:
     match part:
         case str() | Text():
-            runs = _GREEK.split(say(part).replace("\n", ""))
-            return _side_by_side([_words(run, size) for run in runs if run])
+            return _words(say(part).replace("\n", ""), size)
         case tuple():
             return _side_by_side([_typeset(each, size) for each in part])
         case Fraction():
@@ -60,8 +58,6 @@ def _typeset(part: Part, size: float) -> _Box:
 
 def _words(text: str, size: float) -> _Box:
     font = sized_font(size)
-    if _GREEK.fullmatch(text):  # Korean fonts draw these poorly
-        font.setFamilies(["Cambria", "Times New Roman", "DejaVu Serif", *font.families()])
     metrics = QFontMetricsF(font)
 
     def draw(painter: QPainter, x: float, y: float) -> None:

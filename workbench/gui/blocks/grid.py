@@ -1,173 +1,143 @@
-"""A grid of any size: a plain table, or a heat map when its cells are shaded."""
+"""A grid of any size: a plain table, or a heat map when its cells are shaded. Where room is short,
+headings wrap and names are cut, but a number never is."""
 
 from __future__ import annotations
 
-import math
-import numbers
+from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
-from PySide6.QtCore import (
-    QAbstractTableModel,
-    QModelIndex,
-    QPersistentModelIndex,
-    QRect,
-    QSize,
-    Qt,
-    Signal,
-)
+from PySide6.QtCore import QModelIndex, QRect, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QSizePolicy, QTableView, QWidget
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QHeaderView,
+    QSizePolicy,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
 
 from algorithms.report.blocks import Grid
 from workbench.gui.base import theme
 from workbench.gui.base.style import sized_font
-from workbench.gui.base.widgets import in_view, label, stack, tip
-from workbench.render.cells import CellTexts, cell_text
+from workbench.gui.base.widgets import in_view, label, stack
+from workbench.gui.blocks.grid_model import (
+    PADDING,
+    GridModel,
+    Index,
+    draw_line,
+    is_figure,
+    is_matrix,
+)
 from workbench.render.language import say, tr
 
-Index = QModelIndex | QPersistentModelIndex
-_Role, _Align = Qt.ItemDataRole, Qt.AlignmentFlag
-_ACROSS = Qt.Orientation.Horizontal
-_BRIEF_ROWS = 6
+_Align, _Bar = Qt.AlignmentFlag, Qt.ScrollBarPolicy
+_ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 _WHOLE_ROWS, _MEASURED, _SORTED_ROWS = 30, 60, 20_000
+_HEADING_LINES, _HEADING_SIZE = 3, 0.92
+_SHORT_NAME, _LONG_NAME = 72, 170
 
 
-class GridModel(QAbstractTableModel):
-    def __init__(self, grid: Grid, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.grid, self.texts = grid, CellTexts(grid)
-        self.order: list[int] | None = None
-        self.numbers_fit = True
-        self._bold = sized_font(bold=True)
-
-    def rowCount(self, parent: Index | None = None) -> int:
-        return len(self.grid.cells)
-
-    def columnCount(self, parent: Index | None = None) -> int:
-        return len(self.grid.columns)
-
-    def source_row(self, row: int) -> int:
-        return row if self.order is None else self.order[row]
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        if role not in (_Role.DisplayRole, _Role.ToolTipRole):
-            return None
-        if orientation == _ACROSS:
-            text = say(self.grid.columns[section])
+def _wrapped(text: str, metrics: QFontMetrics, width: int) -> list[str]:
+    """A heading's lines, broken at spaces. The last takes whatever remains."""
+    lines = [""]
+    for word in text[:200].split():
+        longer = f"{lines[-1]} {word}".strip()
+        full = metrics.horizontalAdvance(longer) > width - 2 * PADDING
+        if full and lines[-1] and len(lines) < _HEADING_LINES:
+            lines.append(word)
         else:
-            text = say(self.grid.rows[self.source_row(section)]) if self.grid.rows else ""
-        return text if role == _Role.DisplayRole else tip(text)
-
-    def data(self, index: Index, role: int = 0) -> Any:
-        grid, row, column = self.grid, self.source_row(index.row()), index.column()
-        if role == _Role.DisplayRole:
-            return self.texts(row, column) if self.numbers_fit else ""
-        if role == _Role.ToolTipRole:
-            return tip(cell_text(grid.cells[row][column], 6))
-        if role == _Role.TextAlignmentRole:
-            number = isinstance(grid.cells[row][column], numbers.Real)
-            side = _Align.AlignRight if number else _Align.AlignLeft
-            return _Align.AlignVCenter | (
-                _Align.AlignHCenter if grid.shade is not None and number else side
-            )
-        if role == _Role.BackgroundRole and grid.shade is not None:
-            return _tinted(float(grid.shade[row, column]))
-        if role == _Role.ForegroundRole and grid.faded is not None and grid.faded[row, column]:
-            return QColor(theme.current().neutral)
-        if role == _Role.FontRole and grid.strong is not None and grid.strong[row, column]:
-            return self._bold
-        return None
-
-    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
-        def key(row: int) -> tuple[bool, Any]:
-            cell = self.grid.cells[row][column]
-            if isinstance(cell, numbers.Real) and not math.isnan(cell):
-                return False, cell
-            return True, cell_text(cell)
-
-        self.beginResetModel()
-        reverse = order == Qt.SortOrder.DescendingOrder
-        self.order = (
-            None if column < 0 else sorted(range(self.rowCount()), key=key, reverse=reverse)
-        )
-        if self.order is not None:  # blanks go last either way
-            self.order.sort(key=lambda row: key(row) == (True, ""))
-        self.endResetModel()
+            lines[-1] = longer
+    return lines
 
 
-def _tinted(shade: float) -> QColor | None:
-    if math.isnan(shade):
-        return None
-    colour = theme.current().colour(0 if shade > 0 else 4)
-    colour.setAlphaF(min(abs(shade), 1.0) * 0.62)
-    return colour
-
-
-class _Header(QHeaderView):
-    """Turns its names upright when the columns are too narrow for them."""
+class _Headings(QHeaderView):
+    """The names of the columns or of the rows. `upright` turns them, for narrow columns."""
 
     upright = False
 
     def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
-        if not self.upright:
-            return super().paintSection(painter, rect, section)
-        painter.fillRect(rect, QColor(theme.current().panel))
-        _draw_upright(painter, rect, self.model().headerData(section, _ACROSS, _Role.DisplayRole))
+        model, colours = self.model(), theme.current()
+        assert isinstance(model, GridModel)
+        text = model.headerData(section, self.orientation())
+        painter.save()
+        if self.orientation() == _DOWN:
+            painter.setFont(sized_font())
+            painter.setPen(QColor(colours.ink))
+            draw_line(painter, rect, text, _Align.AlignLeft)
+        else:
+            painter.setFont(sized_font(_HEADING_SIZE))
+            painter.setPen(QColor(colours.muted))
+            self._draw_column_name(painter, rect, text, model.alignment(section))
+        painter.restore()
+        rule = colours.edge if self.orientation() == _ACROSS else colours.hover
+        painter.fillRect(rect.left(), rect.bottom(), rect.width(), 1, QColor(rule))
+
+    def _draw_column_name(
+        self, painter: QPainter, rect: QRect, text: str, side: Qt.AlignmentFlag
+    ) -> None:
+        if self.upright:
+            painter.translate(rect.bottomLeft())
+            painter.rotate(-90)
+            return draw_line(
+                painter, QRect(0, 0, rect.height(), rect.width()), text, _Align.AlignLeft
+            )
+        height = painter.fontMetrics().height()
+        for up, line in enumerate(reversed(_wrapped(text, painter.fontMetrics(), rect.width()))):
+            top = rect.bottom() - 3 - (up + 1) * height
+            draw_line(painter, QRect(rect.left(), top, rect.width(), height), line, side)
 
 
-def _draw_upright(painter: QPainter, rect: QRect, text: str) -> None:
-    painter.save()
-    painter.translate(rect.bottomLeft())
-    painter.rotate(-90)
-    painter.setFont(sized_font(0.88))
-    _draw_text(painter, QRect(0, 0, rect.height(), rect.width()), text, _Align.AlignVCenter)
-    painter.restore()
+class _Cells(QStyledItemDelegate):
+    too_narrow = Signal(int, str)
 
+    def __init__(self, table: QTableView, model: GridModel) -> None:
+        super().__init__(table)
+        self._table, self._model = table, model
 
-def _draw_text(
-    painter: QPainter, rect: QRect, text: str, alignment: Any, colour: Any = None
-) -> None:
-    inner = rect.adjusted(4, 0, -4, 0)
-    painter.setPen(colour or QColor(theme.current().ink))
-    shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, inner.width())
-    painter.drawText(inner, alignment, shown)
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        rect, colours = option.rect, theme.current()
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(rect, QColor(colours.tint))
+        painter.fillRect(rect.left(), rect.bottom(), rect.width(), 1, QColor(colours.hover))
+        whole = rect.left() >= 0 and rect.right() <= self._table.viewport().width() + PADDING
+        if not self._model.paint_cell(painter, rect, index, whole=whole):
+            self.too_narrow.emit(index.column(), index.data())
 
 
 class GridWidget(QWidget):
+    """`least_width` shows every number and enough of each name; `best_width` shows all in full."""
+
     asked = Signal(object)
 
-    def __init__(self, grid: Grid, *, brief: bool = False) -> None:
-        """A `brief` grid scrolls after a few rows, so that what follows it stays in view."""
+    def __init__(self, grid: Grid) -> None:
         super().__init__()
-        self._brief = brief and len(grid.cells) > _BRIEF_ROWS + 2
         self.grid, self.table = grid, QTableView()
         self.model = GridModel(grid, self)
-        self._header = _Header(_ACROSS, self.table)
+        self.long = len(grid.cells) > _WHOLE_ROWS
+        self._header, self._names = _Headings(_ACROSS, self.table), _Headings(_DOWN, self.table)
         self._metrics = QFontMetrics(sized_font(bold=grid.strong is not None))
+        self._small = QFontMetrics(sized_font(_HEADING_SIZE))
+        self._refit = QTimer(self, singleShot=True, interval=0)
+        self._refit.timeout.connect(self._fit)
         self._set_up_table()
         self._notes = label(say(grid.title), "heading"), label(say(grid.caption or ""), "muted")
         self._notes[1].setFont(sized_font(0.9))
         self.setLayout(layout := stack(self._notes[0], self.table, self._notes[1], gap=3))
         for note in self._notes:
             note.setVisible(bool(note.text()))
-        self.long = len(grid.cells) > _WHOLE_ROWS and not self._brief
         layout.setStretch(1, 1) if self.long else layout.addStretch(1)
-        shown = range(min(len(grid.columns), _MEASURED))
-        self._cell_widths = [
-            self._widest([self.model.texts(row, n) for row in range(len(grid.cells))[:_MEASURED]])
-            for n in shown
-        ]
-        self._name_widths = [self._widest([say(grid.columns[n])]) for n in shown]
-        self._row_names = self._widest([say(name) for name in (grid.rows or [])[:_MEASURED]])
-        self._fit(600)
+        self._measure()
+        self._fit()
 
     def sizeHint(self) -> QSize:
-        return QSize(160, super().sizeHint().height())
+        return QSize(40, super().sizeHint().height())
 
     def resizeEvent(self, event: object) -> None:
-        self._fit(self.width())
+        self._fit()
 
     def paint_into(self, painter: QPainter) -> None:
         """Draw the cells in view as vectors, at the painter's origin."""
@@ -184,116 +154,142 @@ class GridWidget(QWidget):
             for column in columns:
                 index = model.index(row, column)
                 cell = table.visualRect(index).translated(frame.topLeft())
-                painter.fillRect(
-                    cell, index.data(_Role.BackgroundRole) or Qt.GlobalColor.transparent
+                model.paint_cell(
+                    painter, cell, index, whole=cell.right() <= frame.right() + PADDING
                 )
-                painter.setFont(index.data(_Role.FontRole) or table.font())
-                alignment, colour = (
-                    model.data(index, _Role.TextAlignmentRole),
-                    index.data(_Role.ForegroundRole),
-                )
-                _draw_text(painter, cell, index.data(), alignment, colour)
-                painter.setFont(table.font())
                 if row == rows[0] and not self._header.isHidden():
                     above = QRect(cell.left(), table.y(), cell.width(), self._header.height())
-                    name = model.headerData(column, _ACROSS, _Role.DisplayRole)
-                    painter.fillRect(above, QColor(theme.current().panel))
-                    if self._header.upright:
-                        _draw_upright(painter, above, name)
-                    else:
-                        _draw_text(painter, above, name, _Align.AlignCenter)
+                    self._header.paintSection(painter, above, column)
                 if column == columns[0] and self.grid.rows:
                     beside = QRect(table.x(), cell.top(), frame.left() - table.x(), cell.height())
-                    name = model.headerData(row, Qt.Orientation.Vertical, _Role.DisplayRole)
-                    _draw_text(painter, beside, name, _Align.AlignVCenter)
+                    self._names.paintSection(painter, beside, row)
 
     def _set_up_table(self) -> None:
         grid, table = self.grid, self.table
+        table.setObjectName("grid")
         table.setHorizontalHeader(self._header)
+        table.setVerticalHeader(self._names)
         table.setModel(self.model)
+        table.setItemDelegate(cells := _Cells(table, self.model))
+        cells.too_narrow.connect(self._widen)
         table.setAccessibleName(say(grid.title) or tr("Table"))
-        table.setWordWrap(False)
+        table.setShowGrid(False)
         table.setTabKeyNavigation(False)
         table.setCornerButtonEnabled(False)
         table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        table.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        table.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
-        for header in (self._header, table.verticalHeader()):
+        tall = QSizePolicy.Policy.Expanding if self.long else QSizePolicy.Policy.Fixed
+        table.setSizePolicy(QSizePolicy.Policy.Ignored, tall)
+        table.setVerticalScrollBarPolicy(
+            _Bar.ScrollBarAsNeeded if self.long else _Bar.ScrollBarAlwaysOff
+        )
+        for header in (self._header, self._names):
             header.setMinimumSectionSize(8)
-            header.setHighlightSections(False)
-            header.setTextElideMode(Qt.TextElideMode.ElideRight)
-        table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        table.verticalHeader().setVisible(bool(grid.rows))
+        self._names.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self._names.setVisible(bool(grid.rows))
         self._header.setVisible(any(say(name) for name in grid.columns[:_MEASURED]))
         if grid.shade is None and 2 < len(grid.cells) <= _SORTED_ROWS:
             self._header.setSectionsClickable(True)
             self._header.sectionClicked.connect(self._sort)
-        if grid.on_cell is not None:
-            table.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
-            table.clicked.connect(self._chosen)
-            table.activated.connect(self._chosen)
+        if grid.on_cell is None:
+            return table.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
+        table.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        table.clicked.connect(self._chosen)
+        table.activated.connect(self._chosen)
+        if not is_matrix(grid):
+            table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+            self._names.setSectionsClickable(True)
+            self._names.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+            self._names.sectionClicked.connect(self._name_chosen)
 
     def _sort(self, column: int) -> None:
         self.model.sort(column, self._header.sortIndicatorOrder())
+
+    def _name_chosen(self, row: int) -> None:
+        self._chosen(self.model.index(row, 0))
 
     def _chosen(self, index: QModelIndex) -> None:
         assert self.grid.on_cell is not None
         row = self.model.source_row(index.row())
         self.asked.emit(partial(self.grid.on_cell, row, index.column()))
 
-    def _widest(self, texts: list[str]) -> int:
-        return max((self._metrics.horizontalAdvance(text[:200]) for text in texts), default=0) + 16
+    def _widest(self, texts: Sequence[str], metrics: QFontMetrics | None = None) -> int:
+        widths = ((metrics or self._metrics).horizontalAdvance(text[:200]) for text in texts)
+        return max(widths, default=0) + 2 * PADDING + 2
 
-    def _fit(self, width: int) -> None:
-        """Size columns to their contents; squeeze the names, then long text, to fit the pane."""
-        grid, table, px = self.grid, self.table, theme.current().px
-        count, line = len(grid.columns), self._metrics.height()
-        inside = width - 2 - (18 if self.long or self._brief else 0)
-        spare = inside - sum(map(max, self._cell_widths, self._name_widths))
-        side = min(self._row_names, max(width * 2 // 5, spare, 60)) if grid.rows else 0
-        room = inside - side
-        cells, names = self._cell_widths or [40], self._name_widths or [40]
-        widths = list(map(max, cells, names))
-        crowded = sum(widths) * count / len(widths) > room
-        heat = grid.shade is not None and crowded and count > 3
-        self._header.upright = heat and max(names) - 6 > room / count
-        self.model.numbers_fit = True
-        if heat:
-            # Only a large matrix gives up its numbers, which its tooltips still show.
-            matrix = isinstance(grid.cells, np.ndarray) and count > 8
-            each = max(room // count, line if matrix else max(cells) - 8)
-            self.model.numbers_fit = each >= max(cells) - 8
-            widths = [each] * len(widths)
-        elif crowded:
-            least = [
-                min(max(c - 6, min(n, px(56))), px(110)) for c, n in zip(cells, names, strict=True)
-            ]
-            # The widest columns give way first.
-            choices = np.clip(np.arange(max(widths) + 1)[:, None], least, widths)
-            widths = choices[max(int((choices.sum(axis=1) <= room).sum()) - 1, 0)].tolist()
-        else:
-            widths = [full + min((room - sum(widths)) // len(widths), px(22)) for full in widths]
-        self._header.setDefaultSectionSize(sorted(widths)[len(widths) // 2])
-        for column, each in enumerate(widths[:count]):
-            self._header.resizeSection(column, each)
-        top = min(max(names), px(96)) if self._header.upright else line + 8
-        self._header.setFixedHeight(top)
-        table.verticalHeader().setFixedWidth(side)
-        height = line + (3 if heat and len(grid.cells) > 12 else 7)
-        table.verticalHeader().setDefaultSectionSize(height)
-        wide = self._header.length() > room
-        bar = Qt.ScrollBarPolicy
-        table.setHorizontalScrollBarPolicy(
-            bar.ScrollBarAlwaysOn if wide else bar.ScrollBarAlwaysOff
+    def _measure(self) -> None:
+        """For each column: the width of its numbers, and the least, fair and full width of all."""
+        grid, px, rows = self.grid, theme.current().px, range(min(len(self.grid.cells), _MEASURED))
+        measures = []
+        for column in range(min(len(grid.columns), _MEASURED)):
+            texts, name = [self.model.texts(row, column) for row in rows], say(grid.columns[column])
+            figures, cells = self._widest(list(filter(is_figure, texts))), self._widest(texts)
+            word = self._widest(name.split(), self._small)
+            heading = self._widest([name], self._small)
+            folded = max(word, heading * 2 // 5)
+            least = max(figures, min(max(cells, folded), px(_SHORT_NAME)))
+            fair = max(figures, min(max(cells, folded), px(_LONG_NAME)))
+            measures.append((figures, least, fair, max(cells, heading), heading))
+        self._measures = np.array(measures or [(40,) * 5]).T
+        names = self._widest([say(name) for name in (grid.rows or [])[:_MEASURED]]) + 4
+        self._side = np.minimum(names, [px(_SHORT_NAME + 10), px(_LONG_NAME), names]) * bool(
+            grid.rows
         )
-        table.setMaximumWidth(width if wide else width - room + self._header.length())
-        chrome = (0 if self._header.isHidden() else top) + 2 + (16 if wide else 0)
+        self._margin = theme.current().px(12) * self.long
+        _, fair, full = self._measures[1:4].sum(axis=1) + self._side + self._margin
+        self.least_width, self.best_width = int(fair), int(full) + px(8) * len(measures)
+
+    def _widen(self, column: int, text: str) -> None:
+        """A number beyond the measured rows or columns has turned out to be longer."""
+        place = min(column, self._measures.shape[1] - 1)
+        if (needed := self._widest([text])) > self._measures[0, place]:
+            self._measures[:4, place] = np.maximum(self._measures[:4, place], needed)
+            self._refit.start()
+
+    def _widths(self, room: int) -> tuple[int, list[int]]:
+        """The width for the rows' names, and for each measured column."""
+        figures, headings = self._measures[0], self._measures[4]
+        count, px = len(self.grid.columns), theme.current().px
+        least, fair, full = np.column_stack([self._side, self._measures[1:4]])
+        self._header.upright, self.model.numbers_fit = False, True
+        if is_matrix(self.grid) and count > 3 and fair.sum() * count / len(figures) > room:
+            side = int(np.clip(room - count * figures.max(), least[0], fair[0]))
+            # Only a large matrix gives up its numbers, which its tooltips still show.
+            each = max(
+                (room - side) // count, self._metrics.height() if count > 8 else figures.max()
+            )
+            self.model.numbers_fit = bool(each >= figures.max())
+            self._header.upright = bool(each < min(headings.max(), px(_SHORT_NAME)))
+            return side, [int(each)] * len(figures)
+        if full.sum() <= room:
+            widths = full + min((room - full.sum()) // len(full), px(24)) * (full > 0)
+        else:
+            low, high = (fair, full) if fair.sum() <= room else (least, fair)
+            # The widest names give way first.
+            choices = np.clip(np.arange(high.max() + 1)[:, None], low, high)
+            widths = choices[max(int((choices.sum(axis=1) <= room).sum()) - 1, 0)]
+        return int(widths[0]), widths[1:].tolist()
+
+    def _fit(self) -> None:
+        grid, table, header, px = self.grid, self.table, self._header, theme.current().px
+        room = self.width() - self._margin
+        side, widths = self._widths(room)
+        header.setDefaultSectionSize(max(sorted(widths)[len(widths) // 2], widths[-1]))
+        for column, each in enumerate(widths[: len(grid.columns)]):
+            header.resizeSection(column, each)
+        named = zip(grid.columns, widths, strict=False)
+        lines = max((len(_wrapped(say(n), self._small, each)) for n, each in named), default=1)
+        top = lines * self._small.height() + 7
+        header.setFixedHeight(min(int(self._measures[4].max()), px(96)) if header.upright else top)
+        self._names.setFixedWidth(side)
+        height = self._metrics.height() + (3 if is_matrix(grid) and len(grid.cells) > 12 else px(7))
+        self._names.setDefaultSectionSize(height)
+        wide = side + header.length() > room
+        table.setHorizontalScrollBarPolicy(
+            _Bar.ScrollBarAlwaysOn if wide else _Bar.ScrollBarAlwaysOff
+        )
+        table.setMaximumWidth(self.width() if wide else side + header.length() + self._margin)
+        chrome = (0 if header.isHidden() else header.height()) + px(12) * wide
         if self.long:
             table.setMinimumHeight(chrome + 9 * height)
         else:
-            scrolls = bar.ScrollBarAlwaysOn if self._brief else bar.ScrollBarAlwaysOff
-            table.setVerticalScrollBarPolicy(scrolls)
-            table.setFixedHeight(
-                chrome + (_BRIEF_ROWS if self._brief else len(grid.cells)) * height
-            )
-            table.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            table.setFixedHeight(chrome + len(grid.cells) * height)

@@ -7,7 +7,7 @@ from functools import partial
 from typing import assert_never
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QPalette
+from PySide6.QtGui import QPalette, QResizeEvent
 from PySide6.QtWidgets import (
     QFrame,
     QGridLayout,
@@ -38,6 +38,7 @@ from workbench.gui.base import theme
 from workbench.gui.base.jobs import Lane
 from workbench.gui.base.style import fixed_font
 from workbench.gui.base.widgets import Banner, button, empty, label, row, stack
+from workbench.gui.blocks.beside import GAP, BesideLayout, Part
 from workbench.gui.blocks.formula import FormulaWidget
 from workbench.gui.blocks.grid import GridWidget
 from workbench.gui.blocks.tree import TreeBlock
@@ -47,7 +48,7 @@ from workbench.session.selection import Selection
 
 _LEAST_CHART, _LEAST_TREE = 190, 260
 _CHARTS_AT_ONCE = 4
-_NARROW_PANE = 320  # two pictures cannot stand side by side in less
+_NARROWEST_CHART, _NARROWEST_WORDS = 250, 200
 _MOST_LETTERS = 400_000
 
 
@@ -63,19 +64,20 @@ class ReportView(QScrollArea):
     failed = Signal(object)
     shown = Signal()
 
-    def __init__(self, *, margin: int = 10, tree_tools: bool = True, brief: bool = False) -> None:
+    def __init__(self, *, margin: int = 10, tree_tools: bool = True) -> None:
         super().__init__()
         self.report: Report = ()
         self.widgets: list[tuple[Block, QWidget]] = []
         self._selection = Selection()
         self._spare: list[QWidget] = []
-        self._tree_tools, self._brief = tree_tools, brief
+        self._tree_tools = tree_tools
+        self._besides: list[BesideLayout] = []
         self._lasso = self._outdated = False
         self._lane, self._ticks = Lane(self), Lane(self)
         self._backstage = QWidget(self)
         self._backstage.hide()
         self.page = _Page()
-        self._layout = stack(margin=margin, gap=8)
+        self._layout = stack(margin=margin, gap=10)
         self.page.setLayout(self._layout)
         self.setWidget(self.page)
         self.setWidgetResizable(True)
@@ -139,7 +141,7 @@ class ReportView(QScrollArea):
         waiting: Sequence[QWidget] = (),
     ) -> None:
         self.report, self._spare = tuple(report), spare
-        self.widgets, self._outdated = [], False
+        self.widgets, self._besides, self._outdated = [], [], False
         self.page.setUpdatesEnabled(False)
         try:
             empty(self._layout, keep=self._spare)
@@ -151,6 +153,7 @@ class ReportView(QScrollArea):
                 unused.deleteLater()
             for _, widget in self.widgets:
                 widget.setVisible(widget not in waiting)
+            self._arrange()
             for chart in self.charts if fresh else ():
                 chart.fit()
             self.set_lasso(self._lasso)
@@ -182,18 +185,40 @@ class ReportView(QScrollArea):
         for chart in self.charts:
             chart.box.zoomable = self.verticalScrollBar().maximum() == 0
 
-    def _add(self, block: Block) -> int:
-        item, stretch = self._built(block)
-        if isinstance(item, QLayout):
-            self._layout.addLayout(item, stretch)
-        else:
-            self._layout.addWidget(item, stretch)
-        return stretch
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+        super().resizeEvent(event)
 
-    def _built(self, block: Block) -> tuple[QWidget | QLayout, int]:
-        """The block's widget or layout, and its share of spare height."""
+    def _room(self) -> int:
+        """The page's width, always less a scroll bar's, or showing one could rearrange it."""
+        return self.width() - 2 * self._layout.contentsMargins().left() - theme.current().px(12)
+
+    def _arrange(self) -> None:
+        for layout in self._besides:
+            layout.arrange(self._room())
+        charts = self.charts if len(self.charts) <= 3 else []
+        for widget in charts:
+            widget.setMinimumHeight(_least_height(widget))
+        # If the page must scroll anyway, there is no reason to squeeze its pictures.
+        if charts and self._layout.totalMinimumHeightForWidth(self._room()) > self.height() + 60:
+            for widget in charts:
+                roomy = 0.62 * self.height() * (1.3 if widget is charts[0] else 1.0)
+                widget.setMinimumHeight(max(widget.minimumHeight(), min(int(roomy), self._room())))
+
+    def _add(self, block: Block) -> int:
+        part = self._built(block)
+        if isinstance(part.item, QLayout):
+            self._layout.addLayout(part.item, part.stretch)
+        else:
+            self._layout.addWidget(part.item, part.stretch)
+        if isinstance(part.item, BesideLayout):
+            self._besides.append(part.item)
+        return part.stretch
+
+    def _built(self, block: Block) -> Part:
         widget: QWidget
-        stretch = 0
+        stretch, spread, scale = 0, 1.0, theme.current().scale
+        least = best = int(_NARROWEST_WORDS * scale)
         match block:
             case Text() | Heading():
                 heading = isinstance(block, Heading)
@@ -209,49 +234,51 @@ class ReportView(QScrollArea):
             case Formula():
                 widget = FormulaWidget(block)
             case Grid():
-                widget = grid = GridWidget(block, brief=self._brief)
+                widget = grid = GridWidget(block)
                 grid.asked.connect(self.ask)
-                stretch = 10 * grid.long
+                stretch, spread = 10 * grid.long, 0.0
+                least, best = grid.least_width, grid.best_width
             case Chart():
                 widget, stretch = self._chart(block), max(int(10 * block.height), 1)
+                spread = block.width
+                least = best = int(_NARROWEST_CHART * min(spread, 1.4) * scale**0.6)
             case Hierarchy():
                 widget, stretch = self._tree(block), 20
             case Offer():
                 widget = button(say(block.title), partial(self.ask, block.on_press))
                 widget.setMinimumWidth(60)
                 self.widgets.append((block, widget))
-                return row(widget, None), 0
+                return Part(row(widget, None), 0, *[widget.sizeHint().width()] * 2)
             case Beside():
                 return self._beside(block.blocks)
             case _:
                 assert_never(block)
         self.widgets.append((block, widget))
-        return widget, stretch
+        return Part(widget, stretch, least, best, spread)
 
-    def _beside(self, blocks: Sequence[Block]) -> tuple[QLayout, int]:
-        count = len(blocks)
+    def _beside(self, blocks: Sequence[Block]) -> Part:
+        parts, count = [self._built(block) for block in blocks], len(blocks)
+        stretch = max((part.stretch for part in parts), default=0)
+        if count <= 3:
+            least = sum(part.least + GAP for part in parts) - GAP
+            return Part(BesideLayout(parts), stretch, least, least, 1.0)
         square = round(count**0.5)
-        across = count if count <= 3 else square if square**2 == count else 3 if count <= 9 else 4
-        if count <= 3 and self.isVisible() and self.width() < theme.current().px(_NARROW_PANE):
-            across = 1
-        layout, stretch = QGridLayout(), 0
+        across = square if square**2 == count else 3 if count <= 9 else 4
+        widest_table = max(part.least * (not part.spread) for part in parts)
+        across = min(across, max(self._room() // (widest_table + GAP), 1))
+        layout = QGridLayout()
         layout.setSpacing(10)
-        for place, block in enumerate(blocks):
-            item, share = self._built(block)
+        for place, (part, item) in enumerate((part, part.item) for part in parts):
             line, column = divmod(place, across)
             if isinstance(item, QLayout):
                 layout.addLayout(item, line, column)
             else:
                 layout.addWidget(item, line, column)
-            if isinstance(item, ChartWidget) and count > 3:
+            if isinstance(item, ChartWidget):
                 item.setMinimumHeight(int(item.minimumHeight() * (0.8 if count <= 9 else 0.66)))
-            elif isinstance(item, ChartWidget) and across < count:
-                item.setMinimumHeight(max(item.minimumHeight(), int(1.15 * self.width())))
-            width = block.width if isinstance(block, Chart) else 1.0
-            layout.setColumnStretch(column, int(10 * width))
+            layout.setColumnStretch(column, int(10 * (part.spread or 1)))
             layout.setRowStretch(line, 1)
-            stretch = max(stretch, share)
-        return layout, stretch
+        return Part(layout, stretch, self._room(), self._room(), 1.0)
 
     def _reused(self, kind: type[QWidget]) -> QWidget | None:
         found = next((widget for widget in self._spare if isinstance(widget, kind)), None)
@@ -268,10 +295,9 @@ class ReportView(QScrollArea):
         widget = self._reused(ChartWidget)
         if not isinstance(widget, ChartWidget):
             widget = self._new_chart()
-        least = _LEAST_CHART * min(max(chart.height, 0.6), 1.5) * theme.current().scale ** 0.6
-        widget.setMinimumHeight(max(int(least), widget.height_for_names(chart)))
         if widget.drawing is None or widget.drawing.chart is not chart:
             widget.show_chart(chart, self._selection)
+        widget.setMinimumHeight(_least_height(widget))
         return widget
 
     def _tree(self, hierarchy: Hierarchy) -> TreeBlock:
@@ -282,6 +308,13 @@ class ReportView(QScrollArea):
             widget.setMinimumHeight(_LEAST_TREE)
         widget.show_tree(hierarchy, self._selection)
         return widget
+
+
+def _least_height(widget: ChartWidget) -> int:
+    assert widget.drawing is not None
+    chart = widget.drawing.chart
+    least = _LEAST_CHART * min(max(chart.height, 0.6), 1.5) * theme.current().scale ** 0.6
+    return max(int(least), widget.height_for_names(chart))
 
 
 def _verbatim(text: str) -> tuple[QPlainTextEdit, int]:

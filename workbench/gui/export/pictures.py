@@ -29,6 +29,7 @@ from algorithms.report.hierarchy import Hierarchy
 from workbench.files.atomic import replacing
 from workbench.gui.base import theme
 from workbench.gui.base.style import fixed_font
+from workbench.gui.base.widgets import NoticeLabel
 from workbench.gui.blocks.formula import FormulaWidget
 from workbench.gui.blocks.grid import GridWidget
 from workbench.gui.blocks.report_view import ReportView
@@ -134,7 +135,7 @@ def _paint_blocks(widgets: Sequence[tuple[Block, QWidget]], painter: QPainter) -
             painter.setFont(fixed_font())
             painter.drawText(widget.rect(), Qt.TextFlag.TextDontClip, _first_lines(block.text))
         elif not isinstance(block, Offer):
-            words = widget if isinstance(widget, QLabel) else widget.findChildren(QLabel)[0]
+            words = widget if isinstance(widget, QLabel) else widget.findChildren(NoticeLabel)[0]
             painter.setFont(words.font())
             painter.drawText(widget.rect(), Qt.TextFlag.TextWordWrap, words.text())
         painter.restore()

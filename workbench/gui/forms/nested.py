@@ -13,8 +13,9 @@ from algorithms import catalog
 from algorithms.contract.methods import Algorithm
 from algorithms.core.table import Table
 from workbench.gui.base import theme
-from workbench.gui.base.widgets import combo, empty, row, stack, tip, tool
+from workbench.gui.base.widgets import empty, row, stack, tip, tool
 from workbench.gui.forms.editors import Edited, Editor
+from workbench.gui.forms.method_chooser import MethodChooser
 from workbench.render.language import tr
 from workbench.session.settings import Setting
 
@@ -29,7 +30,7 @@ class InnerMethod(QWidget):
         super().__init__()
         self._table = table
         self._methods = [m for m in catalog.methods() if issubclass(m, setting.accepts)]
-        self.chooser = combo(tr(setting.title), [tr(method.title) for method in self._methods])
+        self.chooser = MethodChooser(tr(setting.title), self._methods)
         self.form = make_form()
         self.form.setContentsMargins(theme.current().px(12), 0, 0, 0)
         self.top = row(self.chooser, gap=2)

@@ -2,67 +2,66 @@
 
 from __future__ import annotations
 
-from PySide6.QtWidgets import QFrame
+from typing import Literal
 
 from algorithms.core.text import Text
 from algorithms.report.blocks import Reply, Report
-from workbench.gui.base import preferences
-from workbench.gui.base.widgets import label, row, stack, tool
+from workbench.gui.base import preferences, theme
+from workbench.gui.base.icons import icon
+from workbench.gui.base.widgets import icon_tool, label
 from workbench.gui.blocks.report_view import ReportView
 from workbench.gui.export import pictures
+from workbench.gui.panes.folding import FoldingPane
 from workbench.gui.panes.view_pane import ViewPane
 from workbench.render.language import tr
 
-_WIDEST = 16_777_215
+_ROOMY_WINDOW = 1200
 
 
-class ExplainPane(QFrame):
-    """It folds to a thin strip. While there is nothing to explain it shows `idle`."""
+class ExplainPane(FoldingPane):
+    """It opens when it has something to say, unless the user has folded it. In a tight window a
+    view's introduction is not enough: it waits for a click or a step."""
 
-    def __init__(self, *panes: ViewPane) -> None:
-        super().__init__()
+    def __init__(self, *panes: ViewPane, side: Literal["right", "bottom"] = "right") -> None:
+        super().__init__(side, tr("Show or hide the explanation"))
         self.idle: Report = (Text("Click in the picture, and the working appears here."),)
-        self.report = ReportView(tree_tools=False, brief=True)
-        self._title = label(tr("Explain"), "heading", wrap=False)
-        self._copy = tool(tr("Copy"), self.copy)
-        self.fold = tool("", self.toggle, tr("Show or hide the explanation"))
-        self._source = panes[0]
-        head = row(self._title, None, self._copy, self.fold, gap=0)
-        head.setContentsMargins(6, 5, 2, 0)
-        self.setLayout(layout := stack(head, self.report, None, gap=0))
-        layout.setStretch(1, 1000)
-        self._title.setIndent(4)
+        self.report = ReportView(tree_tools=False)
+        self._source, self._held_open = panes[0], side == "bottom"
+        title = label(tr("Explain"), "heading", wrap=False)
+        title.setIndent(2)
+        self.fill(title, icon_tool("copy", tr("Copy"), self.copy), body=self.report)
         self.setProperty("tone", "paper")
         for pane in panes:
             self.follow(pane)
         self.report.replied.connect(self._answer)
         self.report.failed.connect(self._source.context.problem)
-        self.set_open(preferences.recall("explain", True))
+        self.toggled.connect(self._remember)
+        self._preference = f"explain-{side}"
+        self._allowed: bool = preferences.recall(self._preference, True)
+        self.set_open(self._allowed and self._held_open)
 
     def follow(self, pane: ViewPane) -> None:
-        def explain(report: Report) -> None:
+        def explain(report: Report, asked: bool = True) -> None:
             self._source = pane
-            self.show_report(report)
+            self.show_report(report, asked=asked)
 
         pane.explained.connect(explain)
+        pane.introduced.connect(lambda report: explain(report, False))
 
-    def show_report(self, report: Report) -> None:
+    def show_report(self, report: Report, *, asked: bool = True) -> None:
+        roomy = self.window().width() >= theme.current().px(_ROOMY_WINDOW)
+        self.set_open(self._allowed and (self._held_open or (bool(report) and (asked or roomy))))
+        if report and not self.is_open:
+            self.fold.setIcon(icon(f"panel-{self._side}-open", theme.current().accent))
         same_shape = list(map(type, report)) == list(map(type, self.report.report))
         self.report.show_report(report or self.idle, fresh=not same_shape)
 
     def copy(self) -> None:
         pictures.copy_view(self.report)
 
-    def toggle(self) -> None:
-        self.set_open(self.report.isHidden())
-        preferences.remember("explain", not self.report.isHidden())
-
-    def set_open(self, shown: bool) -> None:
-        for widget in (self.report, self._title, self._copy):
-            widget.setHidden(not shown)
-        self.fold.setText("›" if shown else "‹")
-        self.setMinimumWidth(240 if shown else 0)
-        self.setMaximumWidth(_WIDEST if shown else self.fold.sizeHint().width() + 8)
+    def _remember(self, shown: bool) -> None:
+        self._allowed = self._held_open = shown
+        preferences.remember(self._preference, shown)
 
     def _answer(self, reply: Reply) -> None:
         self._source.answer(reply)

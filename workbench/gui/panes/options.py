@@ -41,7 +41,13 @@ class OptionBar(FlowBar):
             holder = QWidget()
             holder.setLayout(row(*before, control, *after, gap=5))
             self.flow.addWidget(holder)
+            holder.show()
         self.setVisible(bool(self.controls))
+
+    def needed_width(self) -> int:
+        """For all the controls on one line."""
+        holders = (control.parentWidget() for control in self.controls.values())
+        return sum(holder.sizeHint().width() + 12 for holder in holders if holder is not None)
 
 
 def _control(
@@ -50,7 +56,9 @@ def _control(
     match option:
         case Pick():
             choices = [say(choice) for choice in option.choices]
-            box = combo("", choices, min(max(map(len, choices[:50]), default=4), 20))
+            box = combo("", choices, 2)
+            widest = max(map(box.fontMetrics().horizontalAdvance, choices[:50]), default=0)
+            box.setFixedWidth(min(widest, theme.current().px(170)) + theme.current().px(38))
             box.setCurrentIndex(value)
             box.currentIndexChanged.connect(lambda index: changed(index))
             return [box]

@@ -14,8 +14,9 @@ from algorithms.contract.steps import Step, Steps
 from algorithms.core.text import Text
 from algorithms.report.blocks import Report
 from workbench.gui.base import theme
+from workbench.gui.base.icons import icon
 from workbench.gui.base.jobs import Lane
-from workbench.gui.base.widgets import FlowBar, combo, label, row, stack, tip, tool
+from workbench.gui.base.widgets import combo, icon_tool, label, row, rule, tip
 from workbench.render.language import tr
 from workbench.session.replay import Replay
 from workbench.session.runs import Run
@@ -57,34 +58,46 @@ class Player(QFrame):
         self.lane = Lane(self, serial=True)
         self._clock = QTimer(self, singleShot=True)
         self._clock.timeout.connect(self.forward)
-        self.reset_button = self._key(tr("Reset"), self.reset, "F6")
-        self.back_button = self._key(tr("Back"), self.back, "F7")
-        self.step_button = self._key(tr("Step"), self.step, "F8")
-        self.play_button = self._key(tr("Play"), self.toggle_play, "F9")
-        self.open_button = self._key(tr("Open step"), self.open_step, "Alt+Down")
-        self.close_button = self._key(tr("Close step"), self.close_step, "Alt+Up")
-        self.speed = combo(tr("Speed"), [f"{speed:g}×" for speed in _SPEEDS], 2)
+        self.reset_button = self._key("skip-back", tr("Reset"), self.reset, "F6")
+        self.back_button = self._key("step-back", tr("Back"), self.back, "F7")
+        self.step_button = self._key("step-forward", tr("Step"), self.step, "F8", named=True)
+        self.play_button = self._key("play", tr("Play"), self.toggle_play, "F9")
+        self.open_button = self._key(
+            "corner-down-right", tr("Open step"), self.open_step, "Alt+Right"
+        )
+        self.close_button = self._key(
+            "corner-left-up", tr("Close step"), self.close_step, "Alt+Left"
+        )
+        self.speed = combo(tr("Speed"), [f"{speed:g}×" for speed in _SPEEDS], 1)
         self.speed.setCurrentIndex(1)
         self.speed.setToolTip(tip(f"{tr('Speed')} (Shift+F7, Shift+F8)"))
         self._shortcut("Shift+F7", partial(self._change_speed, -1))
         self._shortcut("Shift+F8", partial(self._change_speed, 1))
         self.subject = combo(tr("What to replay"), [tr("Learning"), tr("Testing")], 6)
         self.subject.currentIndexChanged.connect(self.reset)
-        self.gif_button = tool(tr("GIF…"), self.export_wanted.emit, tr("Save the replay as a GIF"))
+        self.gif_button = icon_tool("film", tr("Save the replay as a GIF"), self.export_wanted.emit)
         self.timeline = QSlider(Qt.Orientation.Horizontal)
         self.timeline.setAccessibleName(tr("Timeline"))
         self.timeline.valueChanged.connect(self.seek)
         self.place = label(tone="muted", wrap=False)
         self.place.setMinimumWidth(theme.current().px(110))
-        self.place.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        buttons = FlowBar(
-            *(self.reset_button, self.back_button, self.step_button, self.play_button, self.speed),
-            *(self.open_button, self.close_button, self.gif_button),
-            gap=3,
+        moves = row(self.reset_button, self.back_button, self.play_button, self.step_button, gap=1)
+        levels = row(self.open_button, self.close_button, gap=1)
+        layout = row(
+            moves,
+            rule(),
+            levels,
+            self.timeline,
+            self.place,
+            self.subject,
+            self.speed,
+            self.gif_button,
+            gap=8,
         )
-        self.setLayout(
-            stack(row(self.subject, self.timeline, self.place), buttons, margin=4, gap=2)
-        )
+        layout.setStretchFactor(self.timeline, 1)
+        layout.setContentsMargins(6, 4, 6, 3)
+        self.setLayout(layout)
+        self.setProperty("tone", "bar")
         self._playing = False
         self.load(None)
 
@@ -210,6 +223,7 @@ class Player(QFrame):
         self._playing = playing
         self._clock.stop()
         self.play_button.setText(tr("Pause") if playing else tr("Play"))
+        self.play_button.setIcon(icon("pause" if playing else "play", theme.current().accent))
 
     def _refresh(self) -> None:
         level = self._levels[-1] if self._levels else None
@@ -231,9 +245,10 @@ class Player(QFrame):
     def _change_speed(self, by: int) -> None:
         self.speed.setCurrentIndex(min(max(self.speed.currentIndex() + by, 0), len(_SPEEDS) - 1))
 
-    def _key(self, text: str, action: Callable[[], None], keys: str) -> QToolButton:
-        control = tool(text, action)
-        control.setProperty("boxed", True)
+    def _key(
+        self, picture: str, text: str, action: Callable[[], None], keys: str, *, named: bool = False
+    ) -> QToolButton:
+        control = icon_tool(picture, text, action, named=named)
         control.setToolTip(tip(f"{text} ({keys})"))
         self._shortcut(keys, control.click)
         return control

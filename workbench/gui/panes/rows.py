@@ -13,6 +13,7 @@ from PySide6.QtCore import (
     QPersistentModelIndex,
     QSignalBlocker,
     Qt,
+    QTimer,
     Signal,
 )
 from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
@@ -36,6 +37,8 @@ _MEASURED_COLUMNS, _COPIED_CELLS = 60, 200_000
 
 
 def _brief(column: Column, value: float) -> str:
+    if column.value_labels and (named := column.label_of(value)) != column.show(value):
+        return f"{column.show(value)} ({named})"
     if column.kind == "numeric" and value == value and abs(value) < 1e15 and value != int(value):
         return f"{value:.{max(len(str(int(value))) + 2, 7)}g}"
     return column.show(value)
@@ -108,6 +111,9 @@ class RowsView(QTableView):
         self._sorted_by: tuple[str, bool] | None = None
         self._selection = Selection()
         self._choosing = False
+        self._too_narrow: dict[int, int] = {}
+        self._widening = QTimer(self, singleShot=True, interval=0)
+        self._widening.timeout.connect(self._widen)
         self.setModel(self.rows)
         self.setAccessibleName(tr("Rows"))
         self.setWordWrap(False)
@@ -183,7 +189,12 @@ class RowsView(QTableView):
                 painter.drawLine(left + width - 1, 0, left + width - 1, bottom - 1)
                 side = (_LEFT if column.labelled else _RIGHT) | Qt.TextFlag.TextSingleLine
                 for line, value in enumerate(column.values[places].tolist()):
-                    text = metrics.elidedText(_brief(column, value)[:200], _ELIDE, width - 8)
+                    whole = _brief(column, value)[:200]
+                    text = metrics.elidedText(whole, _ELIDE, width - 8)
+                    if text != whole and not (column.labelled or column.value_labels):
+                        text = "…"  # part of a number would read as another number
+                        self._too_narrow[section] = metrics.horizontalAdvance(whole) + 12
+                        self._widening.start()
                     painter.setPen(muted if value != value or column.aside else ink)
                     painter.drawText(left + 4, top + line * height, width - 8, height, side, text)
             if self.hasFocus():
@@ -218,6 +229,10 @@ class RowsView(QTableView):
             self.updateGeometries()
             self.horizontalScrollBar().setValue(scrolled[0])
             self.verticalScrollBar().setValue(scrolled[1])
+
+    def _widen(self) -> None:
+        while self._too_narrow:
+            self.horizontalHeader().resizeSection(*self._too_narrow.popitem())
 
     def _sort_by(self, section: int) -> None:
         """Ascending, then descending, then the file's order."""

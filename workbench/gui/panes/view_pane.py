@@ -6,25 +6,27 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QButtonGroup, QFrame, QToolButton
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QFrame, QToolButton
 
 from algorithms.contract import choices
 from algorithms.contract.steps import Steps
-from algorithms.contract.views import View
+from algorithms.contract.views import SCORES, Entry, View
 from algorithms.core.text import Text
 from algorithms.report.blocks import Block, Notice, Reply, Report
+from algorithms.report.row_names import with_row_names
 from workbench.gui.base import dialogs
 from workbench.gui.base.context import Context
 from workbench.gui.base.exports import exports
 from workbench.gui.base.jobs import Lane
 from workbench.gui.base.progress import Progress
-from workbench.gui.base.widgets import FlowBar, combo, empty, framed, label, row, stack, tip, tool
+from workbench.gui.base.widgets import framed, icon_tool, label, row, stack, tip, tool
 from workbench.gui.blocks.report_view import ReportView
 from workbench.gui.export import pictures
 from workbench.gui.export.pinning import pin_view
 from workbench.gui.panes.options import OptionBar
-from workbench.render.language import say, tr
+from workbench.gui.panes.view_strip import ViewStrip
+from workbench.render.language import tr
 from workbench.session.runs import Run
 from workbench.session.selection import Selection
 
@@ -35,6 +37,8 @@ class ViewPane(QFrame):
 
     explained = Signal(object)
     """A report for the Explain pane."""
+    introduced = Signal(object)
+    """What a view says of itself there, until something is clicked."""
     settings_wanted = Signal(object)
     view_chosen = Signal(str)
     """The user picked a view."""
@@ -51,30 +55,29 @@ class ViewPane(QFrame):
         self.run: Run | None = None
         """Whose views these are; None for the table's."""
         self._instead = False
-        self.buttons: dict[str, QToolButton] = {}
         self._chosen: dict[str, dict[str, Any]] = {}
         self._pictured: View | None = None
-        self._group = QButtonGroup(self)
         self.lane = Lane(self)
-        self.strip, self.options, self.report = FlowBar(gap=1), OptionBar(), ReportView()
-        self.lasso = tool(tr("Lasso"))
+        self.strip, self.options, self.report = ViewStrip(), OptionBar(), ReportView()
+        self.lasso = icon_tool("lasso-select", tr("Lasso"))
         self.lasso.setCheckable(True)
         self.lasso.setToolTip(tip(tr("Drag around points to select their rows. Shift does too.")))
         self.stop = tool(tr("Stop"), self._stop)
-        self._tools = [self.lasso, tool(tr("Copy"), self.copy), tool(tr("Export…"), self.export)]
-        self._tools.append(tool(tr("Add to report"), self.pin))
+        self._tools = [
+            self.lasso,
+            icon_tool("copy", tr("Copy"), self.copy),
+            icon_tool("download", tr("Export…"), self.export),
+            icon_tool("file-plus", tr("Add to report"), self.pin),
+        ]
         self._progress = Progress(self.lane)
         self._progress.setMaximumHeight(3)
-        self._tool_box = framed(row(self.stop, *self._tools, gap=0))
-        self._title, self.view_list = label(tone="heading"), combo(tr("View"), letters=12)
-        self.view_list.activated.connect(self._pick_listed)
-        self._rows = row(self._title, self.view_list, self.strip), row(self.options)
-        for place, share in enumerate((3, 2, 1)):
-            self._rows[0].setStretch(place, share)
-        self._rows[1].setStretch(0, 1)
-        self._rows[0].addWidget(self._tool_box)
-        head = stack(*self._rows, gap=3)
-        head.setContentsMargins(8, 5, 8, 2)
+        self._tool_row = row(self.stop, *self._tools, gap=0)
+        self._title = label(tone="heading")
+        self.strip.picked.connect(self._pick)
+        self._top, self._under = row(self.strip, framed(self._tool_row)), row(self.options)
+        self._top.setStretch(0, 1)
+        head = stack(self._title, self._top, self._under, gap=4)
+        head.setContentsMargins(8, 5, 6, 0)
         self.setLayout(layout := stack(head, self._progress, self.report, gap=0))
         layout.setStretch(2, 1)
         self.setProperty("tone", "paper")
@@ -91,6 +94,13 @@ class ViewPane(QFrame):
         self.set_title("")
         self.show_views(())
 
+    @property
+    def buttons(self) -> dict[str, QToolButton]:
+        return self.strip.buttons
+
+    def add_tool(self, control: QToolButton) -> None:
+        self._tool_row.insertWidget(1, control)
+
     def show_views(
         self,
         views: Sequence[View],
@@ -106,16 +116,7 @@ class ViewPane(QFrame):
             for name, chosen in self._chosen.items()
             if keep_options and name in earlier and name in self.views
         }
-        empty(self.strip.flow)
-        self.buttons = {}
-        for view in views:
-            choice = self.buttons[view.key] = tool(say(view.title), partial(self._pick, view.key))
-            choice.setCheckable(True)
-            self._group.addButton(choice)
-            self.strip.flow.addWidget(choice)
-        self.view_list.clear()
-        self.view_list.addItems([say(view.title) for view in views])
-        self._place_tools()
+        self.strip.show_views(views)
         if views:
             self.show_view(key if key in self.views else views[0].key, explain=explain)
         else:
@@ -126,8 +127,7 @@ class ViewPane(QFrame):
         if key is None or key not in self.views:
             return
         self.key = key
-        self.buttons[key].setChecked(True)
-        self.view_list.setCurrentIndex(list(self.views).index(key))
+        self.strip.mark(key)
         self._build(fresh=True, explain=explain, controls=True)
 
     def present(self, key: str | None, options: Mapping[str, Any]) -> None:
@@ -142,52 +142,42 @@ class ViewPane(QFrame):
         """A titled pane stands beside another, so it lists its views in a drop-down."""
         self._title.setText(title)
         self._title.setVisible(bool(title))
-        self._place_tools()
+        self.strip.compact = bool(title)
 
     def resizeEvent(self, event: object) -> None:
-        self._place_tools()
+        self._place_options()
 
-    def showEvent(self, event: object) -> None:
-        self._place_tools()
-
-    def _place_tools(self) -> None:
-        """The views' names take one line, as buttons or else as a drop-down. The tools stand
-        beside them if they fit, else beside the options."""
-        names = sum(choice.sizeHint().width() + 1 for choice in self.buttons.values())
-        tools = sum(control.sizeHint().width() for control in self._tools)
-        titled, room = not self._title.isHidden(), self.width() - 20
-        listed = titled or (self.isVisible() and names > room)
-        self.view_list.setVisible(listed)
-        self.strip.setHidden(listed)
-        wanted = self._rows[titled or (not listed and names + tools > room)]
-        if wanted.indexOf(self._tool_box) < 0:
-            for line in self._rows:
-                line.removeWidget(self._tool_box)
-            wanted.addWidget(
-                self._tool_box, 0, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight
-            )
-
-    def _pick_listed(self, place: int) -> None:
-        self._pick(list(self.views)[place])
+    def _place_options(self) -> None:
+        """They share the row of the views' names if they fit, and else stand under it."""
+        tools = (len(self._tools) + 1) * self._tools[0].sizeHint().width()
+        needed = self.options.needed_width()
+        fits = self.strip.needed_width() + needed + tools + 40 <= self.width()
+        inline = fits and not self.strip.compact
+        self.options.setMinimumWidth(needed if inline else 0)
+        if (self._top.indexOf(self.options) >= 0) != inline:
+            (self._under if inline else self._top).removeWidget(self.options)
+            (self._top if inline else self._under).insertWidget(inline, self.options)
 
     def show_instead(self, report: Sequence[Block], *, fresh: bool = False) -> None:
         """Show something other than a view, such as a replay's step, until one is picked."""
         self.lane.cancel()
         self._pictured, self._instead = None, True
-        self._group.setExclusive(False)
-        for choice in self.buttons.values():
-            choice.setChecked(False)
-        self._group.setExclusive(True)
+        self.strip.mark(None)
         self.options.show_options((), {})
         self._draw(report, fresh)
 
     def answer(self, reply: Reply) -> None:
         if reply.explain is not None:
             self.explained.emit(reply.explain)
-        if reply.rows is not None and self.linked:
-            self.context.select(reply.rows, add=reply.adds)
-        # While the next view is being built, the last one's picture can still be clicked.
         view = self.views.get(self.key or "")
+        if reply.rows is not None and self.linked:
+            scored = view is not None and view.group == SCORES
+            self.context.select(reply.rows, add=reply.adds, by_outcome=scored)
+        if reply.threshold is not None and self.run is not None:
+            self.context.set_threshold(self.run, reply.threshold)
+        if reply.positive is not None:
+            self.context.set_positive(reply.positive, partial(self.settings_wanted.emit, {}))
+        # While the next view is being built, the last one's picture can still be clicked.
         if reply.options is not None and view is not None and view is self._pictured:
             chosen = self._chosen.get(view.key, {})
             self._chosen[view.key] = choices.changed(view, chosen, reply.options)
@@ -224,8 +214,13 @@ class ViewPane(QFrame):
 
     def _option_changed(self, name: str, value: Any) -> None:
         chosen = self._chosen.setdefault(self.key or "", {})
-        if self.key is not None and chosen.get(name, self) != value:
-            view = self.views[self.key]
+        if (view := self.views.get(self.key or "")) is None:
+            return
+        option = next((each for each in view.options_for(chosen) if each.key == name), None)
+        if isinstance(option, Entry) and option.on_enter is not None:
+            if value != option.default:
+                self.report.ask(partial(option.on_enter, value))
+        elif self.key is not None and chosen.get(name, self) != value:
             self._chosen[self.key] = choices.changed(view, chosen, {name: value})
             others_change = view.options_for(chosen) != view.options_for(self._chosen[self.key])
             self._build(explain=False, fresh=others_change, controls=others_change)
@@ -238,6 +233,7 @@ class ViewPane(QFrame):
         self._instead = False
         if controls:
             self.options.show_options(view.options_for(chosen), chosen)
+            self._place_options()
         work = partial(_building, view, chosen, explain)
         self.lane.start(work, partial(self._built, view, fresh), self._refused)
 
@@ -249,7 +245,7 @@ class ViewPane(QFrame):
             self.lane.next_turn(partial(self._explain, view, built[1]))
 
     def _explain(self, view: View, explanation: Report) -> None:
-        self.explained.emit(explanation)
+        self.introduced.emit(explanation)
         self._pictured = view
 
     def _refused(self, message: Text) -> None:
@@ -257,7 +253,8 @@ class ViewPane(QFrame):
 
     def _draw(self, report: Sequence[Block], fresh: bool) -> None:
         self._show_selection()
-        self.report.show_report(report, fresh=fresh)
+        named = with_row_names(report, self.context.table) if self.linked else report
+        self.report.show_report(named, fresh=fresh)
 
     def _drawn(self) -> None:
         for control in self._tools:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import math
+import re
 from functools import cached_property
 from typing import Any
 
@@ -17,10 +18,12 @@ from algorithms.core.record import Floats
 from algorithms.report.chart import Axis
 from workbench.gui.base import theme
 from workbench.gui.base.style import sized_font
+from workbench.gui.base.widgets import shortened
 from workbench.render.language import say
 
 _LARGEST = 1e150  # Qt's transforms overflow beyond this
 _WIDEST_NAME = 150
+_NUMBER = re.compile(r"[-−+]?[\d.,]+(e[-+]?\d+)?%?")
 
 
 def placed(values: ArrayLike, axis: Axis) -> Floats:
@@ -109,7 +112,10 @@ class ChartAxis(pg.AxisItem):  # type: ignore[misc]
             numbered = min(max(size / 5, line * 1.05), line * 2.6)
             room = numbered if axis.ticks is None else self.name_height()
         elif axis.ticks is not None:
-            room = self._metrics.horizontalAdvance("0000")
+            # Names may be cut short, but a name that is a number must have its full width.
+            names = [say(name) for name in axis.ticks[:200]]
+            numbers = [name for name in names if _NUMBER.fullmatch(name)]
+            room = max(map(self._metrics.horizontalAdvance, ["000", *numbers])) + 8
         else:
             sample = self._number(max(abs(low), abs(high)), (high - low) / 8)
             width = self._metrics.horizontalAdvance(sample)
@@ -136,8 +142,7 @@ class ChartAxis(pg.AxisItem):  # type: ignore[misc]
             width = int(self.width() * spacing / abs(self.range[1] - self.range[0])) - 4
         names = [say(axis.ticks[round(value)]).replace("\n", " ") for value in values]
         # Long names in a list, such as column=label, tend to differ at the end.
-        cut = Qt.TextElideMode.ElideMiddle if self._upright else Qt.TextElideMode.ElideRight
-        return [self._metrics.elidedText(name, cut, width) for name in names]
+        return [shortened(name, self._metrics, width, middle=self._upright) for name in names]
 
     def _number(self, value: float, gap: float) -> str:
         if self._axis.log:

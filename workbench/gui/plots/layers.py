@@ -54,6 +54,7 @@ class Drawing(QObject):
         self._ask = ask
         self._theme = theme.current()
         self._spans: tuple[list[float], list[float]] = ([], [])
+        self._named_lines = 0
         self._grounded = [False, False]
         self._field: tuple[float, ...] | None = None
         self._ramp = _ramp_span(chart)
@@ -187,14 +188,16 @@ class Drawing(QObject):
         if text := say(name):
             ground = QColor(self._theme.paper)
             ground.setAlphaF(0.8)
-            upside_down = self.chart.y.reverse and not side
+            # Each further upright line's name stands a row lower, so that none overlap.
+            flipped, row = self.chart.y.reverse and not side, -0.8 * (self._named_lines % 3)
+            self._named_lines += not side
             caption = pg.InfLineLabel(
                 line,
                 text.replace("{", "{{").replace("}", "}}"),
-                position=0.98 if side else 0.06 if upside_down else 0.94,
+                position=0.98 if side else 0.0 if flipped else 1.0,
                 color=pen.color(),
                 fill=ground,
-                anchors=[(1, 0), (1, 1)] if side else [(0, 0.5), (1, 0.5)],
+                anchors=[(1, 0), (1, 1)] if side else [(0, row), (1, row)],
             )
             caption.setFont(sized_font(0.9))
         self.items.append(line)

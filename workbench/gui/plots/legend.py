@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workbench.gui.base import theme
 from workbench.gui.base.style import sized_font
+from workbench.gui.base.widgets import shortened
 from workbench.gui.plots.palette import ramp
 
 MOST_KEYS = 60
@@ -70,14 +71,13 @@ class Legend(QWidget):
     def _arranged(self) -> list[tuple[Key | None, str, QRectF]]:
         metrics, bold = QFontMetrics(self._font), QFontMetrics(self._bold)
         height, width = bold.height() + 2, max(self.width(), 80)
-        elide = Qt.TextElideMode.ElideRight
         placed: list[tuple[Key | None, str, QRectF]] = []
         x, line = 4.0, 0
-        if title := bold.elidedText(self._title, elide, width - 8):
+        if title := shortened(self._title, bold, width - 8):
             placed.append((None, title, QRectF(x, 0, bold.horizontalAdvance(title), height)))
             x += placed[0][2].width() + 16
         for number, key in enumerate(self._keys):
-            text = metrics.elidedText(key.text.replace("\n", " "), elide, min(width - 60, 260))
+            text = shortened(key.text.replace("\n", " "), metrics, min(width - 60, 260))
             needed = _mark_width(key, height) + metrics.horizontalAdvance(text)
             last_line = line == _MOST_LINES - 1
             if x + needed > width - (44 if last_line else 0):

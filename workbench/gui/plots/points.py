@@ -104,6 +104,8 @@ class PointCloud(QObject):
     def describe(self, place: int) -> str:
         layer, group = self.layer, int(self._groups[place])
         lines = [] if layer.ids is None else [tr("Row {number}", number=str(layer.ids[place]))]
+        if layer.row_name is not None:
+            lines.insert(0, layer.row_name(place))
         if 0 <= group < len(layer.names):
             lines.append(say(layer.names[group]))
         elif layer.name is not None and layer.values is None:

@@ -37,7 +37,7 @@ class TopBar(QObject):
         opener.setMenu(samples)
         opener.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         left = row(buttons[0], opener, *buttons[1:], rule(), gap=3)
-        left.setContentsMargins(8, 2, 6, 5)
+        left.setContentsMargins(8, 3, 6, 3)
         self._place(framed(left), Qt.Corner.TopLeftCorner)
         self.target = combo(tr("Target"), letters=14)
         self.target.currentIndexChanged.connect(self._choose_target)
@@ -48,17 +48,13 @@ class TopBar(QObject):
     def refresh(self) -> None:
         if self._context is None:
             return
-        dataset, table = self._context.dataset, self._context.table
-        automatic = tr("{name} (default)", name=dataset.target or tr("None"))
-        items = [tr("Automatic") if dataset.target_chosen else automatic, tr("None"), *table.names]
+        table = self._context.table
         with QSignalBlocker(self.target):
-            if items[2:] != self._target_names:
+            if self.target.count() == 0 or list(table.names) != self._target_names:
                 self.target.clear()
-                self.target.addItems(items)
-                self._target_names = items[2:]
-            self.target.setItemText(0, items[0])
-            chosen = 2 + table.names.index(table.target) if table.target else 1
-            self.target.setCurrentIndex(chosen if dataset.target_chosen else 0)
+                self.target.addItems([tr("None"), *table.names])
+                self._target_names = list(table.names)
+            self.target.setCurrentIndex(1 + table.names.index(table.target) if table.target else 0)
 
     def _place(self, widget: QWidget, corner: Qt.Corner, *, shown: bool = True) -> None:
         if (old := self._tabs.cornerWidget(corner)) is not None:
@@ -68,10 +64,7 @@ class TopBar(QObject):
 
     def _choose_target(self, index: int) -> None:
         assert self._context is not None
-        if index == 0:
-            self._context.use_default_target()
-        else:
-            self._context.set_target(None if index == 1 else self._target_names[index - 2])
+        self._context.set_target(self._target_names[index - 1] if index else None)
 
 
 def _button_for(action: QAction, picture: str) -> QToolButton:

@@ -31,7 +31,7 @@ class History(QListWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setTextElideMode(Qt.TextElideMode.ElideRight)
         self.setSpacing(1)
-        self.setMinimumHeight(theme.current().px(60))
+        self.setMinimumHeight(theme.current().px(44))
         self.itemSelectionChanged.connect(self._announce)
 
     def show_runs(self, runs: Sequence[Run], picked: Sequence[Run | None]) -> None:

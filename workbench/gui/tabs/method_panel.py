@@ -5,21 +5,25 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QWidget
 
-from algorithms.contract.methods import Algorithm
+from algorithms.contract.methods import Algorithm, Filter, Objection
 from algorithms.core.text import Problem, Text
 from algorithms.report.blocks import Heading, Report
+from algorithms.weka.reading import read_line
 from workbench.gui.base.context import Context, TabMemory
-from workbench.gui.base.widgets import Banner, combo, row, stack, tip, tool
+from workbench.gui.base.style import sized_font
+from workbench.gui.base.widgets import Banner, framed, icon_tool, label, stack, tip
 from workbench.gui.forms.form import SettingsForm
-from workbench.render.language import say, tr
+from workbench.gui.forms.method_chooser import MethodChooser
+from workbench.render.language import tr
 from workbench.session.settings import settings_of
 
 
 class MethodPanel(QWidget):
-    """Each method's settings are kept in the session, so they outlast the form."""
+    """Each method's settings are kept in the session, so they outlast the form. Until the user
+    chooses a method, it shows the first that can run. The tab places `chooser` and `help`."""
 
     changed = Signal()
     """Another method, or other settings."""
@@ -30,23 +34,37 @@ class MethodPanel(QWidget):
     ) -> None:
         super().__init__()
         self.context, self.methods, self._memory = context, list(methods), memory
-        self.chooser = combo(tr("Method"), [tr(method.title) for method in methods])
-        self.help = tool("?", self._help, tr("About this method"))
+        self.chooser = MethodChooser(tr("Method"), methods, self._reason_against)
+        self.help = icon_tool("circle-question-mark", tr("About this method"), self._help)
         self.form: SettingsForm[Algorithm] = SettingsForm()
-        self.objection = Banner(below=True)
-        top = row(self.chooser, self.help, gap=2)
-        top.setStretch(0, 1)
-        self.setLayout(stack(top, self.form, self.objection))
+        self._suits, self.objection = label(tone="muted"), Banner(below=True, lines=6)
+        self._suits.setFont(sized_font(0.92))
+        self._settings = stack(self._suits, self.form, None, gap=8)
+        scroller = QScrollArea()
+        scroller.setWidget(framed(self._settings))
+        scroller.setWidgetResizable(True)
+        scroller.setFrameShape(QFrame.Shape.NoFrame)
+        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setLayout(layout := stack(scroller, self.objection))
+        layout.setStretch(0, 1)
+        # Its height is the tab's to give, so that an objection never moves the Run button.
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         kinds = [method.kind for method in methods]
         self.chooser.setCurrentIndex(kinds.index(memory.method) if memory.method in kinds else 0)
         self.chooser.currentIndexChanged.connect(self._chosen)
+        self.chooser.line_given.connect(self._use_weka_line)
         self.form.edited.connect(self._edited)
-        context.data_changed.connect(self.refresh)
-        self.refresh()
+        context.data_changed.connect(self._data_changed)
+        self._data_changed()
 
     @property
     def method(self) -> type[Algorithm]:
         return self.methods[self.chooser.currentIndex()]
+
+    def add_control(self, control: QWidget) -> None:
+        """Put it under the method's settings."""
+        self._settings.insertWidget(self._settings.count() - 1, control)
 
     def settings_for(self, method: type[Algorithm]) -> Algorithm:
         return self.context.session.settings.get(method.kind) or method()
@@ -56,7 +74,7 @@ class MethodPanel(QWidget):
         try:
             algorithm = self.form.value()
         except Problem as problem:
-            self.objection.tell(say(problem.text), "error")
+            self.objection.tell(problem.text, "error")
             return None
         self.context.session.settings[algorithm.kind] = algorithm
         return algorithm
@@ -68,22 +86,24 @@ class MethodPanel(QWidget):
         self._chosen()
 
     def refresh(self) -> None:
-        self.form.show_record(self.settings_for(self.method), self.context.table)
-        self.chooser.setToolTip(tip(tr(self.method.about)))
+        method = self.method
+        self.form.show_record(self.settings_for(method), self.context.table)
+        self.chooser.setToolTip(tip(tr(method.about)))
+        self._suits.setText(tr(method.suits) if method.suits else "")
+        self._suits.setHidden(not method.suits)
         self.fits()
 
     def fits(self) -> bool:
         """Whether the method can run. If not, the panel says why and offers the mend."""
         if (algorithm := self.algorithm()) is None:
             return False
-        table = self.context.session.prepared.table_for(algorithm)
-        for objection in algorithm.objections(table):
-            mends = [] if objection.mend is None else [objection.mend]
-            actions = [(tr(mend.title), partial(self.context.add_step, mend)) for mend in mends]
-            self.objection.tell(say(objection.reason), actions=actions)
-            return False
-        self.objection.clear()
-        return True
+        if (objection := self._objection_to(algorithm)) is None:
+            self.objection.clear()
+            return True
+        mends = [] if objection.mend is None else [objection.mend]
+        actions = [(tr(mend.title), partial(self.context.add_step, mend)) for mend in mends]
+        self.objection.tell(objection.reason, actions=actions)
+        return False
 
     def about(self) -> Report:
         method = self.method
@@ -94,6 +114,42 @@ class MethodPanel(QWidget):
         ]
         source = [Text("Source: {source}", source=method.source)] if method.source else []
         return (Heading(Text(method.title)), Text(method.about), *helps, *source)
+
+    def _objection_to(self, algorithm: Algorithm) -> Objection | None:
+        table = self.context.session.prepared.table_for(algorithm)
+        return next(iter(algorithm.objections(table)), None)
+
+    def _reason_against(self, method: type[Algorithm]) -> Text | None:
+        objection = self._objection_to(self.settings_for(method))
+        return None if objection is None else objection.reason
+
+    def _data_changed(self) -> None:
+        before = self.method
+        if self._memory.method is None:
+            fitting = (n for n, m in enumerate(self.methods) if self._reason_against(m) is None)
+            with QSignalBlocker(self.chooser):
+                self.chooser.setCurrentIndex(next(fitting, 0))
+        self.refresh()
+        if self.method is not before:
+            self.changed.emit()
+
+    def _use_weka_line(self, text: str) -> None:
+        try:
+            line = read_line(text)
+        except Problem as problem:
+            return self.objection.tell(problem.text, "error")
+        algorithm, context = line.algorithm, self.context
+        steps = [*line.steps, *([algorithm] if isinstance(algorithm, Filter) else [])]
+
+        def show() -> None:
+            if type(algorithm) in self.methods:
+                self.show_algorithm(algorithm)
+            elif not isinstance(algorithm, Filter):
+                context.run_wanted.emit(algorithm)
+            if steps:
+                context.status.emit(tr("Added: {names}", names=[Text(s.title) for s in steps]))
+
+        context.set_steps([*context.dataset.steps, *steps], show) if steps else show()
 
     def _chosen(self, *_: object) -> None:
         self._memory.method = self.method.kind

@@ -9,32 +9,35 @@ from typing import Any, ClassVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QSplitter, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QSizePolicy, QSplitter, QToolButton, QWidget
 
 from algorithms.contract.methods import Algorithm
 from algorithms.contract.steps import Step
 from algorithms.contract.views import View
-from algorithms.core.text import Problem, Text
+from algorithms.core.text import Problem, Remark, Text
 from algorithms.report.blocks import Heading, Report, words_and_picture
 from workbench.gui.base import dialogs, preferences, theme
 from workbench.gui.base.context import Context
+from workbench.gui.base.icons import icon
 from workbench.gui.base.jobs import Lane
 from workbench.gui.base.progress import Progress
 from workbench.gui.base.widgets import (
+    Action,
     Banner,
     FlowBar,
     button,
     caption,
     framed,
+    icon_tool,
     label,
     row,
     stack,
     tip,
-    tool,
 )
 from workbench.gui.export.animation import save_animation
 from workbench.gui.export.pinning import add_pin
 from workbench.gui.panes.explain_pane import ExplainPane
+from workbench.gui.panes.folding import FoldingPane
 from workbench.gui.panes.player import Player
 from workbench.gui.panes.view_pane import ViewPane
 from workbench.gui.tabs.history import History
@@ -67,7 +70,10 @@ class MethodTab(QSplitter):
         self.run_button = button(tr("Run"), self.run_or_stop, primary=True)
         self.run_button.setToolTip(tip("F5"))
         self.history = History(context.session)
-        self.failure, self.notices = Banner(closable=True), Banner(closable=True)
+        self.failure, self.notices = Banner(closable=True), Banner(closable=True, lines=4)
+        self.remarks = icon_tool("info", tr("Remarks on this run"), self._toggle_remarks)
+        self.remarks.setCheckable(True)
+        self._folded_run = icon_tool("play", tr("Run"), self.run_or_stop)
         self.pane, self.second = ViewPane(context), ViewPane(context)
         self.player, self.explain = Player(), ExplainPane(self.pane, self.second)
         self.action_bar = FlowBar(
@@ -112,7 +118,7 @@ class MethodTab(QSplitter):
         algorithm = self.panel.algorithm()
         self.failure.clear()
         if algorithm is None or not self.panel.fits():
-            return
+            return self.side.set_open(True)
         try:
             requests = self.requests(algorithm)
         except Problem as problem:
@@ -187,54 +193,66 @@ class MethodTab(QSplitter):
             show()
 
     def _lay_out(self) -> None:
-        px = theme.current().px
-        settings = QScrollArea()
-        settings.setWidget(framed(stack(self.panel, *self.controls(), None)))
-        settings.setWidgetResizable(True)
-        settings.setFrameShape(QFrame.Shape.NoFrame)
-        settings.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        settings.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.more = tool(tr("More"), name=tr("More for this run"))
+        self.side = FoldingPane("left", tr("Show or hide the settings"))
+        for control in self.controls():
+            self.panel.add_control(control)
+        body = stack(self.panel, self._run_controls(), margin=8)
+        body.setContentsMargins(8, 4, 8, 8)
+        body.setStretch(0, 3)
+        body.setStretch(1, 2)
+        self.side.fill(self.panel.chooser, self.panel.help, body=framed(body))
+        self.side.strip.addWidget(self._folded_run, 0, Qt.AlignmentFlag.AlignHCenter)
+        self.side.set_open(self.memory.extra.get("settings open", True))
+        self.pane.add_tool(self.remarks)
+        pictures, self._results = QSplitter(), QSplitter()
+        notices = stack(self.failure, self.notices, gap=4)
+        notices.setContentsMargins(6, 0, 6, 4)
+        self.centre = stack(pictures, notices, gap=0)
+        self.centre.setStretchFactor(pictures, 1)
+        results = stack(self._results, self.player, gap=0)
+        results.setStretch(0, 1)
+        for splitter, parts, stretched in (
+            (pictures, (self.pane, self.second), (1, 1)),
+            (self._results, (framed(self.centre, "paper"), self.explain), (1, 0)),
+            (self, (self.side, framed(results)), (0, 1)),
+        ):
+            splitter.setChildrenCollapsible(False)
+            splitter.setHandleWidth(1)
+            for place, part in enumerate(parts):
+                splitter.addWidget(part)
+                splitter.setStretchFactor(place, stretched[place])
+        self._size_panes()
+
+    def _run_controls(self) -> QWidget:
+        self.more = icon_tool("ellipsis", tr("More for this run"))
         self.more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.more.setMenu(menu := QMenu(self.more))
         menu.aboutToShow.connect(partial(self._fill_menu, menu))
-        heading = row(label(tr("Run history"), "heading", wrap=False), None, self.more)
+        self.stage = label("", "muted", wrap=False)
+        self.stage.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        heading = row(label(tr("Run history"), "heading", wrap=False), self.stage, self.more)
+        heading.setStretch(1, 1)
         progress = Progress(self.runner.lane)
-        left = stack(
-            settings,
-            self.run_button,
-            progress,
-            heading,
-            self.history,
-            self.action_bar,
-            margin=8,
-            gap=3,
-        )
-        left.setStretch(0, 5)
-        left.setStretch(4, 2)
-        pictures = QSplitter()
-        pictures.addWidget(self.pane)
-        pictures.addWidget(self.second)
-        pictures.setChildrenCollapsible(False)
-        pictures.setHandleWidth(1)
-        self.centre = stack(self.failure, self.notices, pictures, self.player, gap=1)
-        self.centre.setStretchFactor(pictures, 1)
-        for place, part in enumerate((framed(left), framed(self.centre), self.explain)):
-            self.addWidget(part)
-            self.setStretchFactor(place, place == 1)
-        self.setChildrenCollapsible(False)
-        self.setCollapsible(0, True)
-        self.setHandleWidth(1)
-        sizes = preferences.recall(self._sizes_key(), [])
-        whole = len(sizes) == 3 and all(isinstance(size, int) for size in sizes)
-        self.setSizes(sizes if whole else [px(130) + 140, 600, px(80) + 245])
+        layout = stack(self.run_button, progress, heading, self.history, self.action_bar, gap=3)
+        layout.setStretchFactor(self.history, 1)
+        controls = framed(layout)
+        controls.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        return controls
 
-    def _sizes_key(self) -> str:
-        return f"panes-{self.key}-{theme.current().scale}"
+    def _size_panes(self) -> None:
+        self.side.open_width = theme.current().px(130) + 140
+        for name, pane in (("settings", self.side), ("explain", self.explain)):
+            pane.open_width = preferences.recall(self._width_key(name), pane.open_width)
+            pane.take_width()
+
+    def _width_key(self, pane: str) -> str:
+        return f"width-{pane}-{self.key}-{theme.current().scale}"
 
     def _connect(self) -> None:
         QShortcut(QKeySequence("F5"), self).activated.connect(self.run_or_stop)
         self.splitterMoved.connect(self._remember_sizes)
+        self._results.splitterMoved.connect(self._remember_sizes)
+        self.side.toggled.connect(self._remember_folding)
         self.context.runs_changed.connect(self._refresh_runs)
         self.context.data_changed.connect(self._data_changed)
         self.runner.lane.busy_changed.connect(self._follow_runner)
@@ -260,7 +278,13 @@ class MethodTab(QSplitter):
             self._refresh_runs()
 
     def _remember_sizes(self, *_: object) -> None:
-        preferences.remember(self._sizes_key(), self.sizes())
+        for name, pane in (("settings", self.side), ("explain", self.explain)):
+            if pane.is_open:
+                pane.open_width = pane.width()
+                preferences.remember(self._width_key(name), pane.open_width)
+
+    def _remember_folding(self, shown: bool) -> None:
+        self.memory.extra["settings open"] = shown
 
     def _runs(self) -> list[Run]:
         return [run for run in self.context.session.runs if self.has(run)]
@@ -285,13 +309,20 @@ class MethodTab(QSplitter):
         if self.run is not None:
             self.pane.linked = self.run.dataset.same_rows(self.context.dataset)
 
-    def _show_notices(self) -> None:
-        lines = self.notices_of(self.run) if self.run else []
-        if self.run is None or self.context.session.is_current(self.run):
-            return self.notices.tell_all(lines)
-        again = partial(self.run_algorithm, self.run.algorithm)
-        stale = tr("This result was made from earlier data.")
-        self.notices.tell_all([stale, *lines], [(tr("Run again"), again)])
+    def _show_notices(self, *, remarks: bool = False) -> None:
+        """Notices that matter stand under the result, and remarks behind a button."""
+        notices = [] if self.run is None else list(self.notices_of(self.run))
+        actions: list[Action] = []
+        if self.run is not None and not self.context.session.is_current(self.run):
+            notices.insert(0, Text("This result was made from earlier data."))
+            actions.append((tr("Run again"), partial(self.run_algorithm, self.run.algorithm)))
+        weighty = [notice for notice in notices if not isinstance(notice, Remark)]
+        self.remarks.setVisible(len(weighty) < len(notices))
+        self.remarks.setChecked(remarks)
+        self.notices.tell_all(notices if remarks else weighty, actions, remarks=remarks)
+
+    def _toggle_remarks(self) -> None:
+        self._show_notices(remarks=self.remarks.isChecked())
 
     def invite(self) -> None:
         method = self.panel.method
@@ -305,8 +336,8 @@ class MethodTab(QSplitter):
             self.invite()
 
     def _show_help(self, about: Report) -> None:
-        self.explain.set_open(True)
         self.explain.show_report(about)
+        self.explain.set_open(True)
 
     def _picked(self, runs: list[Run]) -> None:
         self.panel.show_algorithm(runs[0].algorithm)
@@ -333,10 +364,14 @@ class MethodTab(QSplitter):
     def _follow_runner(self, busy: bool) -> None:
         self.run_button.setText(tr("Stop") if busy else tr("Run"))
         self.run_button.setAccessibleName(self.run_button.text())
+        self._folded_run.setIcon(icon("square" if busy else "play", theme.current().accent))
         if not busy:
+            self.stage.clear()
             self._live.cancel()
 
     def _watch(self, step: Step) -> None:
+        if step.stage:
+            self.stage.setText(tr(step.stage))
         if step.live and step.explain is not None and not self._live.busy and self.isVisible():
             self._live.start(step.explain, self._show_step)
 
@@ -364,6 +399,7 @@ class MethodTab(QSplitter):
         menu.clear()
         entries: list[RunAction] = [
             (tr("Copy as command"), self.commands.copy_command),
+            (tr("Copy as WEKA line"), self.commands.copy_weka_line),
             (tr("Export rows with results…"), self.commands.export_rows),
             (tr("Remove this run"), self.context.remove_run),
         ]

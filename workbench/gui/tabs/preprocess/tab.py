@@ -16,18 +16,6 @@ from workbench.gui.tabs.preprocess.preview import StepPreview
 from workbench.gui.tabs.preprocess.step_editor import StepEditor
 from workbench.gui.tabs.preprocess.steps import StepList
 from workbench.gui.tabs.preprocess.table_pane import TablePane
-from workbench.render.language import say
-
-_LARGEST = 16_777_215
-
-
-class _LowerExplainPane(ExplainPane):
-    """It shares its side with the steps, so it folds downwards."""
-
-    def set_open(self, shown: bool) -> None:
-        super().set_open(shown)
-        self.fold.setText("▾" if shown else "▴")
-        self.setMaximumSize(_LARGEST, _LARGEST if shown else self.fold.sizeHint().height() + 10)
 
 
 class PreprocessTab(QSplitter):
@@ -40,8 +28,11 @@ class PreprocessTab(QSplitter):
         self._told: tuple[Text, ...] = ()
         self.pane, self.preview = TablePane(context), StepPreview(context)
         self.columns, self.steps = ColumnPanel(context), StepList(context)
-        self.editor, self.explain = StepEditor(context, self.preview), _LowerExplainPane(self.pane)
-        self.notices = Banner(closable=True)
+        self.editor, self.explain = (
+            StepEditor(context, self.preview),
+            ExplainPane(self.pane, side="bottom"),
+        )
+        self.notices = Banner(closable=True, lines=4)
         self._lay_out()
         self.columns.step_wanted.connect(self._add_step)
         self.steps.step_wanted.connect(self._add_step)
@@ -58,8 +49,8 @@ class PreprocessTab(QSplitter):
 
     def _lay_out(self) -> None:
         px = theme.current().px
-        centre = stack(self.notices, self.pane, self.preview, gap=1)
-        for place in (1, 2):
+        centre = stack(self.pane, self.preview, self.notices, gap=0)
+        for place in (0, 1):
             centre.setStretch(place, 1)
         lower = framed(stack(self.editor, self.explain, gap=0))
         right = QSplitter(Qt.Orientation.Vertical)
@@ -87,7 +78,7 @@ class PreprocessTab(QSplitter):
         notices = self.context.session.prepared.notices
         if notices != self._told:
             self._told = notices
-            self.notices.tell_all([say(notice) for notice in reversed(notices)])
+            self.notices.tell_all(notices[::-1])
 
     def _add_step(self, step: Filter) -> None:
         self.steps.list.setCurrentRow(-1)
