@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from algorithms.explore.impurity_calculator import calculator_view
 from algorithms.explore.sorting import sorted_rows
 from algorithms.explore.views import table_views
 from algorithms.report.blocks import Cell, Grid, Notice, Report
+from algorithms.report.row_names import with_row_names
 from workbench.render.documents import columns_grid, main_picture, run_summary, size_line
 from workbench.render.gestures import printed
 from workbench.render.language import say, tr
@@ -174,7 +174,7 @@ def _of_table(pin: Pin, dataset: Dataset, table: Table) -> Steps[Section]:
     if pin.view == ROWS:
         return Section(tr("Rows of {name}", name=dataset.name), pieces_of((_rows(pin, table),)))
     view = _view(pin, (*table_views(table), calculator_view()))
-    pieces = yield from _viewed(pin, view)
+    pieces = yield from _viewed(pin, view, table)
     first = pieces[0] if pieces and view.more_options else None
     titled = isinstance(first, Words) and first.style == "label"
     return Section(first.text if isinstance(first, Words) and titled else say(view.title), pieces)
@@ -207,7 +207,7 @@ def _of_run(pin: Pin, run: Run) -> Steps[Section]:
     if pin.view in (FITTING, TESTING):
         number = ".".join(str(position + 1) for position in pin.step)
         title: Label = Text("Step {number}", number=number)
-        pieces = pieces_of((yield from _replayed(pin, run)))
+        pieces = pieces_of(with_row_names((yield from _replayed(pin, run)), run.fitted.table))
     else:
         views = (
             views_across_runs(lambda: pin.runs, run, overlay=True)
@@ -215,7 +215,7 @@ def _of_run(pin: Pin, run: Run) -> Steps[Section]:
             else run.views()
         )
         view = _view(pin, (*views, calculator_view()))
-        title, pieces = view.title, (yield from _viewed(pin, view))
+        title, pieces = view.title, (yield from _viewed(pin, view, run.fitted.table))
     if pin.view == COMPARE:
         return Section(tr("The runs compared"), pieces)
     return Section(tr("{method}: {view}", method=Text(run.algorithm.title), view=title), pieces)
@@ -223,7 +223,10 @@ def _of_run(pin: Pin, run: Run) -> Steps[Section]:
 
 def _summary(run: Run) -> Steps[list[Piece]]:
     """The data, steps and test; the scores; and the main picture."""
-    brief = partial(pieces_of, most_rows=_BRIEF_ROWS)
+
+    def brief(report: Report) -> list[Piece]:
+        return pieces_of(with_row_names(report, run.fitted.table), most_rows=_BRIEF_ROWS)
+
     facts = [block for block in run_summary(run, brief=True) if not isinstance(block, Notice)]
     pieces = pieces_of(facts)
     views = [view for view in run.views() if not view.on_demand]
@@ -249,11 +252,11 @@ def _view(pin: Pin, views: Sequence[View]) -> View:
     return found
 
 
-def _viewed(pin: Pin, view: View) -> Steps[list[Piece]]:
+def _viewed(pin: Pin, view: View, table: Table) -> Steps[list[Piece]]:
     report = yield from view.building(by_index(view, pin.options, strict=True))
     explanation = pieces_of(view.explain() if view.explain else ())
     return [
-        *pieces_of(report, pin.framings, pin.selected),
+        *pieces_of(with_row_names(report, table), pin.framings, pin.selected),
         *(replace(piece, part="explanation") for piece in explanation),
     ]
 

@@ -4,6 +4,7 @@ from itertools import pairwise
 import docx
 import numpy as np
 import pytest
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 
 from algorithms import catalog
@@ -63,6 +64,8 @@ def test_the_chart_view_offers_what_fits_and_selects_rows(namu):
     assert "Analysis of variance: p < 0.001" in namu.text(pane)
     namu.click_chart(pane.report.charts[0], 1.0, 1)
     assert namu.context.selection.ids.tolist() == list(range(51, 101))
+    namu.grids()[0].table.actions()[0].trigger()
+    assert QGuiApplication.clipboard().text().splitlines()[1].split("\t")[1] == "50"
     namu.choose(pane.options.controls["y"], names[0])
     assert pane.options.controls["show"].currentText() == "Box plots"
 
@@ -110,8 +113,8 @@ def test_pins_come_back_whole_after_their_runs_and_steps_are_gone(namu, tmp_path
 
 def test_items_are_ordered_written_between_and_saved_three_ways(namu, answer_dialogs, tmp_path):
     data = tmp_path / "odd.csv"
-    rows = [f"{n / 2},{'<img src=x>' if n > 5 else 'plain'}" for n in range(12)]
-    data.write_text("\n".join(["<script>,kind", *rows]), encoding="utf-8")
+    rows = [f"{'<img src=x>' if n > 5 else 'plain'},{n / 2}" for n in range(12)]
+    data.write_text("\n".join(["kind,<script>", *rows]), encoding="utf-8")
     namu.open(data)
     chart_of(namu, x="kind", y="<script>")
     pin(namu)

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QModelIndex, QRect, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QPainter
+from PySide6.QtGui import QAction, QColor, QFontMetrics, QGuiApplication, QKeySequence, QPainter
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QHeaderView,
@@ -33,6 +33,7 @@ from workbench.gui.blocks.grid_model import (
     is_matrix,
 )
 from workbench.render.language import say, tr
+from workbench.render.text import as_text
 
 _Align, _Bar = Qt.AlignmentFlag, Qt.ScrollBarPolicy
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
@@ -173,6 +174,12 @@ class GridWidget(QWidget):
         table.setItemDelegate(cells := _Cells(table, self.model))
         cells.too_narrow.connect(self._widen)
         table.setAccessibleName(say(grid.title) or tr("Table"))
+        copy = QAction(tr("Copy table"), table)
+        copy.setShortcut(QKeySequence.StandardKey.Copy)
+        copy.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        copy.triggered.connect(self._copy)
+        table.addAction(copy)
+        table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         table.setShowGrid(False)
         table.setTabKeyNavigation(False)
         table.setCornerButtonEnabled(False)
@@ -200,6 +207,9 @@ class GridWidget(QWidget):
             self._names.setSectionsClickable(True)
             self._names.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
             self._names.sectionClicked.connect(self._name_chosen)
+
+    def _copy(self) -> None:
+        QGuiApplication.clipboard().setText(as_text([self.grid], tabs=True))
 
     def _sort(self, column: int) -> None:
         self.model.sort(column, self._header.sortIndicatorOrder())

@@ -92,6 +92,16 @@ class Picture:
         self._paint(painter)
 
 
+def side_by_side(parts: Sequence[Picture]) -> Picture:
+    def paint(painter: QPainter) -> None:
+        for part in parts:
+            part._paint(painter)
+            painter.translate(part.size.width(), 0)
+
+    size = QSize(sum(p.size.width() for p in parts), max(p.size.height() for p in parts))
+    return Picture(size, paint, parts[0]._dpi)
+
+
 def png_of(image: QImage) -> bytes:
     buffer = QBuffer()
     image.save(buffer, "PNG")  # type: ignore[call-overload]

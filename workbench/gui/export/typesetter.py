@@ -13,12 +13,13 @@ from PySide6.QtGui import QImage
 
 from algorithms.contract.steps import Steps
 from algorithms.core.text import Text
-from algorithms.report.blocks import Beside, Block
+from algorithms.report.blocks import Block
 from algorithms.report.chart import Chart
 from algorithms.report.formula import Formula
 from workbench.files.atomic import replacing
 from workbench.gui.base import theme
 from workbench.gui.base.jobs import Lane
+from workbench.gui.blocks.report_view import ReportView
 from workbench.gui.export import pictures
 from workbench.gui.export.pages import Pages, paginating, write_pdf
 from workbench.render.paper import WIDTH, Figure, Piece, Words
@@ -87,31 +88,37 @@ def writing(document: Document, path: Path) -> Steps[None]:
 
 def _image(figure: Figure) -> tuple[QImage, int, int]:
     """With the size to show it at. Pages are white, whatever the window's theme."""
-    # The page gives a chart its height, so the chart asks for as little as it may.
-    blocks: list[Block] = [
-        replace(b, height=0.0) if isinstance(b, Chart) else b for b in figure.blocks
-    ]
-    height = 10 if isinstance(blocks[0], Formula) else figure.height
+    shares = [block.width if isinstance(block, Chart) else 1.0 for block in figure.blocks]
     shown = theme.current()
     theme.use(theme.LIGHT)
     try:
-        view = pictures.laid_out(
-            [Beside(blocks)] if len(blocks) > 1 else blocks, figure.width, height, margin=0
-        )
-        if figure.selected is not None:
-            view.show_selection(Selection(figure.selected))
-        if (framing := figure.framing) is not None:
-            held = dict.fromkeys(framing.opened, False) | dict.fromkeys(framing.folded, True)
-            view.trees[0].set_folds(framing.depth, framing.sideways, held)
-        picture = pictures.picture_of(view)
+        views = [
+            _view(figure, block, int(figure.width * share / sum(shares)))
+            for block, share in zip(figure.blocks, shares, strict=True)
+        ]
+        picture = pictures.side_by_side([pictures.picture_of(view) for view in views])
         width, height = picture.size.width(), picture.size.height()
         shrink = min(WIDTH / width, _TALLEST / height, 1.0)
         image = picture.image(max(_SHARPNESS * shrink, 1.0))
-        view.close()
-        view.deleteLater()
+        for view in views:
+            view.close()
+            view.deleteLater()
     finally:
         theme.use(shown)
     return image, int(width * shrink), max(int(height * shrink), 1)
+
+
+def _view(figure: Figure, block: Block, width: int) -> ReportView:
+    if isinstance(block, Chart):
+        block = replace(block, height=0.0)  # it asks for little, and the page decides
+    height = 10 if isinstance(block, Formula) else figure.height
+    view = pictures.laid_out([block], width, height, margin=0)
+    if figure.selected is not None:
+        view.show_selection(Selection(figure.selected))
+    if (framing := figure.framing) is not None:
+        held = dict.fromkeys(framing.opened, False) | dict.fromkeys(framing.folded, True)
+        view.trees[0].set_folds(framing.depth, framing.sideways, held)
+    return view
 
 
 def _pack(figure: Figure, painted: tuple[QImage, int, int]) -> None:

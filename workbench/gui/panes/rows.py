@@ -21,6 +21,7 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidge
 
 from algorithms.core.record import Bools, Ints
 from algorithms.core.table import Column, Table
+from algorithms.explore.sorting import sorted_rows
 from workbench.gui.base import theme
 from workbench.gui.base.jobs import Lane
 from workbench.gui.base.widgets import in_view, tip
@@ -143,7 +144,7 @@ class RowsView(QTableView):
             self._show(table, self._all)
         else:
             name, descending = self._sorted_by
-            work = partial(_sorted, table[name], self._all, descending)
+            work = partial(sorted_rows, table[name], self._all, descending)
             self.lane.start(work, partial(self._show, table))
 
     def light(self, selection: Selection) -> None:
@@ -247,11 +248,3 @@ class RowsView(QTableView):
             self.chosen.emit(self.rows.table.ids[self.picked_places()])
         finally:
             self._choosing = False
-
-
-def _sorted(column: Column, places: Ints, descending: bool) -> Ints:
-    keys = column.values[places]
-    if column.labelled and not column.ordered:
-        ranks = np.argsort(np.argsort(np.array(column.labels, np.dtypes.StringDType())))
-        keys = np.append(ranks, np.nan)[column.codes[places]]
-    return places[np.argsort(-keys if descending else keys, kind="stable")]
