@@ -51,7 +51,7 @@ def replay(steps):
 
 
 def weka_cases(kind):
-    cases = (reference("weka.json") or {"cases": []})["cases"]
+    cases = reference("weka.json")["cases"]
     chosen = [case for case in cases if case["algorithm"] == kind]
     return pytest.mark.parametrize("case", chosen, ids=lambda c: f"{c['data']}{c['weka_options']}")
 

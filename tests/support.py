@@ -1,6 +1,11 @@
-"""Tables for tests, and the reference results that only the developers' machines have."""
+"""Tables for tests, and the results of other programs that they are held to.
+
+tests/reference holds the figures on bundled samples. Other data may not be passed on, so its cases
+run only beside a folder of reference results, and are skipped elsewhere.
+"""
 
 import json
+import os
 from functools import cache
 from pathlib import Path
 
@@ -9,15 +14,26 @@ import pytest
 
 from algorithms.core.table import Column, Table
 
-REFERENCE = Path(__file__).parents[2] / "shared" / "reference"
+ROOT = Path(__file__).parents[1]
+REFERENCE = Path(os.environ.get("NAMU_REFERENCE", ROOT.parent / "shared" / "reference"))
 
 needs_reference = pytest.mark.skipif(not REFERENCE.is_dir(), reason="no reference results here")
 
 
 def reference(name):
-    """A reference JSON file, or None where there is none, so that parametrising still works."""
-    path = REFERENCE / name
-    return json.loads(path.read_text(encoding="utf-8")) if path.exists() else None
+    """A file of reference results. Without its data, a case has its name but no figures."""
+    folder = REFERENCE if REFERENCE.is_dir() else ROOT / "tests" / "reference"
+    return json.loads((folder / name).read_text(encoding="utf-8"))
+
+
+def reference_source(name):
+    """Where to read a reference data set from. The test is skipped if it is not here."""
+    if REFERENCE.is_dir():
+        return str(REFERENCE / "data" / name)
+    sample = "personality" if name == "bfi.csv" else name.rpartition(".")[0]
+    if not (ROOT / "resources" / "samples" / f"{sample}.arff").exists():
+        pytest.skip(f"{name} is not bundled")
+    return f"sample:{sample}"
 
 
 @cache
@@ -25,9 +41,7 @@ def reference_table(name):
     """A reference data set with its last column as the target."""
     from workbench.files.reading import read_table
 
-    if not REFERENCE.is_dir():
-        pytest.skip("no reference data here")
-    table = read_table(REFERENCE / "data" / name)
+    table = read_table(reference_source(name))
     return table.with_target(table.names[-1])
 
 

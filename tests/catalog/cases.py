@@ -1,19 +1,13 @@
-"""A small table and settings that suit each method, and ways to compare and exercise results."""
+"""A small table and settings that suit each method."""
 
-import dataclasses
 from functools import cache
 
-import numpy as np
-
 from algorithms import catalog
+from algorithms.checks.looking import everything_shown
+from algorithms.checks.tables import mixed_table
 from algorithms.contract.steps import finish
-from algorithms.core.record import Record
 from algorithms.core.table import Table
-from algorithms.core.text import Problem
 from algorithms.evaluation.protocols import Protocol
-from algorithms.report.blocks import Grid, Offer, Reply, flattened
-from algorithms.report.chart import Chart, Handle
-from algorithms.report.hierarchy import Hierarchy
 from algorithms.tables.reshape import Operand
 from tests.support import column, sample_table
 from workbench.render.text import as_text
@@ -36,6 +30,10 @@ SETTINGS = {
     "append": {"operands": (Operand.of("paints", _PAINTS),), "source_column": "from"},
     "convolve": {"column": "a"},
     "random-forest": {"trees": 5},
+    "bagging": {"count": 3},
+    "adaboost": {"rounds": 3, "base": "one-r"},
+    "stacking": {"members": ("c45", "naive-bayes"), "combiner": "naive-bayes", "folds": 3},
+    "cost-sensitive": {"mode": "expected-cost"},
 }
 SAMPLES = {
     "grid-to-ratings": "film-ratings",
@@ -48,19 +46,6 @@ SAMPLES = {
 
 def ids(method):
     return method.kind
-
-
-def mixed_table(numeric_target=False):
-    """Numbers and labels, with a few missing cells."""
-    random = np.random.default_rng(5)
-    group = random.integers(0, 3, 60)
-    a, b, c, d = (random.normal(group * slope, 1.0).round(2) for slope in (2, -1, 0.5, 1))
-    a[[3, 17]] = np.nan
-    colour = [["red", "green", "blue"][(g + (random.random() < 0.2)) % 3] for g in group]
-    colour[9] = None
-    target = (b - c).round(1) + group if numeric_target else [f"class {g}" for g in group]
-    cells = {"a": a, "b": b, "c": c, "d": d, "colour": colour, "y": target}
-    return Table.of([column(name, list(values)) for name, values in cells.items()], "y")
 
 
 def algorithm_for(method):
@@ -93,58 +78,10 @@ def run_for(method):
     return finish(running(request_for(method)))
 
 
-def same(a, b):
-    """Deep equality, in which NaN equals NaN."""
-    if isinstance(a, np.ndarray):
-        return a.shape == b.shape and np.array_equal(a, b, equal_nan=True)
-    if isinstance(a, Record):
-        return type(a) is type(b) and same(a.field_values(), b.field_values())
-    if dataclasses.is_dataclass(a):
-        return all(same(getattr(a, f.name), getattr(b, f.name)) for f in dataclasses.fields(a))
-    if isinstance(a, dict):
-        return a.keys() == b.keys() and all(same(a[key], b[key]) for key in a)
-    if isinstance(a, list | tuple):
-        return len(a) == len(b) and all(map(same, a, b))
-    return a == b or (a != a and b != b)
-
-
-def questions(report):
-    """A click on each clickable thing in a report."""
-    for block in flattened(report):
-        if isinstance(block, Grid) and block.on_cell and len(block.cells) and len(block.columns):
-            yield lambda b=block: b.on_cell(0, 0)
-            yield lambda b=block: b.on_cell(len(b.cells) - 1, len(b.columns) - 1)
-        elif isinstance(block, Hierarchy) and block.on_node:
-            yield lambda b=block: b.on_node(0)
-            yield lambda b=block: b.on_node(int(np.flatnonzero(b.attached)[-1]))
-        elif isinstance(block, Offer):
-            yield block.on_press
-        elif isinstance(block, Chart):
-            if block.on_click:
-                yield lambda b=block: b.on_click(1.2, 0.4)
-                yield lambda b=block: b.on_click(-1e6, 1e6)
-            for handle in [layer for layer in block.layers if isinstance(layer, Handle)][:2]:
-                yield lambda h=handle: h.on_drop((h.x or 0) + 0.1, (h.y or 0) + 0.1)
-                yield lambda h=handle: h.on_drop(-1e6, -1e6)
-
-
-def look_at_everything(run, *, on_demand=True):
+def look_at_everything(run, *, on_demand=True, may_refuse=False):
     """Build every view and click all that can be clicked. Gives the number of blocks seen."""
-    seen = 0
-    for view in run.views():
-        if view.on_demand and not on_demand:
-            continue
-        try:
-            report = finish(view.building()) + (view.explain() if view.explain else ())
-        except Problem:
-            continue
+    views = [view for view in run.views() if on_demand or not view.on_demand]
+    reports = list(everything_shown(views, may_refuse=may_refuse))
+    for report in reports:
         as_text(report)
-        seen += len(report)
-        for question in questions(report):
-            try:
-                reply = question()
-            except Problem:
-                continue
-            assert isinstance(reply, Reply)
-            as_text(reply.explain or ())
-    return seen
+    return sum(map(len, reports))

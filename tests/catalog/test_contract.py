@@ -4,29 +4,24 @@ import copy
 import itertools
 import json
 
-import numpy as np
 import pytest
 
 from algorithms import catalog
+from algorithms.checks import suite
+from algorithms.checks.looking import same
+from algorithms.checks.tables import mixed_table
 from algorithms.compute import pool
-from algorithms.contract.methods import Learner
 from algorithms.contract.models import Predictor
 from algorithms.contract.steps import finish
 from algorithms.core.record import Record
-from algorithms.core.text import Problem, Text
-from algorithms.report.blocks import Grid, flattened
-from algorithms.report.chart import Chart
-from algorithms.report.formula import Formula
-from algorithms.report.hierarchy import Hierarchy
+from algorithms.core.text import Problem
 from tests.catalog.cases import (
     METHODS,
     MODELLERS,
     ids,
     look_at_everything,
-    mixed_table,
     request_for,
     run_for,
-    same,
 )
 from workbench.files.project.archive import open_project, save_project
 from workbench.render.text import as_text
@@ -38,7 +33,14 @@ from workbench.session.settings import changed_settings, parse_settings, setting
 
 every_method = pytest.mark.parametrize("method", METHODS, ids=ids)
 every_modeller = pytest.mark.parametrize("method", MODELLERS, ids=ids)
-every_learner = pytest.mark.parametrize("method", catalog.methods("learner"), ids=ids)
+
+# The other tests in this folder hold a whole run to these, as the window and the command make it.
+_ON_WHOLE_RUNS = (
+    suite.repeats_itself_and_changes_no_input,
+    suite.can_be_stopped,
+    suite.shows_its_views,
+    suite.survives_awkward_tables,
+)
 
 
 def test_no_two_records_share_an_id():
@@ -49,11 +51,15 @@ def test_no_two_records_share_an_id():
 
 
 @every_method
-def test_it_describes_itself_in_at_most_five_plain_settings(method):
-    assert method.title and method.about.endswith(".")
-    assert method.source or method.role == "filter"
+@pytest.mark.parametrize("rule", [rule for rule in suite.CHECKS if rule not in _ON_WHOLE_RUNS])
+def test_it_passes_the_checker(method, rule):
+    fitted = run_for(method).fitted
+    rule(suite.Trial(fitted.algorithm, fitted.table, fitted.model))
+
+
+@every_method
+def test_each_setting_in_its_form_has_a_title(method):
     shown = [s for s in settings_of(method).values() if not s.hidden]
-    assert sum(not setting.advanced for setting in shown) <= 5
     assert all(setting.title != setting.name for setting in shown)
 
 
@@ -114,48 +120,14 @@ def test_it_reopens_from_a_project(method, tmp_path):
 
 
 @every_modeller
-def test_the_replay_shows_its_working_and_ends_on_the_model(method):
+def test_the_replay_is_as_long_as_the_run_counted_and_can_be_printed(method):
     run = run_for(method)
-    assert same(finish(run.algorithm.fit(run.fitted.table)), run.fitted.model)
     steps = [step for step in run.replay() if step.explain]
     assert len(steps) == run.step_count > 0
-    for step in [*steps[:6], *steps[-3:]]:
-        blocks = list(flattened(step.explain()))
-        for wanted in (Text, Formula, Chart | Grid | Hierarchy):
-            assert any(isinstance(block, wanted) for block in blocks), as_text(blocks)
-
-
-@every_modeller
-def test_opening_a_step_changes_nothing(method):
-    run = run_for(method)
-    steps = run.algorithm.fit(run.fitted.table)
-    opened = 0
-    while True:
-        try:
-            step = next(steps)
-        except StopIteration as end:
-            assert same(end.value, run.fitted.model)
-            return
-        if step.inside and opened < 3:
-            opened += 1
-            before = as_text(step.explain())
-            parts = [part for part in itertools.islice(step.inside(), 200) if part.explain]
-            assert all(as_text(part.explain()) for part in parts[:2] + parts[-1:])
-            assert as_text(step.explain()) == before
-
-
-@every_learner
-def test_a_prediction_ignores_the_target_and_the_other_rows(method):
-    run = run_for(method)
-    model, table = run.fitted.model, run.fitted.table
-    assert isinstance(model, Predictor) and isinstance(run.algorithm, Learner)
-    predicted = finish(model.predicting(table))
-    assert np.isfinite(predicted).all()
-    if table.classes is not None:
-        np.testing.assert_allclose(predicted.sum(axis=1), 1.0)
-    blind = table.put(table.y.changed(values=np.full(table.rows, np.nan)))
-    np.testing.assert_allclose(finish(model.predicting(blind)), predicted)
-    if run.algorithm.fold_groups(table) is None:
-        some = np.array([7, 2])
-        np.testing.assert_allclose(model.predict(table.take(some)), predicted[some])
-    assert as_text(model.explain_row(table.take(np.array([2])), table))
+    for step in [*steps[:2], *steps[-2:]]:
+        inner = itertools.islice(step.inside(), 20) if step.inside else ()
+        parts = [part for part in inner if part.explain]
+        assert all(as_text(each.explain()) for each in (step, *parts[:1]))
+    if isinstance(run.fitted.model, Predictor):
+        table = run.fitted.table
+        assert as_text(run.fitted.model.explain_row(table.take(slice(2, 3)), table))

@@ -10,11 +10,12 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
+from algorithms.checks.looking import same
 from algorithms.contract.steps import finish
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem, Text
 from algorithms.notebook import method
-from tests.catalog.cases import look_at_everything, same
+from tests.catalog.cases import look_at_everything
 from tests.support import sample_table
 from tests.workbench.files.saved_projects import SAVED, answers_of
 from workbench.files import limits

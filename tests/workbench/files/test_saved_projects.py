@@ -5,8 +5,9 @@ import zipfile
 
 import pytest
 
+from algorithms.checks.looking import same
 from algorithms.contract.steps import finish
-from tests.catalog.cases import METHODS, look_at_everything, same
+from tests.catalog.cases import METHODS, look_at_everything
 from tests.workbench.files.saved_projects import SAVED, answers_of
 from workbench.files.project import migration
 from workbench.files.project.archive import HEADER, open_project, save_project
