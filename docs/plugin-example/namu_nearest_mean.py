@@ -18,6 +18,7 @@ from algorithms.plugin import (
     Grid,
     Learner,
     Predictor,
+    Problem,
     Question,
     Report,
     Root,
@@ -46,6 +47,8 @@ class NearestMean(Learner):
     def fit(self, table: Table) -> Steps["ClassMeans"]:
         table = learnable_rows(table)
         encoder = Encoder.fit(table, "standard" if self.standardise else "none")
+        if not encoder.width:
+            raise Problem("No input varies, so the classes cannot be told apart.")
         points, labels = encoder.encode(table), table.y.labels
         means = np.full((len(labels), encoder.width), np.nan)
         present = np.unique(table.y.codes)
