@@ -59,6 +59,12 @@ class Committee(Predictor):
     def predicting(self, table: Table) -> Steps[Floats]:
         return self.polling([member.predicting(table) for member in self.members])
 
+    def testing(self, table: Table) -> Steps[Floats]:
+        return self.polling([member.testing(table) for member in self.members])
+
+    def unsmoothed(self) -> Predictor:
+        return self.changed(members=tuple(member.unsmoothed() for member in self.members))
+
     def combined(self, answers: Iterable[Floats]) -> Floats:
         ballots = (self.ballot(place, each) for place, each in enumerate(answers))
         return self.verdict(sum(ballots, next(ballots)))

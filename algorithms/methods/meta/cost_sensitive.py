@@ -159,6 +159,9 @@ class Costed(Predictor):
     def predicting(self, table: Table) -> Steps[Floats]:
         return self._decided((yield from self.base.predicting(table)))
 
+    def testing(self, table: Table) -> Steps[Floats]:
+        return self._decided((yield from self.base.testing(table)))
+
     def used(self, table: Table) -> tuple[str, ...]:
         return self.base.used(table)
 
