@@ -30,6 +30,8 @@ class Model(Record):
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
         if "kind" in vars(cls):
             refuse_missing(cls, unwritten(cls))
+        elif not unwritten(cls) and "base_only" not in vars(cls):
+            refuse_missing(cls, ['kind = "an-id-of-its-own"  # or base_only = True, in a base'])
 
     def added_columns(self, table: Table, *, own: bool) -> Steps[tuple[Column, ...]]:
         """What it says of each row, if anything. The rows are its `own` if it was fitted on them.

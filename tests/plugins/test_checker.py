@@ -20,6 +20,13 @@ def test_a_missing_part_fails_where_the_class_is_defined():
 
             def predict(self, table): ...
 
+    with pytest.raises(TypeError, match="kind = "):
+
+        class Nameless(Predictor):
+            def predict(self, table): ...
+
+            def explain_row(self, row, table): ...
+
 
 def test_the_checker_lists_every_broken_rule():
     class Peek(Predictor):

@@ -9,7 +9,7 @@ from algorithms.checks.tables import mixed_table
 from algorithms.contract.steps import finish
 from algorithms.core.table import Units
 from algorithms.core.text import Problem
-from algorithms.evaluation.sweep import numeric_settings
+from algorithms.evaluation.setting_values import numeric_settings
 from algorithms.notebook import method
 from algorithms.plugin import check
 from algorithms.report.chart import Chart, Points
