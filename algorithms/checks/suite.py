@@ -108,7 +108,7 @@ def shows_its_working(trial: Trial) -> None:
         blocks = list(flattened(_told(step)))
         kinds = {"sentence": Text, "formula": Formula, "picture": Chart | Grid | Hierarchy}
         for name, kind in kinds.items():
-            found = any(isinstance(block, kind) for block in blocks)  # type: ignore[arg-type]
+            found = any(isinstance(block, kind) for block in blocks)
             expect(found, f"This step needs a {name}: {_sentences(_told(step))}")
         for question in step.ask() if step.ask else ():
             answer: Any = question.answer

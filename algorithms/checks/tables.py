@@ -91,7 +91,7 @@ MAY_BE_REFUSED: dict[str, Change] = {
     "one class": _target(lambda values, _: np.zeros(len(values))),
     "no targets": _target(lambda values, _: np.full(len(values), np.nan)),
     "some zero weights": lambda table, random: replace(
-        table, weights=random.integers(0, 3, table.rows) * 1.0
+        table, weights=random.integers(0, 3, table.rows).astype(np.float64)
     ),
     "all zero weights": lambda table, _: replace(table, weights=np.zeros(table.rows)),
 }

@@ -37,4 +37,4 @@ def _stand_in(dataset: Absent, number: int) -> Dataset:
     fields = dataset.fields
     steps = tuple(takewhile(lambda step: not isinstance(step, Absent), fields["steps"]))
     target = fields["target"] if fields["target"] in fields["source"] else None
-    return Dataset(**fields | {"number": number, "steps": steps, "target": target})
+    return Dataset.checked(fields | {"number": number, "steps": steps, "target": target})
