@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from pydantic import model_validator
 
-from algorithms.contract.methods import Learner, Objection
+from algorithms.contract.methods import Learner
 from algorithms.contract.steps import Step, Steps, aside, stages
 from algorithms.core.record import Record, setting
 from algorithms.core.table import Table
@@ -18,7 +18,7 @@ from algorithms.methods.trees.engine.grow import grow, lower_cuts
 from algorithms.methods.trees.engine.nodes import sorted_node
 from algorithms.methods.trees.engine.policy import Policy
 from algorithms.methods.trees.engine.pruning import PruningLog
-from algorithms.methods.trees.engine.training import MAX_CLASSES, Training, too_many_classes
+from algorithms.methods.trees.engine.training import Training
 from algorithms.methods.trees.engine.tree import Tree, counted
 from algorithms.methods.trees.explain.growth import Growth
 from algorithms.methods.trees.explain.reasons import GainReasons, Reasons
@@ -57,16 +57,13 @@ class Member(Record):
 
 
 class TreeMethod(Learner):
+    """A subclass gives a `policy` for the shared grower, or a `grow` of its own."""
+
     grows_trees = True
 
     def policy(self, training: Training) -> Policy:
         """How the grower scores, chooses and stops."""
         raise NotImplementedError
-
-    def objections(self, table: Table) -> tuple[Objection, ...]:
-        if table.classes is not None and len(table.classes.labels) > MAX_CLASSES:
-            return (Objection(too_many_classes(table)),)
-        return super().objections(table)
 
     def grow(self, training: Training) -> Steps[Tree]:
         """The whole tree, before any pruning."""
