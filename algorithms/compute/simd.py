@@ -45,6 +45,28 @@ def _add_multiple(_typing: Any, factor: Any, a: Any, i: Any, j: Any, b: Any, k: 
     return (types.void(types.float64, a, i, j, b, k, m), build) if _suit(a, b) else None
 
 
+def _move_with_momentum(
+    _typing: Any, factor: Any, a: Any, i: Any, j: Any, b: Any, k: Any, m: Any, momentum: Any
+) -> Any:
+    """a[i + 1, j : j + 4] becomes `factor` × b[k, m : m + 4] + `momentum` × itself, and is then
+    added to a[i, j : j + 4]."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        into, source = _cells(context, builder, signature, values)
+        below = [*values[:2], builder.add(values[2], values[2].type(1)), *values[3:]]
+        moves = _cells(context, builder, signature, below)[0]
+        pushed = builder.fmul(_packed(builder, [values[0]] * 4), builder.load(source, align=8))
+        kept = builder.fmul(_packed(builder, [values[7]] * 4), builder.load(moves, align=8))
+        move = builder.fadd(pushed, kept)
+        builder.store(move, moves, align=8)
+        builder.store(builder.fadd(builder.load(into, align=8), move), into, align=8)
+        return context.get_dummy_value()
+
+    arguments = types.float64, a, i, j, b, k, m, types.float64
+    return (types.void(*arguments), build) if _suit(a, b) else None
+
+
+move_with_momentum = intrinsic(_move_with_momentum)
 plus_products = intrinsic(_plus_products)
 add_multiple = intrinsic(_add_multiple)
 

@@ -75,6 +75,12 @@ def regions(fitted: Fitted, x: int, y: int, sliced: int = 0) -> Steps[Report]:
     return (replace(chart, caption=caption),)
 
 
+def predictions_chart(model: Predictor, table: Table, columns: list[Column]) -> Steps[Chart]:
+    """The predictions of a model that reads only these one or two columns, behind its rows."""
+    drawing = _profile if len(columns) == 1 else _map
+    return drawing(model, table, table, *columns)
+
+
 def _map(model: Predictor, taught: Table, table: Table, x: Column, y: Column) -> Steps[Chart]:
     widest = max(len(taught.columns), len(table.y.labels))
     side = int(np.clip(np.sqrt(_CELLS / widest), 20, _SIDE if taught.rows < 50_000 else 80))

@@ -1,0 +1,1 @@
+"""The neural network: a multilayer perceptron, trained by back-propagation."""
