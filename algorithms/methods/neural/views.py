@@ -46,14 +46,14 @@ class Wiring:
         grids = [np.meshgrid(heights[n], heights[n + 1]) for n in range(len(parts))]
         start, end = (np.concatenate([grid[side].ravel() for grid in grids]) for side in (0, 1))
         # Against a fixed least scale, so that small weights look small and are seen to grow.
-        widths = 0.3 + 4.7 * np.abs(weights) / max(float(np.abs(weights).max()), 2.0)
+        widths = 0.8 + 4.2 * np.abs(weights) / max(float(np.abs(weights).max()), 2.0)
         tails, heads = (
             ((depth + 1, end), (depth, start)) if backwards else ((depth, start), (depth + 1, end))
         )
         layers: list[Layer] = []
         for group, which, name in (
-            (0, weights >= 0, Text("positive weight")),
-            (1, weights < 0, Text("negative weight")),
+            (2, weights >= 0, Text("positive weight")),
+            (3, weights < 0, Text("negative weight")),
         ):
             ends = [line[which] for line in (*tails, *heads)]
             layers.append(Arrows(ends[0], ends[1], ends[2], ends[3], group, widths[which]))
