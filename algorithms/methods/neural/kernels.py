@@ -69,8 +69,8 @@ def learn(
             units, length, start = plan[layer, 0], plan[layer, 1], plan[layer, 2]
             inputs, outputs = plan[layer, 3], plan[layer, 4]
             behind = length if layer else 0  # the inputs themselves have no δ
-            for place in range(behind):
-                signals[1, np.uint64(inputs + place)] = 0.0
+            for cell in range(behind):
+                signals[1, np.uint64(inputs + cell)] = 0.0
             for unit in range(units):
                 delta, own = signals[1, np.uint64(outputs + unit)], start + unit * length
                 step = rate * row_weights[row] * delta
@@ -79,9 +79,9 @@ def learn(
                 for four in range(length >> 2):
                     at, source = own + 4 * four, inputs + 4 * four
                     move_with_momentum(step, weights, 0, at, signals, 0, source, momentum)
-            for place in range(behind):
-                value = signals[0, np.uint64(inputs + place)]
-                signals[1, np.uint64(inputs + place)] *= value * (1 - value)
+            for cell in range(behind):
+                value = signals[0, np.uint64(inputs + cell)]
+                signals[1, np.uint64(inputs + cell)] *= value * (1 - value)
     return loss
 
 

@@ -75,7 +75,14 @@ def _plane(task: Task, machine: Machine, sample: Table) -> tuple[Chart, Floats, 
     low, high = (contour(xs, ys, values, level) for level in (-1.0, 1.0))
     layers = (
         Field(sides, box, np.where(np.abs(values) < 1, 0.1, 0.6)),
-        Line(*np.hstack([low, high]), None, Text("margin"), dashed=True, thin=True),
+        Line(
+            np.append(low[0], high[0]),
+            np.append(low[1], high[1]),
+            None,
+            Text("margin"),
+            dashed=True,
+            thin=True,
+        ),
         Line(*contour(xs, ys, values, 0.0), None),
     )
     across, up = (Axis.of(column) for column in encoder.columns)
