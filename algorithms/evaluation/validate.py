@@ -225,8 +225,8 @@ class _Trial:
         training = yield from _taken(self.table, train)
         del train
         fitted = yield from _FITTING.run(fit_behind(self.learner, self.pipeline, training))
-        fitted = yield from aside(continued(fitted, self.more))
         rows = fitted.chain.held_out((yield from aside(_taken(self.table, test))))
+        fitted = yield from aside(continued(fitted, self.more, rows))
         if fitted.table.y.labels != truth.y.labels:
             raise Problem(
                 "A step learns the classes of {target} from the rows, so they differ from fold to "

@@ -64,6 +64,7 @@ class Convolve(Filter):
         N_("Past the ends"),
         help=N_("Automatic takes zeros, but repeats the first value when the window looks back."),
         choices=EDGES,
+        advanced=True,
     )
     order_by: str = setting(
         "",

@@ -163,6 +163,12 @@ def test_a_forecast_stands_beside_the_same_as_last_time(command, written):
     assert evaluation["last_time"]["rmse"] == pytest.approx(np.sqrt((steps**2).mean()))
 
 
+def test_continued_training_never_sees_a_folds_test_rows(command):
+    wide = NOISE / "noise_wide.csv"
+    result = command("run", "adaline-gd", wide, "--continue", wide, "--set=epochs=200")
+    assert result["evaluation"]["accuracy"] < 0.65
+
+
 def test_tuning_is_scored_on_rows_that_it_never_saw(command):
     grid = "--set=grid=k=1,2,3,4,5,7,9,12"
     result = command("run", "tune", NOISE / "noise_wide.csv", "--set=base=knn", grid)
