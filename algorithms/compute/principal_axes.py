@@ -41,12 +41,13 @@ class Axes:
     exact: bool = True
 
 
-def principal_axes(encoder: Encoder, table: Table, wanted: int) -> Steps[Axes]:
-    """Every axis where that is affordable, else about the `wanted` leading ones."""
+def principal_axes(encoder: Encoder, table: Table, wanted: int, share: float = 1.0) -> Steps[Axes]:
+    """Every axis where that is affordable, else about the `wanted` leading ones. There may be fewer
+    if they hold this `share` of the variance with plenty to spare."""
     packing = Packing(encoder)
     many = encoder.width - packing.numbers >= _CODED_FROM and packing.numbers <= EXACT_UP_TO
     if many and table.rows > min(encoder.width, EXACT_UP_TO):
-        return (yield from _from_codes(packing, table, min(wanted, LEADING_AT_MOST)))
+        return (yield from _from_codes(packing, table, min(wanted, LEADING_AT_MOST), share))
     if encoder.width <= EXACT_UP_TO and encoder.width <= max(table.rows, 100):
         mean, covariance = yield from _moments(encoder, table)
         variances, vectors = _eigen(covariance, table.rows)
@@ -97,14 +98,17 @@ def projected(encoder: Encoder, table: Table, mean: Floats, vectors: Floats) -> 
     return result
 
 
-def _from_codes(packing: Packing, table: Table, wanted: int) -> Steps[Axes]:
+def _from_codes(packing: Packing, table: Table, wanted: int, share: float) -> Steps[Axes]:
     covariance = yield from CodedCovariance.of(packing, table)
     exact = packing.encoder.width <= EXACT_UP_TO
     if exact:
         matrix = covariance.columns(np.arange(packing.encoder.width))
         variances, vectors = yield from detached(lambda: _eigen(matrix, table.rows))
     else:
-        variances, vectors = yield from covariance.leading(wanted)
+        # Leading axes hold at least as much as that many of the columns do.
+        held = np.cumsum(np.sort(covariance.diagonal)[::-1])
+        enough = int(np.searchsorted(held, share * held[-1])) + 1
+        variances, vectors = yield from covariance.leading(min(wanted, max(2 * enough, 20)))
     back = np.argsort(packing.order)
     total = float(covariance.diagonal.sum())
     return Axes(covariance.mean[back], _signed(vectors[:, back]), variances, total, exact)

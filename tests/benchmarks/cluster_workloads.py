@@ -1,5 +1,6 @@
-"""k-means, DBSCAN, EM, PCA and t-SNE. Our times include encoding the table."""
+"""Neighbours, k-means, DBSCAN, EM, PCA and t-SNE. Our times include encoding the table."""
 
+import importlib
 import warnings
 
 import numpy as np
@@ -10,6 +11,8 @@ from threadpoolctl import ThreadpoolController
 from algorithms import catalog
 from algorithms.compute.pool import workers
 from algorithms.contract.steps import finish
+from algorithms.core.table import Column
+from algorithms.evaluation.views.clusters import adjusted_rand
 from tests.benchmarks.workload import PeerAbsent, Workload, classification_table
 from tests.support import matrix_table
 
@@ -105,7 +108,107 @@ def as_trustworthy(data, model, peer):
     return f"trustworthiness {mine:.3f} against {theirs:.3f}"
 
 
+def one_dal(module, name):
+    try:
+        return getattr(importlib.import_module(f"sklearnex.{module}"), name)
+    except ImportError:
+        raise PeerAbsent("Install scikit-learn-intelex for oneDAL.") from None
+
+
+def grid_dbscan(data):
+    try:
+        from dbscan import DBSCAN
+    except ImportError:
+        raise PeerAbsent("Install the dbscan package.") from None
+    return DBSCAN(data[0], 0.05, 5)
+
+
+def same_cores(data, model, peer):
+    labels, core = peer
+    assert np.array_equal(model.core, core) and np.array_equal(model.assignments < 0, labels < 0)
+    assert adjusted_rand(model.assignments[core], labels[core].astype(np.int64)) == 1
+    return "same cores, noise and clusters of cores"
+
+
+def known_and_asked(rows):
+    x, y = classification_table(rows + rows // 12)
+    table, scaled = matrix_table(x, y), (x - x[:rows].min(0)) / np.ptp(x[:rows], axis=0)
+    return (
+        table.take(slice(rows)),
+        table.take(slice(rows, None)),
+        *np.split(scaled, [rows]),
+        y[:rows],
+    )
+
+
+def their_neighbours(data):
+    peer = one_dal("neighbors", "KNeighborsClassifier")(5, algorithm="brute")
+    return peer.fit(data[2], data[4]).predict(data[3])
+
+
+def same_votes(data, chances, peer):
+    assert np.array_equal(chances.argmax(axis=1), peer)
+    return "same predictions"
+
+
+def many_labels(kind, rows):
+    """The peer is the same method without the column, and a fifth of its speed is the target."""
+
+    def make(size):
+        plain = matrix_table(classification_table(size)[0])
+        codes = np.random.default_rng(1).integers(0, 5000, size)
+        return plain, plain.put(Column("town", codes, "nominal", tuple(map(str, range(5000)))))
+
+    def run(table):
+        with THREADS.limit(limits=1, user_api="blas"):
+            return finish(catalog.method(kind)().fit(table))
+
+    def uses_it(data, model, peer):
+        assert "town" in model.used(data[1])
+        return "the column is used"
+
+    name = f"{kind}, {rows // 1000}k × 20 with 5,000 labels"
+    runs = lambda data: run(data[1]), lambda data: run(data[0])
+    return Workload(name, "Namu without them", 0.2, rows, make, *runs, uses_it, repeats=2)
+
+
 WORKLOADS = [
+    Workload(
+        "k nearest neighbours, 10k queries on 120k × 20",
+        "oneDAL",
+        1,
+        120_000,
+        known_and_asked,
+        lambda data: finish(catalog.method("knn")(k=5).fit(data[0])).predict(data[1]),
+        their_neighbours,
+        same_votes,
+    ),
+    Workload(
+        "DBSCAN, 40k × 20",
+        "oneDAL",
+        1,
+        40_000,
+        lambda size: both(classification_table(size)[0]),
+        ours("dbscan", eps=5.0),
+        lambda data: one_dal("cluster", "DBSCAN")(5.0).fit(data[0]),
+        lambda data, model, peer: same_cores(
+            data, model, (peer.labels_, np.isin(range(len(data[0])), peer.core_sample_indices_))
+        ),
+    ),
+    Workload(
+        "DBSCAN, 500k × 2",
+        "dbscan",
+        1,
+        500_000,
+        lambda size: both(blobs(size, 2, 0.7)),
+        ours("dbscan", eps=0.05),
+        grid_dbscan,
+        same_cores,
+    ),
+    many_labels("k-means", 100_000),
+    many_labels("pca", 100_000),
+    many_labels("dbscan", 10_000),
+    many_labels("hierarchical", 5000),
     Workload(
         "k-means, 1M × 20, k = 10, 30 rounds",
         "scikit-learn",

@@ -16,21 +16,22 @@ from algorithms.compute.space.metric import (
     power_setting,
 )
 from algorithms.contract.methods import Clusterer
-from algorithms.contract.steps import Steps, stages
+from algorithms.contract.steps import Steps, aside, stages
 from algorithms.core.record import setting
 from algorithms.core.table import Table
 from algorithms.core.text import N_, Text
 from algorithms.methods.cluster.dbscan import replay
-from algorithms.methods.cluster.dbscan.kernels import expand
+from algorithms.methods.cluster.dbscan.grid import on_grid
+from algorithms.methods.cluster.dbscan.kernels import Expansion, expand
 from algorithms.methods.cluster.dbscan.model import DenseRegions
 from algorithms.methods.cluster.dbscan.radius import k_distances, suggested_radius
 from algorithms.methods.cluster.space import Space
 
-SCALING, INDEXING, CHOOSING, COUNTING, GROWING = stages(
+SCALING, CHOOSING, INDEXING, COUNTING, GROWING = stages(
     {
         N_("Scaling the columns"): 2,
-        N_("Indexing the rows"): 3,
         N_("Choosing the radius"): 5,
+        N_("Indexing the rows"): 3,
         N_("Finding the core rows"): 50,
         N_("Growing the clusters"): 40,
     }
@@ -67,21 +68,17 @@ class Dbscan(Clusterer):
 
     def fit(self, table: Table) -> Steps[DenseRegions]:
         space = yield from SCALING.run(Space.fit(table, self.scale, self.distance, self.p))
-        points, weights = space.points, space.weights
-        tree = yield from INDEXING.run(kdtree.build(points, space.norm))
         radius, distances = self.eps, np.empty(0)
         if radius is None:
-            distances = yield from CHOOSING.run(k_distances(tree, space, self.min_points))
+            distances = yield from CHOOSING.run(k_distances(space, self.min_points))
             radius = suggested_radius(distances, space)
-        limit = space.metric.reduced(radius)
-
-        counting = search.neighbour_weights(tree, points, weights, limit, self.min_points)
-        nearby = yield from COUNTING.run(counting)
-        core = nearby >= self.min_points
-        growing = expand(tree, points, core, ~core & (nearby == weights), limit)
-        del tree  # the expansion soon swaps it for a smaller one
-        grown = yield from GROWING.run(growing)
-        yield from replay.steps(space, grown, radius, self.min_points)
+        if (quick := (yield from aside(on_grid(space, radius, self.min_points)))) is not None:
+            labels, core = quick
+            yield from replay.deferred_steps(space, core, radius, self.min_points)
+        else:
+            grown = yield from self._grow(space, space.metric.reduced(radius))
+            labels, core = grown.labels, grown.core
+            yield from replay.steps(space, grown, radius, self.min_points)
 
         notices = list(space.encoder.notices)
         if not core.any():
@@ -98,14 +95,24 @@ class Dbscan(Clusterer):
         model = DenseRegions(
             encoder=space.encoder,
             metric=space.metric,
-            assignments=grown.labels,
-            count=int(grown.labels.max()) + 1,
+            assignments=labels,
+            count=int(labels.max()) + 1,
             core=marks,
             training=table,
-            core_clusters=grown.labels[core],
+            core_clusters=labels[core],
             radius=radius,
             min_points=self.min_points,
             k_distances=distances,
             notices=tuple(notices),
         )
         return (yield from model.completed(table))
+
+    def _grow(self, space: Space, limit: float) -> Steps[Expansion]:
+        points, weights = space.points, space.weights
+        tree = yield from INDEXING.run(kdtree.build(points, space.norm))
+        counting = search.neighbour_weights(tree, points, weights, limit, self.min_points)
+        nearby = yield from COUNTING.run(counting)
+        core = nearby >= self.min_points
+        growing = expand(tree, points, core, ~core & (nearby == weights), limit)
+        del tree  # the expansion soon swaps it for a smaller one
+        return (yield from GROWING.run(growing))

@@ -8,18 +8,19 @@ import numpy as np
 
 from algorithms.compute.random_numbers import spread_sample
 from algorithms.compute.space import kdtree, search
-from algorithms.contract.steps import Steps, finish
+from algorithms.contract.steps import Steps, aside, finish
 from algorithms.core.record import Floats
 from algorithms.methods.cluster.space import Space
 
 _ROUNDING = 1e-20  # what is left of the distance between rows that point the same way
 
 
-def k_distances(tree: kdtree.Tree, space: Space, k: int) -> Steps[Floats]:
+def k_distances(space: Space, k: int) -> Steps[Floats]:
     """The radius that holds k rows, ascending, for every row or for a sample. Neighbours are always
     sought among all rows."""
     points, k = space.points, min(k, len(space.points))
     rows = spread_sample(len(points), min(2000 if points.size < 2_000_000 else 500, 10**7 // k + 2))
+    tree = yield from aside(kdtree.build(points, space.norm))
     _, reduced = yield from search.nearest_rows(tree, points[rows], k)
     return np.sort(space.metric.distances(reduced[:, 0]))
 

@@ -8,17 +8,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
+from algorithms.compute.space import kdtree
 from algorithms.compute.space.norms import fill_reduced
-from algorithms.contract.steps import Step
+from algorithms.contract.steps import Step, finish
 from algorithms.core.record import Bools, Floats
 from algorithms.core.text import Text
-from algorithms.methods.cluster.dbscan.kernels import Expansion
+from algorithms.methods.cluster.dbscan.kernels import Expansion, expand
 from algorithms.methods.cluster.dbscan.views import kinds_of_row, reach_outline, some
-from algorithms.methods.cluster.partition import BY_HAND, stretches
+from algorithms.methods.cluster.partition import BY_HAND, one_by_one, stretches
 from algorithms.methods.cluster.space import Space
 from algorithms.report.blocks import Grid, Report
 from algorithms.report.chart import Layer, Points
@@ -36,6 +37,30 @@ def steps(space: Space, grown: Expansion, radius: float, needed: int) -> Iterato
     ends = np.flatnonzero(eventful | (visits <= _STEPS))
     ends = ends[np.linspace(0, len(ends) - 1, _STEPS).round().astype(np.int64)]
     return stretches(explain, np.unique(np.concatenate([ends, starts, [visits - 1]])))
+
+
+def deferred_steps(space: Space, core: Bools, radius: float, needed: int) -> Iterator[Step]:
+    """For clusters that were found on a grid. The rows are visited only if someone watches."""
+
+    @cache
+    def grown() -> Expansion:
+        tree, limit = finish(kdtree.build(space.points, space.norm)), space.metric.reduced(radius)
+        return finish(expand(tree, space.points, core, np.zeros_like(core), limit))
+
+    def explain(visit: int) -> Report:
+        return _visit(space, grown(), radius, needed, visit)
+
+    def visits(step: int) -> range:
+        count = len(grown().visits)
+        return range(step * count // _STEPS, (step + 1) * count // _STEPS)
+
+    def last(step: int) -> Report:
+        return explain(visits(step)[-1])
+
+    def inside(step: int) -> Iterator[Step]:
+        yield from one_by_one(explain, visits(step))
+
+    return (Step(None, partial(last, step), partial(inside, step)) for step in range(_STEPS))
 
 
 def _visit(space: Space, grown: Expansion, radius: float, needed: int, visit: int) -> Report:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from algorithms.compute.space import kdtree
 from algorithms.compute.space.metric import (
     Metric,
 )
@@ -101,8 +100,7 @@ class DbscanViews:
 
     def _measure(self) -> Steps[Floats]:
         space = yield from aside(Space.of(self.model.encoder, self.model.metric, self.planes.table))
-        tree = yield from aside(kdtree.build(space.points, space.norm))
-        return (yield from k_distances(tree, space, self.min_points))
+        return (yield from k_distances(space, self.min_points))
 
     def _k_distance(self, distances: Floats) -> Chart:
         radius, shares = self.radius, np.linspace(0, 100, len(distances))

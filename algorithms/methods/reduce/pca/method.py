@@ -56,7 +56,8 @@ class Pca(_Settings, Reducer):
         table = weighted_rows(table)
         encoder = yield from SCALING.run(measuring_encoder(table, self.scale, indicator=1.0))
         most = max(self.components or LEADING_AT_MOST, 2)
-        axes = yield from DECOMPOSING.run(principal_axes(encoder, table, most))
+        share = 1.0 if self.components else self.variance
+        axes = yield from DECOMPOSING.run(principal_axes(encoder, table, most, share))
 
         weight = float(table.weights.sum())
         divisor = weight if self.scale == "standard" or weight <= 1 else weight - 1

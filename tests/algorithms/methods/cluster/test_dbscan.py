@@ -8,6 +8,7 @@ from sklearn import cluster, neighbors
 
 from algorithms.core.table import Table
 from algorithms.evaluation.views.clusters import adjusted_rand
+from algorithms.methods.cluster.dbscan import grid
 from algorithms.methods.cluster.dbscan.method import Dbscan
 from algorithms.report.chart import Chart, Handle, Points
 from tests.algorithms.walking import blocks, fit, layers, replay, sentences, view
@@ -104,3 +105,20 @@ def test_the_radius_is_drawn_in_original_units_and_can_be_dragged():
     drop = layers(report, Handle)[0].on_drop
     assert drop(0, 0.41234).settings == {"eps": 0.412}
     assert drop(0, -1).settings["eps"] > 0
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_grid_equals_scikit_learn_and_replays_to_the_same_end(seed, monkeypatch):
+    monkeypatch.setattr(grid, "_FROM_ROWS", 0)
+    random = np.random.default_rng(seed)
+    x, weights = random.normal(size=(1500, 2)) * (4 + seed), random.integers(1, 3, 1500)
+    x = x.round() if seed % 2 else x
+    table = Table.of(matrix_table(x).columns, weights=weights)
+    method = Dbscan(eps=1.0, min_points=2 + seed, scale="none")
+    model = fit(method, table)
+    peer = cluster.DBSCAN(1.0, min_samples=2 + seed).fit(x, sample_weight=weights)
+    assert np.array_equal(np.flatnonzero(model.core), peer.core_sample_indices_)
+    assert np.array_equal(model.assignments, peer.labels_)
+    drawn = layers(replay(method, table)[-1].explain(), Points)
+    (cores,) = [points for points in drawn if points.style == "dot"]
+    assert np.array_equal(cores.groups, peer.labels_[cores.ids - 1])
