@@ -18,13 +18,12 @@ from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Table
 from algorithms.core.text import Label, Text
 from algorithms.evaluation.views.clusters import cluster_names
-from algorithms.plots.distances import row_name
 from algorithms.plots.scatter import positions
 from algorithms.report.chart import Axis, Chart, Labels, Layer, Line, Points
 from algorithms.report.pixels import row_image
 
 _PRINTED = 6
-_NAMED_UP_TO = 30
+_NUMBERED_UP_TO = 15
 _AXES_FROM_ROWS = 5000
 _AXES_FROM_WIDE_ROWS = 300
 
@@ -93,11 +92,11 @@ class Plane:
         x, y, ids = self.x.rows, self.y.rows, self.table.ids
         return Points(x, y, ids, labels, names, strength=strength, image=image)
 
-    def names(self) -> list[Layer]:
-        """The names or numbers of the rows, beside their points, if there are few."""
-        if self.table.rows > (_NAMED_UP_TO if self.table.row_names else _NAMED_UP_TO // 2):
+    def numbers(self) -> list[Layer]:
+        """The numbers of a few rows, beside their points. Named rows are labelled when drawn."""
+        if self.table.rows > _NUMBERED_UP_TO or self.table.row_names is not None:
             return []
-        names = [row_name(self.table, place) for place in range(self.table.rows)]
+        names = [str(number) for number in self.table.ids]
         return [Labels(self.x.rows, self.y.rows + 0.06 * np.ptp(self.y.rows), names)]
 
     def centres(self, centres: Floats) -> Points:
@@ -116,7 +115,7 @@ class Plane:
         return Line(x + lengths[0] * ring[0], y + lengths[1] * ring[1], group)
 
     def chart(self, title: Label, layers: Sequence[Layer]) -> Chart:
-        layers = [*layers, *self.names()]
+        layers = [*layers, *self.numbers()]
         return Chart(title, self.x.axis, self.y.axis, layers, self.encoder.statement(), width=1.5)
 
     @property

@@ -16,6 +16,7 @@ from algorithms.core.table import Table
 from algorithms.core.text import Text
 from algorithms.methods.reduce.pca.solution import Solution
 from algorithms.methods.reduce.pca.views import PcaViews, weighted_sum
+from algorithms.plots.distances import row_name
 from algorithms.plots.scatter import row_points
 from algorithms.report.blocks import Grid, Report
 from algorithms.report.chart import Arrows, Axis, Chart, Guide, Labels, Layer, Line, Points
@@ -110,7 +111,7 @@ class _Replay:
             Text(
                 "Each column is centred on 0 and scaled, as here for {name} in row {row}.",
                 name=self._names[self._pair[0]],
-                row=self.table.ids[0],
+                row=row_name(self.table, 0),
             ),
             Formula("z = ", gap if spread == 1 else Fraction(gap, spread), " = ", result),
             self._cloud(Text("The centred rows"), Guide("x", 0.0), Guide("y", 0.0)),
@@ -206,7 +207,10 @@ class _Replay:
         assert isinstance(points, Points)
         ring = Points(points.x[row : row + 1], points.y[row : row + 1], style="ring")
         return (
-            Text("The scores become the new coordinates, as here for row {row}.", row=one.ids[0]),
+            Text(
+                "The scores become the new coordinates, as here for row {row}.",
+                row=row_name(one, 0),
+            ),
             Formula("PC1 = ", *weighted_sum(model.vectors[0], terms), " = ", points.x[row]),
             replace(chart, layers=[points, ring]),
         )

@@ -21,6 +21,7 @@ from algorithms.methods.reduce.tsne.affinities import (
 )
 from algorithms.methods.reduce.tsne.kernels import divergence
 from algorithms.methods.reduce.tsne.views import map_chart
+from algorithms.plots.distances import row_name
 from algorithms.report.blocks import Report
 from algorithms.report.chart import Axis, Bars, Chart, Points
 from algorithms.report.formula import Formula, Fraction, Part, Sub, Sup
@@ -50,7 +51,7 @@ class Replay:
         count = neighbour_count(perplexity, len(points))
         squares = np.sort(finish(neighbours(points, count, row + 1))[1][row:])
         chances, sigmas = conditionals(squares, perplexity)
-        named = {"row": self.table.ids[row], "perplexity": perplexity, "sigma": sigmas[0]}
+        named = {"row": row_name(self.table, row), "perplexity": perplexity, "sigma": sigmas[0]}
         chart = Chart(
             Text("The neighbours of row {row}", **named),
             Axis(Text("Neighbour, nearest first"), whole=True),
@@ -103,7 +104,7 @@ class Replay:
             Text(
                 "Row {row} is pulled by its neighbours and pushed by all rows, and the sum "
                 "steers its next move.",
-                row=self.table.ids[0],
+                row=row_name(self.table, 0),
             ),
             Formula(Text("pull"), " + ", Text("push"), " = ", pull, " + ", push, " = ", both),
             replace(chart, layers=[*chart.layers, Points(x, y, style="ring")]),

@@ -13,7 +13,6 @@ from tests.algorithms.walking import blocks, fit, layers, replay, sentences, vie
 from tests.support import (
     make_table,
     matrix_table,
-    needs_reference,
     reference,
     reference_table,
     sample_table,
@@ -21,7 +20,6 @@ from tests.support import (
 from workbench.render.text import as_text
 
 
-@needs_reference
 def test_random_start_gives_wekas_iris_result():
     weka = reference("attributes.json")["kmeans"]
     model = fit(
@@ -171,7 +169,7 @@ def test_wekas_variant_drops_an_emptied_cluster():
 
 WEKA_CASES = [
     case
-    for case in (reference("weka-patterns-functions.json") or {"cases": []})["cases"]
+    for case in reference("weka-patterns-functions.json")["cases"]
     if case.get("algorithm") == "k-means"
 ]
 

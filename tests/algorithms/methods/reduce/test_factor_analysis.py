@@ -12,7 +12,7 @@ from algorithms.report.blocks import Grid
 from algorithms.report.chart import Handle
 from tests.algorithms.walking import blocks, fit, layers, view, walk
 from tests.learning import said
-from tests.support import make_table, matrix_table, needs_reference, reference, sample_table
+from tests.support import make_table, matrix_table, reference, sample_table
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -38,7 +38,6 @@ def aligned(ours, theirs):
     return ours[:, order] * np.sign(likeness[order, np.arange(len(order))])
 
 
-@needs_reference
 @every_extraction
 def test_it_matches_psych_and_factanal(survey, extraction):
     expected = reference("factors.json")

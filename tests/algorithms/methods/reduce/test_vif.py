@@ -8,7 +8,7 @@ from algorithms.report.blocks import Grid, Offer
 from algorithms.report.chart import Chart
 from tests.algorithms.walking import blocks, fit, view, walk
 from tests.learning import said
-from tests.support import make_table, matrix_table, needs_reference, reference, sample_table
+from tests.support import make_table, matrix_table, reference, sample_table
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -23,7 +23,6 @@ def with_constant(x):
     return np.column_stack([np.ones(len(x)), x])
 
 
-@needs_reference
 def test_it_matches_r():
     vif = fit(Vif(), sample_table("personality")).vif
     assert vif == pytest.approx(reference("factors.json")["vif"], abs=1e-5)
