@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from algorithms.compute.design_matrix import add_dense_row, dense_net_input
+from algorithms.compute.exponential import exponential
 from algorithms.compute.kernels import kernel
 from algorithms.core.record import Floats, Ints
 
@@ -33,11 +34,12 @@ def add_slope(
         for unit in range(units + 1):
             chances[row, unit] -= highest
         loss -= chances[row, codes[row]] * row_weights[row]
-    # Apart from the sums, so that the processor can overlap one row's powers with the next's.
+    powers = chances.reshape(-1)
+    for cell in range(len(dense) * (units + 1)):
+        powers[cell] = exponential(powers[cell])
     for row in range(len(dense)):
         total = 0.0
         for unit in range(units + 1):
-            chances[row, unit] = np.exp(chances[row, unit])
             total += chances[row, unit]
         loss += np.log(total) * row_weights[row]
         share = 1 / total

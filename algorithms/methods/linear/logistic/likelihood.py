@@ -105,7 +105,8 @@ class Loss:
         if point.curvature is not None:
             # A class that is already separated has almost no curvature, and would ask for a step
             # so long that the line search stalls. So steps are damped while the slope is steep.
-            damping = 0.01 * float(np.linalg.norm(point.slope)) + point.curvature.least_damping
+            steepness = float(np.linalg.norm(point.slope)) * min(1.0, 1000 / self.x.rows)
+            damping = 0.01 * steepness + point.curvature.least_damping
             return -point.curvature.solved(point.slope, damping)
         scales = np.ones(len(self.penalty))
         scales[self.x.first_sparse :] = 1 / self.variances[self.x.first_sparse :]

@@ -33,7 +33,12 @@ def sweep(
     for turn in range(len(rows)):
         row, following = rows[turn], rows[min(turn + 1, last)]
         prefetch_row(dense, rows[min(turn + _AHEAD, last)])
-        first, stop = (starts[row], starts[row + 1]) if len(places) else (0, 0)
+        first = stop = 0
+        if len(places):
+            first, stop, soon = starts[row], starts[row + 1], rows[min(turn + _AHEAD // 2, last)]
+            prefetch_row(starts, rows[min(turn + _AHEAD, last)])
+            prefetch_row(places, starts[soon])
+            prefetch_row(values, starts[soon])
         for neuron in range(len(weights)):
             aimed, net = codes[turn] == positives[neuron], nets[neuron]
             for cell in range(first, stop):
