@@ -1,21 +1,15 @@
 """A whole CART tree beside scikit-learn's, and C4.5, PART and RIPPER beside WEKA's."""
 
-import os
 import re
-import shutil
-import subprocess
-import tempfile
 from functools import partial
-from pathlib import Path
-
-import numpy as np
 
 from algorithms.contract.steps import finish
 from algorithms.methods.rules.ripper.method import Ripper
 from algorithms.methods.trees.c45 import C45
 from algorithms.methods.trees.cart.method import CART
 from algorithms.methods.trees.part.method import Part
-from tests.benchmarks.workload import PeerAbsent, Timed, Workload, classification_table
+from tests.benchmarks.weka import weka
+from tests.benchmarks.workload import Timed, Workload, classification_table
 from tests.support import matrix_table
 
 
@@ -40,26 +34,9 @@ def _same_whole_tree(data, ours, theirs):
 
 
 def _weka(scheme, last_line, data):
-    """WEKA's own figure for building the model, so without Java's start or reading the file."""
-    jar = os.environ.get("WEKA_JAR")
-    if not jar or not shutil.which("java"):
-        raise PeerAbsent("install Java and set WEKA_JAR to weka.jar (in python-weka-wrapper3)")
-    x, y, table = data
-    header = ["@relation table", *(f"@attribute {name} numeric" for name in table.names[:-1])]
-    header += ["@attribute y {" + ",".join(table.y.labels) + "}", "@data"]
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "table.arff"
-        formats = ",".join(["%.17g"] * x.shape[1] + ["c%d"])
-        np.savetxt(path, np.column_stack([x, y]), formats, header="\n".join(header), comments="")
-        command = ["java", "-Xmx4g", "-cp", str(Path(jar).with_name("*"))]
-        command += [f"weka.classifiers.{scheme}", "-t", str(path), "-no-cv"]
-        environment = {**os.environ, "WEKA_HOME": folder}
-        output = subprocess.run(
-            command, capture_output=True, text=True, check=True, env=environment
-        )
-    seconds = re.search(r"Time taken to build model: ([\d.]+)", output.stdout)[1]
-    model = re.search(rf"\n[-=]{{5,}}\s+(.*?)\s+{last_line}", output.stdout, re.S)[1]
-    return Timed(model, float(seconds))
+    run = weka(scheme, data)
+    model = re.search(rf"\n[-=]{{5,}}\s+(.*?)\s+{last_line}", run.result, re.S)[1]
+    return Timed(model, run.seconds)
 
 
 def _same_text(data, ours, theirs):

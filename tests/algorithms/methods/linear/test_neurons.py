@@ -16,7 +16,7 @@ from tests.learning import assess, blobs, blocks, replay, said
 from tests.support import make_table, matrix_table, reference, reference_table
 
 NEURONS = [Perceptron, AdalineBatch, AdalineStochastic]
-TEXTBOOK = (reference("textbook.json") or {"neurons": {"cases": []}})["neurons"]
+TEXTBOOK = reference("textbook.json")["neurons"]
 
 
 @pytest.mark.parametrize("case", TEXTBOOK["cases"], ids=lambda case: case["algorithm"])

@@ -104,7 +104,7 @@ def test_separable_classes_are_named_and_the_loss_only_falls():
     assert "separated almost perfectly" in said(finish(Logistic().fit(table)).notices)
 
 
-M5_CASES = (reference("weka-rules-ensembles.json") or {"cases": []})["cases"]
+M5_CASES = reference("weka-rules-ensembles.json")["cases"]
 
 
 @pytest.mark.parametrize(

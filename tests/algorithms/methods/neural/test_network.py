@@ -15,7 +15,7 @@ from algorithms.weka.reading import read_line
 from tests.learning import assess, blobs, blocks, replay, said
 from tests.support import make_table, matrix_table, reference, reference_table, sample_table
 
-CASES = (reference("weka-patterns-functions.json") or {"cases": []})["cases"]
+CASES = reference("weka-patterns-functions.json")["cases"]
 
 
 @pytest.mark.parametrize(

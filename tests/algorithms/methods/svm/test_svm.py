@@ -19,7 +19,7 @@ from algorithms.weka.writing import write_line
 from tests.learning import assess, blobs, blocks, replay, said
 from tests.support import make_table, matrix_table, reference, reference_table, sample_table
 
-CASES = (reference("weka-patterns-functions.json") or {"cases": []})["cases"]
+CASES = reference("weka-patterns-functions.json")["cases"]
 KERNELS = {
     "linear": {"kernel": "linear"},
     "polynomial": {"kernel": "poly", "degree": 2, "gamma": 1.0},
