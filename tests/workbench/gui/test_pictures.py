@@ -44,8 +44,8 @@ def test_users_text_stays_text_in_every_block(namu):
 
 def test_a_report_is_self_contained_and_escapes_users_text(namu, answer_dialogs, tmp_path):
     data = tmp_path / "odd.csv"
-    rows = [f"{n / 2},{'<img src=x>' if n > 5 else 'plain'}" for n in range(12)]
-    data.write_text("\n".join([f"{MARKUP},kind", *rows]), encoding="utf-8")
+    rows = [f"{n % 3},{n / 2},{'<img src=x>' if n > 5 else 'plain'}" for n in range(12)]
+    data.write_text("\n".join([f"lot,{MARKUP},kind", *rows]), encoding="utf-8")
     namu.open(data)
     namu.go("classify")
     namu.run("c45")

@@ -70,6 +70,15 @@ def test_the_chart_view_offers_what_fits_and_selects_rows(namu):
     assert pane.options.controls["show"].currentText() == "Box plots"
 
 
+def test_a_tall_chart_does_not_run_into_its_test(namu, tmp_path):
+    rows = [f"town {n % 30},{'yes' if n % 7 < 2 else 'no'}" for n in range(900)]
+    (data := tmp_path / "towns.csv").write_text("\n".join(["town,left", *rows]), encoding="utf-8")
+    namu.open(data)
+    pane = chart_of(namu, x="town", y="left", order="Highest first")
+    for (_, upper), (_, lower) in pairwise(pane.report.widgets):
+        assert upper.geometry().bottom() < lower.y()
+
+
 def test_pins_come_back_whole_after_their_runs_and_steps_are_gone(namu, tmp_path):
     namu.open("sample:iris")
     table = namu.context.table

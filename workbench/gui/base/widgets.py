@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TypeVar
 
+import shiboken6
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import (
@@ -168,7 +169,9 @@ def empty(layout: QLayout, keep: Iterable[QWidget] = ()) -> None:
         if (inner := item.layout()) is not None:
             empty(inner, kept)
             inner.deleteLater()
-        elif (widget := item.widget()) is not None and widget not in kept:
+        elif (widget := item.widget()) in kept:
+            shiboken6.delete(item)  # while it lives, the widget's next item keeps stale heights
+        elif widget is not None:
             widget.hide()
             widget.deleteLater()
 
