@@ -78,4 +78,4 @@ def mostly_wrong(good: float, bad: float) -> bool:
 
 
 def _log2(value: float) -> float:
-    return math.log(value) / math.log(2) if value > 0 else -math.inf
+    return math.log2(value) if value > 0 else -math.inf
