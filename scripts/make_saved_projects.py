@@ -9,6 +9,7 @@ Projects that a released Namu wrote must keep opening, so use --all only on an u
 import json
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,15 +18,21 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from algorithms import catalog
 from algorithms.contract.steps import finish
+from algorithms.core.frames import from_frame
 from algorithms.core.table import Column
 from algorithms.evaluation.protocols import Protocol
 from algorithms.notebook import method
 from tests.catalog.cases import METHODS, mixed_table, prepared_for, request_for
 from tests.workbench.files.saved_projects import SAVED, answers_of
+from tests.workbench.shop import customers, orders
 from workbench.files.project.archive import VERSION, save_project
-from workbench.session.dataset import preparing
+from workbench.session.dataset import Dataset, preparing
+from workbench.session.naming import with_names
 from workbench.session.project import Project
+from workbench.session.report import Composition, Passage, Pin
+from workbench.session.rerun import rerunning
 from workbench.session.runs import Request, running
+from workbench.session.tables import with_table
 
 ROWS_AT_MOST = 400
 
@@ -76,15 +83,48 @@ def requests():
     yield "numbered-classes", request_for(catalog.method("naive-bayes"), numbered)
 
 
+def several_tables():
+    """A log that is grouped, joined, clustered and reported on, then refreshed a month later."""
+
+    def read(name, frame, number=1):
+        return Dataset(number=number, name=name, source=from_frame(frame))
+
+    def extended(dataset, *steps):
+        return dataset.changed(number=dataset.number + 2, steps=(*dataset.steps, *steps))
+
+    log, people = read("log", orders(1, 15)), read("people", customers()[["id", "age"]], 2)
+    totals = extended(
+        log,
+        method("compute", name="before", expression="lag(amount, 1, customer)"),
+        method("group", by=("customer",), summaries="count(), mean(amount), max(before)"),
+    )
+    joined = extended(totals, finish(with_table(method("join"), totals, people)))
+    request = Request(finish(preparing(joined)), method("k-means"), left_out=("age",))
+    run = finish(running(request)).changed(number=1, names={"1": "first", "2": "second"})
+    named = with_names(request.prepared, run, run.names)
+    pins = Pin(view=run.views()[0].key, runs=(run,)), Pin(view="distributions", dataset=named)
+    report = Composition(title="Segments", items=(Passage(comment="Three kinds."), *pins))
+    project = Project(dataset=named, others=(log, people, totals), runs=(run,), reports=(report,))
+    return finish(rerunning(project, log, read("next log", orders(2, 18)))).applied_to(project)
+
+
+def project_of(request):
+    run = finish(running(request)).changed(number=1)
+    return Project(dataset=run.dataset, runs=(run,))
+
+
 def main():
     folder = SAVED / f"v{VERSION}"
     folder.mkdir(parents=True, exist_ok=True)
-    for name, request in requests():
+    makers = {name: partial(project_of, request) for name, request in requests()}
+    for name, make in (makers | {"several-tables": several_tables}).items():
         path = folder / f"{name}.namu"
         if "--all" in sys.argv or not path.exists():
-            run = finish(running(request)).changed(number=1)
-            finish(save_project(Project(dataset=run.dataset, runs=(run,)), path))
-            answers = json.dumps(answers_of(run), ensure_ascii=False, separators=(",", ":"))
+            project = make()
+            finish(save_project(project, path))
+            answers = json.dumps(
+                answers_of(project.runs[-1]), ensure_ascii=False, separators=(",", ":")
+            )
             path.with_suffix(".json").write_bytes(answers.encode() + b"\n")
             print(path.name)
 

@@ -32,17 +32,21 @@ class AddResults(Filter):
 
     method: Clusterer | Reducer = method_setting("k-means", N_("Method"))
     replace: bool = setting(False, N_("Replace the inputs"))
+    ignore: tuple[str, ...] = setting(
+        (), N_("Inputs to leave out"), editor="columns", advanced=True
+    )
 
     def fit(self, table: Table) -> Steps[Transform]:
         self.check(table)
-        model = yield from WHOLE.quietly(self.method.fit(table))
-        reads = tuple(dict.fromkeys((*model.used(table), *self.method.also_reads(table))))
+        seen = self._seen(table)
+        model = yield from WHOLE.quietly(self.method.fit(seen))
+        reads = tuple(dict.fromkeys((*model.used(seen), *self.method.also_reads(seen))))
         if isinstance(model, Clustering):
             made = [model.column(model.assignments, noise=bool((model.assignments < 0).any()))]
             places_rows = isinstance(self.method, Clusterer) and not self.method.reads_later_rows
         else:
             assert isinstance(model, Embedding)
-            numbered = enumerate(model.coordinates(table).T, 1)
+            numbered = enumerate(model.coordinates(seen).T, 1)
             made = [Column(f"{model.axis}{number}", values) for number, values in numbered]
             places_rows = model.places_new_rows
         if not made:
@@ -60,6 +64,11 @@ class AddResults(Filter):
         )
         return (yield from result.shown(table))
 
+    def _seen(self, table: Table) -> Table:
+        return table.put(
+            *(table[name].changed(aside=True) for name in self.ignore if name in table)
+        )
+
     def _only_to_view(self) -> Text:
         return Text(
             "{method} cannot place a row by itself, so its columns are for viewing and export. "
@@ -74,7 +83,7 @@ class AddResults(Filter):
         return self
 
     def objections(self, table: Table) -> tuple[Objection, ...]:
-        return self.method.objections(table)
+        return self.method.objections(self._seen(table))
 
     def caption(self) -> Text:
         if self.replace:

@@ -56,6 +56,7 @@ class Pivot(Reshape):
         help=N_("One summary, such as count(), sum(amount) or mean(price)."),
     )
     zeros: bool = setting(False, N_("Fill empty cells with 0"))
+    expected: tuple[str, ...] = setting((), N_("Columns"), editor="hidden")
 
     def objections(self, table: Table) -> tuple[Objection, ...]:
         if not self.rows or not self.columns:
@@ -86,8 +87,11 @@ class Pivot(Reshape):
         for head, values in zip(heads.members, grid.reshape(heads.count, down.count), strict=True):
             name = unique_name(across.show(across.values[head]), names)
             columns.append(part_of(column.changed(name=name, values=values), across))
+        # New rows for a model need its columns, even those whose label they lack.
+        blank = column.changed(values=np.full(down.count, empty))
+        columns += [blank.changed(name=name) for name in self.expected if name not in names]
         return Reshaped(
-            step=self,
+            step=self.changed(expected=tuple(c.name for c in columns[len(keys) :])),
             source=table,
             result=new_table(columns, table),
             notices=key_notices([*keys, across], columns),

@@ -9,7 +9,7 @@ from algorithms.core.text import Problem
 from workbench import VERSION
 from workbench.render.language import LANGUAGES, set_language, system_language, tr
 
-SUBCOMMANDS = ("list", "info", "run", "predict", "convert")
+SUBCOMMANDS = ("list", "info", "run", "predict", "rerun", "convert")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -45,6 +45,7 @@ def _purposes() -> dict[str, str]:
         "info": tr("Show what was read from a file, column by column."),
         "run": tr("Fit a method, evaluate it and report."),
         "predict": tr("Apply a project's latest model to a file."),
+        "rerun": tr("Repeat a project's steps, runs and report on new data."),
         "convert": tr("Read a file, apply any filters, and write it in another format."),
     }
 
@@ -70,7 +71,7 @@ def _subcommand(command: str) -> _Parser:
             tr("A method's id, as namu list shows it, or a WEKA line in quotes."),
             metavar="ID",
         )
-    if command == "predict":
+    if command in ("predict", "rerun"):
         option("project", tr("A project saved by the window or by --save."), metavar="PROJECT")
     if command != "list":
         option("file", tr("A data file, a project or sample:NAME."), metavar="FILE")
@@ -86,7 +87,17 @@ def _subcommand(command: str) -> _Parser:
         option("--from-run", tr("Use this run of the project."), type=int, metavar="N")
     if command == "run":
         _run_options(parser)
+    if command == "rerun":
+        _rerun_options(parser)
     return parser
+
+
+def _rerun_options(parser: _Parser) -> None:
+    option = parser.option
+    option("--table", tr("The table to replace. Default: the most alike."), metavar="NAME")
+    option("--report", tr("Write the refreshed report: .pdf, .docx or .html."), metavar="FILE")
+    option("--save", tr("Write the project: .namu."), metavar="FILE")
+    option("--replace", tr("Let --save write over a project, even this one."), action="store_true")
 
 
 def _reading_options(parser: _Parser) -> None:

@@ -18,9 +18,11 @@ from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem, Text
 from algorithms.evaluation.protocols import Protocol
 from algorithms.report.blocks import Heading, Notice
+from algorithms.tables.reshape import Combine
 from algorithms.weka.reading import Line, is_line, read_line, schemes_of
 from workbench.cli.loading import (
     chosen_run,
+    import_options,
     load_companion,
     load_dataset,
     load_project,
@@ -31,11 +33,13 @@ from workbench.cli.loading import (
     target_notices,
     watched,
     with_options,
+    with_tables,
 )
 from workbench.cli.outputs import refuse_losing_work
 from workbench.files.export.writing import writing
 from workbench.files.opening import is_project
 from workbench.files.options import WRITE_SUFFIXES
+from workbench.files.replacing import replacing_data
 from workbench.render.documents import dataset_summary, explanations, printed_document
 from workbench.render.language import say
 from workbench.render.text import as_text
@@ -82,8 +86,8 @@ def convert(given: Namespace) -> None:
         dataset = dataset.aimed_at(None, chosen=False)  # filtered like any other number
     dataset = with_options(dataset, given, learner=False)
     prepared = _prepare(dataset, given)
-    watched(writing(prepared.table, Path(given.out)))
-    _print_notices([*dataset.notices, *prepared.notices])
+    written = watched(writing(prepared.table, Path(given.out)))
+    _print_notices([*dataset.notices, *prepared.notices, *written])
 
 
 def run(given: Namespace) -> None:
@@ -108,9 +112,7 @@ def run(given: Namespace) -> None:
 
     steps = [as_text(report, trees=False) for report in explanations(result)] if given.steps else []
     if given.json:
-        seconds = {"read": read_seconds, "fit": result.fit_seconds, "test": result.test_seconds}
-        told = [say(notice) for notice in (*notices, *result.notices)]
-        facts = run_facts(result) | {"notices": told, "seconds": seconds}
+        facts = _run_json(result, notices, read_seconds)
         return _print_json(facts | ({"steps": steps} if given.steps else {}))
     print(as_text([*map(Notice, notices), *watched(printed_document(result))]))
     for number, step in enumerate(steps, 1):
@@ -124,7 +126,7 @@ def predict(given: Namespace) -> None:
     applied = watched(applying(model, dataset.source))
     notices = [*still_true(dataset.notices, model.fitted.used), *applied.notices]
     if given.out:
-        watched(writing(applied.table, Path(given.out)))
+        notices += watched(writing(applied.table, Path(given.out)))
     if given.json:
         columns = {column.name: _cells(column) for column in applied.added}
         return _print_json(
@@ -143,11 +145,43 @@ def predict(given: Namespace) -> None:
             print(row, *(column.show(column.values[place]) for column in applied.added), sep="\t")
 
 
+def rerun(given: Namespace) -> None:
+    _check_output(given.report, (".pdf", ".docx", ".html", ".htm"))
+    _check_output(given.save, (".namu",))
+    project = load_project(given.project)
+    began = time.perf_counter()
+    result = watched(replacing_data(project, given.file, import_options(given), given.table))
+    seconds = time.perf_counter() - began
+    seconds -= sum(run.fit_seconds + run.test_seconds for run in result.runs)
+    project = result.applied_to(project)
+    if given.report:
+        from workbench.gui.export.headless import write_report
+
+        write_report(project.changed(runs=result.runs), Path(given.report))
+    if given.save:
+        from workbench.files.project.archive import save_project
+
+        watched(save_project(project, Path(given.save)))
+    if given.json:
+        runs = [_run_json(run, result.notices, seconds) for run in result.runs]
+        return _print_json({"runs": runs, "notices": [say(notice) for notice in result.notices]})
+    print(as_text([result.summary, *map(Notice, result.notices)]))
+    for run in result.runs:
+        print(f"\n{as_text([Heading(run.title), *watched(printed_document(run))])}")
+
+
+def _run_json(run: Run, notices: Sequence[Text], read_seconds: float) -> dict[str, Any]:
+    seconds = {"read": read_seconds, "fit": run.fit_seconds, "test": run.test_seconds}
+    told = [say(notice) for notice in (*notices, *run.notices)]
+    return run_facts(run) | {"notices": told, "seconds": seconds}
+
+
 COMMANDS: dict[str, Callable[[Namespace], None]] = {
     "list": list_methods,
     "info": info,
     "run": run,
     "predict": predict,
+    "rerun": rerun,
     "convert": convert,
 }
 
@@ -172,6 +206,7 @@ def _request(
     protocol, seed, test, test_origin = Protocol(), 1, None, ""
     more: tuple[Table, ...] = ()
     threshold = None
+    left_out: tuple[str, ...] = ()
     if given.from_run is None:
         dataset = load_dataset(given)
     elif not is_project(given.file):
@@ -181,7 +216,7 @@ def _request(
         earlier = chosen_run(load_project(given.file), given.from_run)
         dataset, seed, more = earlier.dataset, earlier.seed, earlier.more
         protocol, test = earlier.protocol or protocol, earlier.test
-        threshold = earlier.fitted.threshold
+        threshold, left_out = earlier.fitted.threshold, earlier.left_out
         if earlier.algorithm.kind == algorithm.kind and line is None:
             algorithm = earlier.algorithm
     algorithm = _with_typed(algorithm, typed)
@@ -200,6 +235,8 @@ def _request(
     dataset = with_options(dataset, given, learner=isinstance(algorithm, Learner))
     if line is not None:
         dataset = dataset.changed(steps=(*dataset.steps, *line.steps))
+    if isinstance(algorithm, Combine):
+        algorithm = with_tables(algorithm, dataset)
     if given.positive is not None:
         dataset = dataset.changed(positive=given.positive)
     if given.costs is not None:
@@ -207,7 +244,7 @@ def _request(
     prepared = watched(_prepare(dataset, given).aimed_for(algorithm))
     request = Request(prepared, algorithm, protocol, seed_of(given, seed), test, test_origin)
     request = replace(request, threshold=threshold if given.threshold is None else given.threshold)
-    return replace(request, more=more, more_origins=tuple(given.more)), notices
+    return replace(request, left_out=left_out, more=more, more_origins=tuple(given.more)), notices
 
 
 def _prepare(dataset: Dataset, given: Namespace) -> Prepared:
@@ -227,7 +264,7 @@ def _write_outputs(result: Run, given: Namespace) -> None:
         refuse_losing_work(given)  # a window may have saved there during the run
         watched(save_project(project, Path(given.save)))
     if given.out:
-        watched(writing(watched(run_output(result)), Path(given.out)))
+        _print_notices(watched(writing(watched(run_output(result)), Path(given.out))))
     if given.plot:
         from workbench.gui.export.headless import write_plot
 

@@ -67,7 +67,7 @@ def chosen_run(project: Project, number: int | None) -> Run:
 
 
 def load_dataset(given: Namespace, like: Dataset | None = None) -> Dataset:
-    options = _import_options(given)
+    options = import_options(given)
     if is_project(given.file):
         refuse_import_options(given)
         return load_project(given.file).dataset
@@ -77,7 +77,7 @@ def load_dataset(given: Namespace, like: Dataset | None = None) -> Dataset:
 
 def load_companion(path: str, given: Namespace, dataset: Dataset) -> Reading:
     """A test file, or more training rows. One of the same format takes the first's options."""
-    options = _import_options(given)
+    options = import_options(given)
     if Path(path).suffix.lower() != Path(given.file).suffix.lower():
         options = ImportOptions(decimal=options.decimal, date_order=options.date_order)
     options = replace(options, nominal=(), sheet=None, max_rows=None)
@@ -85,7 +85,7 @@ def load_companion(path: str, given: Namespace, dataset: Dataset) -> Reading:
 
 
 def refuse_import_options(given: Namespace) -> None:
-    if _import_options(given) != AUTOMATIC:
+    if import_options(given) != AUTOMATIC:
         raise Problem(
             "{path} is a project, whose data is already read. Leave out --nominal and the import "
             "options.",
@@ -93,7 +93,7 @@ def refuse_import_options(given: Namespace) -> None:
         )
 
 
-def _import_options(given: Namespace) -> ImportOptions:
+def import_options(given: Namespace) -> ImportOptions:
     return ImportOptions(
         encoding=given.encoding,
         separator=_SEPARATORS.get(given.separator, given.separator),

@@ -39,7 +39,7 @@ def refuse_losing_work(given: Namespace) -> None:
         project = finish(open_project(path))
     except Problem as problem:
         raise Problem("{reason} Add --replace to write over it.", reason=problem.text) from None
-    if project.notes.strip() or len(project.runs) > 1:
+    if project.notes.strip() or project.others or len(project.runs) > 1:
         raise Problem(
             "{path} holds notes or several runs, which would be lost. Choose another name, or add "
             "--replace.",
@@ -50,6 +50,8 @@ def refuse_losing_work(given: Namespace) -> None:
 def _other_arguments(given: Namespace) -> Iterator[str]:
     """Every argument but the outputs, and the values in them, as in `join file=F`."""
     for option, value in vars(given).items():
+        if option == "project" and given.command == "rerun" and given.replace:
+            continue  # a rerun only adds to its project
         for text in value if isinstance(value, list) else [value]:
             if isinstance(text, str) and option not in _OUTPUTS:
                 yield text

@@ -10,6 +10,7 @@ from pathlib import Path
 from algorithms.contract.methods import Filter
 from algorithms.core.text import Problem
 from algorithms.evaluation.protocols import Protocol
+from algorithms.filters.edits.steps import SetAside
 from algorithms.tables.reshape import Combine
 from workbench.session.runs import Run
 from workbench.session.settings import changed_settings, settings_of, show_filter
@@ -19,6 +20,7 @@ def arguments_for(run: Run, project: Path | None = None) -> list[str]:
     """Data or settings made by clicking cannot be typed; a saved `project` then supplies them."""
     dataset, settings = run.dataset, changed_settings(run.algorithm)
     filters = [_typed(step, run.seed) for step in dataset.steps]
+    filters += [show_filter(SetAside(columns=run.left_out))] if run.left_out else []
     if not dataset.origin or None in filters or settings is None:
         if project is None:
             raise Problem("This run uses data made in the window. Save the project first.")

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass, field
-from typing import ClassVar
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar
 
 from algorithms.contract.methods import Algorithm, Learner
 from algorithms.contract.models import Model
@@ -14,15 +14,18 @@ from algorithms.contract.steps import WHOLE, Step, Steps, aside, finish, stages
 from algorithms.contract.views import View
 from algorithms.core.record import Record
 from algorithms.core.table import Table
-from algorithms.core.text import N_, Problem, Text
+from algorithms.core.text import N_, Label, Problem, Text
 from algorithms.evaluation.continuing import continued
 from algorithms.evaluation.planning import planned
 from algorithms.evaluation.protocols import Protocol
 from algorithms.evaluation.result import Evaluation
 from algorithms.evaluation.validate import check_costs, check_size, evaluate
 from algorithms.evaluation.views.learner import learner_views
+from algorithms.filters.edits.steps import SetAside
 from algorithms.pipeline.chain import Pipeline
 from algorithms.pipeline.fitted import Fitted, fit_behind
+from algorithms.report.blocks import Report
+from algorithms.report.renaming import renamed
 from workbench.session.dataset import Dataset, Prepared
 
 _FITTING, _TESTING = N_("Fitting the model"), N_("Testing")
@@ -31,7 +34,8 @@ _FITTING, _TESTING = N_("Fitting the model"), N_("Testing")
 @dataclass(frozen=True)
 class Request:
     """`test` is a test file's table, and `test_origin` its path. Only learners are evaluated.
-    Training continues on the tables in `more`."""
+    Training continues on the tables in `more`. The inputs in `left_out` are set aside for this
+    run alone."""
 
     prepared: Prepared
     algorithm: Algorithm
@@ -42,10 +46,12 @@ class Request:
     more: tuple[Table, ...] = ()
     more_origins: tuple[str, ...] = ()
     threshold: float | None = None
+    left_out: tuple[str, ...] = ()
 
 
 class Run(Record):
-    """It keeps its own dataset, so later edits do not change it."""
+    """It keeps its own dataset, so later edits do not change it. `names` are those that the user
+    gave its clusters, by their labels, or its factors."""
 
     kind: ClassVar[str] = "run"
     number: int = 0
@@ -63,6 +69,8 @@ class Run(Record):
     test_seconds: float = 0.0
     step_count: int | None = None
     stopped_early: bool = False
+    left_out: tuple[str, ...] = ()
+    names: dict[str, str] = {}  # noqa: RUF012 - pydantic copies defaults
 
     @property
     def algorithm(self) -> Algorithm:
@@ -76,6 +84,8 @@ class Run(Record):
     def notices(self) -> tuple[Text, ...]:
         found = [*self.fitted.chain.notices, *self.fitted.model.notices]
         found += self.evaluation.notices if self.evaluation else ()
+        if self.left_out:
+            found.append(Text("Left out of this run: {names}.", names=self.left_out))
         if self.stopped_early:
             found.append(Text("The run was stopped early. This is the result so far."))
         return tuple(dict.fromkeys(found))
@@ -94,7 +104,8 @@ class Run(Record):
 
     def views(self) -> tuple[View, ...]:
         if self.evaluation is None:
-            return self.fitted.model.views(self.fitted.table)
+            views = self.fitted.model.views(self.fitted.table)
+            return tuple(_with_names(view, self.names) for view in views) if self.names else views
         source = self.dataset.source
         return learner_views(self.fitted, self.evaluation, self.pipeline, source, self.seed)
 
@@ -111,10 +122,23 @@ class Run(Record):
             )
 
 
+def _with_names(view: View, given: Mapping[str, str]) -> View:
+    """Each name keeps its number beside it, since sentences speak of the number."""
+    names: dict[Label, str] = {
+        Text("Cluster {number}", number=int(old)) if old.isdigit() else old: f"{new} ({old})"
+        for old, new in given.items()
+    }
+
+    def build(**options: Any) -> Steps[Report]:
+        return renamed((yield from view.building(options)), names)
+
+    return replace(view, build=build)
+
+
 def running(request: Request) -> Steps[Run]:
     algorithm, protocol = request.algorithm.seeded(request.seed), request.protocol
-    prepared = yield from aside(request.prepared.aimed_for(algorithm))
-    dataset, pipeline = prepared.dataset, prepared.pipeline_for(algorithm)
+    prepared, pipeline, left_out = yield from aside(_set_up(request, algorithm))
+    dataset = prepared.dataset
     test = request.test if protocol.method == "file" else None
     fitting, plan = WHOLE, None
     if isinstance(algorithm, Learner):
@@ -140,6 +164,7 @@ def running(request: Request) -> Steps[Run]:
         more=request.more,
         more_origins=request.more_origins,
         step_count=step_count,
+        left_out=left_out,
         fit_seconds=time.perf_counter() - began,
     )
     if plan is None:
@@ -156,6 +181,19 @@ def running(request: Request) -> Steps[Run]:
         test_origin=request.test_origin if test else "",
         test_seconds=time.perf_counter() - began,
     ).at_threshold(request.threshold)
+
+
+def _set_up(
+    request: Request, algorithm: Algorithm
+) -> Steps[tuple[Prepared, Pipeline, tuple[str, ...]]]:
+    """The table and the steps as this run needs them, and the inputs that it leaves out."""
+    prepared = yield from request.prepared.aimed_for(algorithm)
+    pipeline, table = prepared.pipeline_for(algorithm), prepared.table
+    left_out = tuple(column.name for column in table.inputs if column.name in request.left_out)
+    if left_out:
+        pipeline = pipeline.changed(steps=(*pipeline.steps, SetAside(columns=left_out)))
+        table = table.put(*(table[name].changed(aside=True) for name in left_out))
+    return replace(prepared, table=table), pipeline, left_out
 
 
 def _refuse_early(request: Request, table: Table, test: Table | None) -> None:
@@ -194,12 +232,17 @@ def kept_on_stop(request: Request, step: Step) -> Run | None:
     if step.so_far is None or isinstance(request.algorithm, Learner):
         return None
     algorithm = request.algorithm.seeded(request.seed)
-    prepared = finish(request.prepared.aimed_for(algorithm))
-    dataset, pipeline = prepared.dataset, prepared.pipeline_for(algorithm)
+    prepared, pipeline, left_out = finish(_set_up(request, algorithm))
+    dataset = prepared.dataset
     chain, table = finish(pipeline.fit(dataset.source))
     model = step.so_far()
     assert isinstance(model, Model)
     fitted = Fitted(algorithm=algorithm, chain=chain, table=table, model=model)
     return Run(
-        dataset=dataset, pipeline=pipeline, seed=request.seed, fitted=fitted, stopped_early=True
+        dataset=dataset,
+        pipeline=pipeline,
+        seed=request.seed,
+        fitted=fitted,
+        stopped_early=True,
+        left_out=left_out,
     )

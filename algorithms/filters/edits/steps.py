@@ -203,6 +203,9 @@ class EditCell(Edit):
 
 
 class KeepRows(Edit):
+    """Rows picked from a model's scores, such as its mistakes, change the training rows only: a
+    test without its hard rows would flatter."""
+
     kind = "keep-rows"
     title = N_("Keep or drop chosen rows")
     about = N_("Keeps only the rows that were selected, or drops them.")
@@ -210,9 +213,10 @@ class KeepRows(Edit):
 
     ids: Ints = setting(_NO_IDS, N_("Rows"), editor="hidden")
     keep: bool = setting(True, N_("Keep these rows and drop the others"))
+    training_only: bool = setting(False, N_("Training rows only"), editor="hidden")
 
     def scope(self) -> Scope:
-        return "rows"
+        return "sampling" if self.training_only else "rows"
 
     def fit(self, table: Table) -> Steps[Transform]:
         kept = np.isin(table.ids, self.ids) == self.keep
@@ -220,12 +224,21 @@ class KeepRows(Edit):
             sentence = Text("Only the selected rows are kept.")
         else:
             sentence = Text("The selected rows are dropped.")
-        return (yield from RowChoice.of(table, np.flatnonzero(kept), sentence).shown(table))
+        choice = RowChoice.of(table, np.flatnonzero(kept), sentence)
+        if self.training_only:
+            notice = Text(
+                "These rows were picked from a model's results, so the choice applies to the "
+                "training rows only. All rows are tested."
+            )
+            choice = choice.changed(notices=(notice,))
+        return (yield from choice.shown(table))
 
     def caption(self) -> Text:
         if self.keep:
-            return Text("Keep {count:selected row|selected rows}", count=len(self.ids))
-        return Text("Drop {count:selected row|selected rows}", count=len(self.ids))
+            line = Text("Keep {count:selected row|selected rows}", count=len(self.ids))
+        else:
+            line = Text("Drop {count:selected row|selected rows}", count=len(self.ids))
+        return Text("{step} (training rows only)", step=line) if self.training_only else line
 
 
 class AddColumns(Edit):

@@ -180,3 +180,9 @@ def test_a_model_behind_a_reshape_takes_new_rows_in_either_shape():
     assert shown(raw.added[0]) == shown(ready.added[0]) and "240 rows became" in str(raw.notices)
     with pytest.raises(Problem, match="no column item"):
         finish(applying(model, from_frame(LOG.drop(columns="item"))))
+
+
+def test_new_rows_may_lack_a_label_that_was_pivoted():
+    model = run(dataset(LOG, "pivot rows=who columns=item"), "a")
+    found = finish(applying(model, from_frame(LOG[LOG["item"] != "b"]))).prepared
+    assert found["b"].span == (0, 0) and found["c"].varies

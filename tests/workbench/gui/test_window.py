@@ -71,6 +71,7 @@ def test_a_file_opens_from_the_button_a_drop_or_the_clipboard(namu, answer_dialo
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(str(path))])
     no_keys = Qt.KeyboardModifier.NoModifier
+    answer_prompt("Start a new project")
     namu.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, LEFT, no_keys))
     settle()
     assert namu.context.table.names == ("x", "y")

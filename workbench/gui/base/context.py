@@ -11,17 +11,21 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from algorithms.contract.methods import Filter
+from algorithms.contract.steps import Steps
 from algorithms.core.record import Ints
 from algorithms.core.table import Table
 from algorithms.core.text import Text
 from algorithms.pipeline.target import guessed_target, last_usable
+from algorithms.tables.reshape import Reshape
 from workbench.gui.base.jobs import Lane
 from workbench.gui.base.runner import Runner
-from workbench.render.language import tr
+from workbench.render.language import say, tr
 from workbench.session.dataset import Dataset, Prepared, preparing
+from workbench.session.rerun import Rerun
 from workbench.session.runs import Run
 from workbench.session.selection import Selection
 from workbench.session.state import Session
+from workbench.session.tables import stem
 
 Then = Callable[[], object] | None
 
@@ -100,7 +104,46 @@ class Context(QObject):
         self.selection_changed.emit()
 
     def add_step(self, step: Filter, then: Then = None) -> None:
-        self._change(lambda now: now.changed(steps=(*now.steps, step)), self.session.advance, then)
+        """A step that `branches` makes a new table, and shows it."""
+
+        def wanted(now: Dataset) -> Dataset:
+            after = now.changed(steps=(*now.steps, step))
+            if not (isinstance(step, Reshape) and step.branches):
+                return after
+            return self.session.as_new_table(after, say(step.table_name(stem(now.name))))
+
+        self._change(wanted, self.session.advance, then)
+
+    def show_table(self, number: int, then: Then = None) -> None:
+        self._change(lambda _: self.session.table(number), self.session.switch, then)
+
+    def add_table(self, dataset: Dataset, then: Then = None) -> None:
+        session = self.session
+        self._change(lambda _: session.as_new_table(dataset, dataset.name), session.advance, then)
+
+    def set_table(self, dataset: Dataset) -> None:
+        self._change(lambda _: dataset, self.session.advance)
+
+    def rename_table(self, name: str) -> None:
+        self._change(lambda now: now.changed(name=name), self.session.advance)
+
+    def remove_table(self, then: Then = None) -> None:
+        session = self.session
+        self._change(lambda _: (None, *session.others)[-1], session.remove_table, then)
+
+    def replace_data(
+        self, work: Callable[[], Steps[Rerun]], then: Callable[[Rerun], object]
+    ) -> None:
+        def done(rerun: Rerun) -> None:
+            self.session.replace_data(rerun)
+            for memory in self._memories.values():
+                memory.run = None  # each tab then shows its newest
+            for signal in (self.selection_changed, self.data_changed, self.runs_changed):
+                signal.emit()
+            then(rerun)
+
+        self._changes.append(lambda: self.lane.start(work, done, self.problem.emit))
+        self._next_change()
 
     def set_steps(self, steps: Sequence[Filter], then: Then = None) -> None:
         self._change(lambda now: now.changed(steps=tuple(steps)), self.session.advance, then)
@@ -133,16 +176,17 @@ class Context(QObject):
 
     def undo(self) -> None:
         earlier = self.session.earlier
-        self._change(lambda _: earlier[-1] if earlier else None, self.session.undo)
+        self._change(lambda _: earlier[-1].shown if earlier else None, self.session.undo)
 
     def redo(self) -> None:
         undone = self.session.undone
-        self._change(lambda _: undone[-1] if undone else None, self.session.redo)
+        self._change(lambda _: undone[-1].shown if undone else None, self.session.redo)
 
     def show_painted(self, table: Table, *, continues: bool = False) -> None:
         """Make a painted table the dataset, and have the current tab refit. One that `continues`
         a stroke is undone together with the last."""
         dataset = Dataset(
+            number=self.dataset.number,
             name=tr("Painted data"),
             source=table.with_target(None),
             target=table.target or last_usable(table),
@@ -177,10 +221,10 @@ class Context(QObject):
                 self.lane.start(partial(preparing, dataset, self.session.prepared), done, refuse)
 
         def done(prepared: Prepared) -> None:
-            before = self.dataset
+            before = self.selection
             commit(prepared)
-            if not before.same_rows(self.dataset):
-                self.select(None)
+            if self.selection is not before:
+                self.selection_changed.emit()
             self.data_changed.emit()
             if then is not None:
                 then()

@@ -22,6 +22,11 @@ def ask_to_open(
     return _noted(Path(name)) if name else None
 
 
+def ask_for_folder(parent: QWidget, title: str) -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, title, _folder())
+    return _noted(Path(name)) if name else None
+
+
 def ask_to_save(parent: QWidget, title: str, stem: str, suffixes: Sequence[str]) -> Path | None:
     """The path always ends in one of the suffixes."""
     filters = {f"{suffix[1:].upper()} (*{suffix})": suffix for suffix in suffixes}

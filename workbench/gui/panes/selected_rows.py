@@ -62,5 +62,6 @@ class SelectedRows(QWidget):
         self.context.select(self.view.rows.table.ids[self.view.picked_places()])
 
     def _filter(self, *, keep: bool) -> None:
-        ids = self.context.selection.ids
-        self.context.add_step(KeepRows(ids=ids, keep=keep), lambda: self.context.select(None))
+        selection = self.context.selection
+        step = KeepRows(ids=selection.ids, keep=keep, training_only=selection.by_outcome)
+        self.context.add_step(step, lambda: self.context.select(None))

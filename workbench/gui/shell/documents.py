@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
@@ -32,6 +33,8 @@ from workbench.gui.shell.recovery import Recovery
 from workbench.gui.shell.rereading import rereading
 from workbench.gui.shell.saving import Saver, Then, version_of
 from workbench.gui.shell.workspace import Workspace
+from workbench.gui.tabs.preprocess.sheet import SheetDialog
+from workbench.gui.tabs.preprocess.tables import TableActions
 from workbench.lessons import Lesson, read_lesson
 from workbench.render.language import say, tr
 from workbench.session.dataset import Dataset, Prepared, preparing
@@ -44,6 +47,7 @@ _COPY_EVERY_MILLISECONDS = 20_000
 class Source:
     name: str
     options: ImportOptions
+    adding: bool = False
 
 
 def opening(source: str, options: ImportOptions) -> Steps[tuple[Session, str | None]]:
@@ -69,7 +73,8 @@ class Documents(QObject):
         super().__init__(window)
         self.window = window
         self.workspace: Workspace | None = None
-        self.reopenable: Source | None = None
+        self.tables: TableActions | None = None
+        self._files: WeakKeyDictionary[Table, Source] = WeakKeyDictionary()
         self.guide: Guide | None = None
         self.lane, self.copying = Lane(self), Lane(self, serial=True)
         self.recovery = Recovery()
@@ -89,9 +94,53 @@ class Documents(QObject):
     def session(self) -> Session | None:
         return None if self.workspace is None else self.workspace.context.session
 
+    @property
+    def reopenable(self) -> Source | None:
+        """The shown table's file, if this window has read it."""
+        return None if self.session is None else self._files.get(self.session.dataset.source)
+
     def ask_open(self) -> None:
         if path := dialogs.ask_to_open(self.window, tr("Open"), (*READ_SUFFIXES, ".namu")):
-            self.open_source(str(path))
+            self.open_or_add(str(path))
+
+    def open_or_add(self, name: str) -> None:
+        """A data file may join the open work, unless that is only a sample that was looked at."""
+        session = self.session
+        if session is None or is_project(name) or name.lower().endswith(".toml"):
+            return self.open_source(name)
+        origin = session.dataset.origin
+        if origin and origin[0].startswith(PREFIX) and not (session.revision or session.path):
+            return self.open_source(name)
+        question = tr("What should Namu do with {name}?", name=Path(name).name)
+        answers = tr("Add to this project"), tr("Replace the data"), tr("Start a new project")
+        answer = dialogs.choose(self.window, question, *answers)
+        if answer == 0:
+            self.add_source(name)
+        elif answer == 1 and self.tables is not None:
+            self.tables.replace(name)
+        elif answer == 2:
+            self.open_source(name)
+
+    def ask_add(self) -> None:
+        if path := dialogs.ask_to_open(self.window, tr("Add a table")):
+            self.add_source(str(path))
+
+    def add_source(self, name: str, options: ImportOptions | None = None) -> None:
+        source = Source(name, options or ImportOptions(), adding=True)
+
+        def read() -> Steps[Dataset]:
+            return dataset_of((yield from reading(name, source.options)), name, source.options)
+
+        def add(dataset: Dataset) -> None:
+            self._files[dataset.source] = source
+            self._add(dataset)
+
+        self.lane.start(read, add, partial(self._not_opened, source))
+
+    def type_table(self) -> None:
+        dialog = SheetDialog(self.window)
+        dialog.typed.connect(self._add)
+        dialog.open()
 
     def open_source(self, name: str, options: ImportOptions | None = None) -> None:
         if name.lower().endswith(".toml"):
@@ -111,6 +160,8 @@ class Documents(QObject):
             if dialog.exec():
                 if source is self.reopenable:
                     self._read_again(source, dialog.options)
+                elif source.adding:
+                    self.add_source(source.name, dialog.options)
                 else:
                     self.open_source(source.name, dialog.options)
             dialog.deleteLater()
@@ -163,10 +214,11 @@ class Documents(QObject):
     def adopt(self, session: Session, version: str | None = None) -> None:
         """Replace the open work, with no question asked."""
         self._drop_copy()
-        self.reopenable = None
         old, old_saver = self.workspace, self._saver
         self.workspace = Workspace(self.window, session)
         self.workspace.context.revised.connect(self.revised)
+        self.tables = TableActions(self.workspace.context, self.window)
+        self.tables.replaced.connect(self._show_replacement)
         self._saver = Saver(session, version, self.window)
         self._saver.saved.connect(self._saved)
         self.window.status_bar.follow(self.lane, self._saver.lane, self.workspace.context.lane)
@@ -279,12 +331,27 @@ class Documents(QObject):
             preferences.add_recent(str(Path(source.name).absolute()))
         self.end_lesson()
         self.adopt(session, version)
-        self.reopenable = source if is_file and session.path is None else None
+        if source is not None and is_file and session.path is None:
+            self._files[session.dataset.source] = source
         self.revised.emit()
         if session.path is None:
             self._show_notices()
         if then is not None:
             then()
+
+    def _add(self, dataset: Dataset) -> None:
+        if self.workspace is not None:
+            return self.workspace.context.add_table(dataset, self._show_notices)
+
+        def starting() -> Steps[Session]:
+            session = Session((yield from preparing(dataset)))
+            session.saved_revision = -1  # it stands in no file yet
+            return session
+
+        self.lane.start(starting, partial(self._opened, None))
+
+    def _show_replacement(self, notices: list[Text]) -> None:
+        self.window.banner.tell_all(notices)
 
     def _read_again(self, source: Source, options: ImportOptions) -> None:
         """The steps, runs and notes stay, and Undo gives the earlier reading."""
@@ -292,7 +359,7 @@ class Documents(QObject):
         context, changed = self.workspace.context, Source(source.name, options)
 
         def show(result: tuple[Prepared, list[Text]]) -> None:
-            self.reopenable = changed
+            self._files[result[0].dataset.source] = changed
             context.session.advance(result[0])
             context.select(None)
             context.data_changed.emit()

@@ -53,7 +53,7 @@ class Menus(QObject):
         self._lesson_menu()
         self._add(self._menu(tr("Help")), "about", tr("About Namu"), self._about)
         context = None if workspace is None else workspace.context
-        self.bar = TopBar(self.window.tabs, self.actions, self.samples, context)
+        self.bar = TopBar(self.window.tabs, self.actions, self.samples, self.tables, context)
         self.refresh()
 
     def refresh(self) -> None:
@@ -65,6 +65,8 @@ class Menus(QObject):
         dataset = session.dataset
         self.actions["undo"].setEnabled(bool(session.earlier))
         self.actions["redo"].setEnabled(bool(session.undone))
+        self.actions["remove-table"].setEnabled(bool(session.others))
+        self.actions["edit-cells"].setEnabled(session.is_typed)
         self.actions["import"].setEnabled(self._documents().reopenable is not None)
         name = session.path.name if session.path else dataset.name
         self.window.setWindowTitle(f"{name}{' •' if session.unsaved else ''} – Namu")
@@ -119,10 +121,13 @@ class Menus(QObject):
         recent = menu.addMenu(tr("Recent files"))
         recent.setEnabled(bool(preferences.recent_files()))
         for path in preferences.recent_files():
-            add(recent, f"recent:{path}", Path(path).name, call("open_source", path))
+            add(recent, f"recent:{path}", Path(path).name, call("open_or_add", path))
         add(menu, "paste", tr("Paste cells"), call("paste"), "Ctrl+Shift+V")
+        add(menu, "type", tr("Type a table…"), call("type_table"))
         add(menu, "paint", tr("Paint data…"), call("paint"))
         self._needs_data.append(add(menu, "import", tr("Import options…"), call("ask_options")))
+        menu.addSeparator()
+        self._table_menu(menu)
         menu.addSeparator()
         self._needs_data += [
             add(menu, "save", tr("Save"), call("save"), _Key.Save),
@@ -132,6 +137,26 @@ class Menus(QObject):
         ]
         menu.addSeparator()
         add(menu, "quit", tr("Quit"), self.window.close, "Ctrl+Q")
+
+    def _table_menu(self, file_menu: QMenu) -> None:
+        """It also drops down beside the chooser of tables."""
+
+        def call(method: str) -> Callable[[], object]:
+            return lambda: getattr(self._documents().tables, method)()
+
+        add = self._add
+        self.tables = menu = file_menu.addMenu(tr("Tables"))
+        self._needs_data += [
+            menu.menuAction(),
+            add(menu, "add-table", tr("Add a table…"), self._on_documents("ask_add")),
+            add(menu, "edit-cells", tr("Edit the cells…"), call("edit_cells")),
+            add(menu, "rename-table", tr("Rename the table…"), call("rename")),
+            add(menu, "remove-table", tr("Remove the table"), call("remove")),
+            add(file_menu, "replace", tr("Replace the data…"), call("ask_replacement")),
+        ]
+        menu.insertAction(self.actions["edit-cells"], self.actions["type"])
+        menu.addSeparator()
+        menu.addAction(self.actions["replace"])
 
     def _edit_menu(self) -> None:
         menu, add, call = self._menu(tr("Edit")), self._add, self._on_workspace

@@ -17,6 +17,7 @@ def rereading(
 ) -> Steps[tuple[Prepared, list[Text]]]:
     """The new reading with the old steps and target, and a notice for each step left out."""
     new = dataset_of((yield from reading(source, options)), source, options)
+    new = new.changed(number=old.number, name=old.name)
     same_numbers = before.sheet == options.sheet and (
         old.source.rows == new.source.rows
         if before.max_rows == options.max_rows

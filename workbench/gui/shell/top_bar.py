@@ -1,4 +1,4 @@
-"""Beside the tabs: Open, Samples, Save and Undo on the left, and the target on the right."""
+"""Beside the tabs: Open, Samples, Save and Undo on the left; the table and target on the right."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QTabWidget, QToolButton, QWidget
 
 from workbench.gui.base.icons import icon
-from workbench.gui.base.widgets import combo, framed, icon_tool, label, row, rule
+from workbench.gui.base.widgets import combo, framed, icon_tool, label, row, rule, tip
 from workbench.render.language import tr
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ class TopBar(QObject):
         tabs: QTabWidget,
         actions: Mapping[str, QAction],
         samples: QMenu,
+        tables: QMenu,
         context: Context | None,
     ) -> None:
         super().__init__(tabs)
@@ -41,7 +42,12 @@ class TopBar(QObject):
         self._place(framed(left), Qt.Corner.TopLeftCorner)
         self.target = combo(tr("Target"), letters=14)
         self.target.currentIndexChanged.connect(self._choose_target)
-        right = row(label(tr("Target"), "muted", wrap=False), self.target)
+        self.table = combo(tr("Table"), letters=16)
+        self.table.currentIndexChanged.connect(self._choose_table)
+        more = icon_tool("table", tr("Tables"))
+        more.setMenu(tables)
+        more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        right = row(more, self.table, label(tr("Target"), "muted", wrap=False), self.target)
         right.setContentsMargins(6, 2, 8, 4)
         self._place(framed(right), Qt.Corner.TopRightCorner, shown=context is not None)
 
@@ -49,6 +55,13 @@ class TopBar(QObject):
         if self._context is None:
             return
         table = self._context.table
+        session = self._context.session
+        with QSignalBlocker(self.table):
+            self.table.clear()
+            for each in session.tables:
+                self.table.addItem(each.name, each.number)
+            self.table.setCurrentIndex(self.table.findData(session.dataset.number))
+        self.table.setToolTip(tip(session.dataset.name))
         with QSignalBlocker(self.target):
             if self.target.count() == 0 or list(table.names) != self._target_names:
                 self.target.clear()
@@ -61,6 +74,10 @@ class TopBar(QObject):
             old.deleteLater()
         self._tabs.setCornerWidget(widget, corner)
         widget.setVisible(shown)
+
+    def _choose_table(self, index: int) -> None:
+        assert self._context is not None
+        self._context.show_table(self.table.itemData(index))
 
     def _choose_target(self, index: int) -> None:
         assert self._context is not None

@@ -54,6 +54,7 @@ class _WithDescription(QStyledItemDelegate):
 class Welcome(QFrame):
     open_wanted = Signal()
     paste_wanted = Signal()
+    typing_wanted = Signal()
     paint_wanted = Signal()
     source_chosen = Signal(str)
     lesson_chosen = Signal(object)
@@ -75,6 +76,7 @@ class Welcome(QFrame):
         starts = row(
             self.open_button,
             button(tr("Paste cells"), self.paste_wanted.emit),
+            button(tr("Type a table…"), self.typing_wanted.emit),
             button(tr("Paint data…"), self.paint_wanted.emit),
             None,
         )

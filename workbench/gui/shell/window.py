@@ -63,7 +63,7 @@ class MainWindow(WindowFrame):
         files = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
         if files:
             event.acceptProposedAction()
-            self.documents.open_source(files[0])
+            self.documents.open_or_add(files[0])
 
     def _loaded_documents(self) -> Documents:
         if self._documents is None:
@@ -115,6 +115,7 @@ class MainWindow(WindowFrame):
         welcome = Welcome()
         welcome.open_wanted.connect(lambda: self.documents.ask_open())
         welcome.paste_wanted.connect(lambda: self.documents.paste())
+        welcome.typing_wanted.connect(lambda: self.documents.type_table())
         welcome.paint_wanted.connect(lambda: self.documents.paint())
         welcome.source_chosen.connect(lambda source: self.documents.open_source(source))
         welcome.lesson_chosen.connect(lambda lesson: self.documents.start_lesson(lesson))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 from algorithms import catalog
 from algorithms.contract.methods import Algorithm
@@ -23,6 +24,7 @@ class ClusterTab(MethodTab):
             (tr("Export…"), self.commands.export_rows),
             (tr("Explain with a tree"), self.explain_with_tree),
             (tr("New rows…"), self.commands.apply_to_file),
+            (tr("Name the clusters…"), partial(self.commands.ask_names, tr("Name the clusters"))),
         ]
 
     def explain_with_tree(self, run: Run) -> None:

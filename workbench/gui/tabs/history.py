@@ -36,10 +36,14 @@ class History(QListWidget):
 
     def show_runs(self, runs: Sequence[Run], picked: Sequence[Run | None]) -> None:
         self.runs = list(reversed(runs))
+        tables = {each.name for each in (*self._session.tables, *(run.dataset for run in runs))}
         with QSignalBlocker(self):
             self.clear()
             for run in self.runs:
-                item = QListWidgetItem(f"{say(run.title)}\n{say(run.headline() or '')}".strip())
+                table = f" · {run.dataset.name}" if len(tables) > 1 else ""
+                item = QListWidgetItem(
+                    f"{say(run.title)}{table}\n{say(run.headline() or '')}".strip()
+                )
                 changed = (changed_settings(run.algorithm) or {}).items()
                 details = [item.text(), *(f"{name} = {text[:60]}" for name, text in changed)]
                 item.setToolTip(tip("\n".join(details)))

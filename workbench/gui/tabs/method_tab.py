@@ -4,6 +4,7 @@ picture and the player in the centre, and the explanation on the right."""
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
@@ -43,6 +44,7 @@ from workbench.gui.panes.view_pane import ViewPane
 from workbench.gui.tabs.history import History
 from workbench.gui.tabs.method_panel import MethodPanel
 from workbench.gui.tabs.run_actions import RunActions
+from workbench.gui.tabs.run_columns import RunColumns
 from workbench.render.language import say, tr
 from workbench.session.report import FITTING, TESTING, Pin
 from workbench.session.runs import Request, Run
@@ -67,6 +69,7 @@ class MethodTab(QSplitter):
         self._stale = False
         self._viewing, self._live = Lane(self), Lane(self)
         self.panel = MethodPanel(context, self.methods(), self.memory)
+        self.inputs = RunColumns(context, self.memory)
         self.run_button = button(tr("Run"), self.run_or_stop, primary=True)
         self.run_button.setToolTip(tip("F5"))
         self.history = History(context.session)
@@ -124,6 +127,11 @@ class MethodTab(QSplitter):
         except Problem as problem:
             return self._fail(problem.text)
         self._dragged = None
+        left_out = self.inputs.left_out()
+        requests = [
+            request if request.prepared.dataset.derived else replace(request, left_out=left_out)
+            for request in requests
+        ]
         self.runner.start(requests, replacing, counts=counts)
 
     def run_algorithm(self, algorithm: Algorithm) -> None:
@@ -194,7 +202,7 @@ class MethodTab(QSplitter):
 
     def _lay_out(self) -> None:
         self.side = FoldingPane("left", tr("Show or hide the settings"))
-        for control in self.controls():
+        for control in (self.inputs, *self.controls()):
             self.panel.add_control(control)
         body = stack(self.panel, self._run_controls(), margin=8)
         body.setContentsMargins(8, 4, 8, 8)
@@ -313,7 +321,14 @@ class MethodTab(QSplitter):
         """Notices that matter stand under the result, and remarks behind a button."""
         notices = [] if self.run is None else list(self.notices_of(self.run))
         actions: list[Action] = []
-        if self.run is not None and not self.context.session.is_current(self.run):
+        session, number = self.context.session, self.run.dataset.number if self.run else 0
+        if self.run is not None and number != session.dataset.number:
+            table = session.table(number)
+            name = (table or self.run.dataset).name
+            notices.insert(0, Text("This result is of another table, {name}.", name=name))
+            show = partial(self.context.show_table, number)
+            actions += [(tr("Show that table"), show)] if table else []
+        elif self.run is not None and not session.is_current(self.run):
             notices.insert(0, Text("This result was made from earlier data."))
             actions.append((tr("Run again"), partial(self.run_algorithm, self.run.algorithm)))
         weighty = [notice for notice in notices if not isinstance(notice, Remark)]
@@ -341,6 +356,8 @@ class MethodTab(QSplitter):
 
     def _picked(self, runs: list[Run]) -> None:
         self.panel.show_algorithm(runs[0].algorithm)
+        if runs[0].dataset.number == self.context.dataset.number:
+            self.inputs.leave_out(runs[0].left_out)
         self.show_run(runs[0], runs[-1] if len(runs) > 1 else None)
 
     def _view_chosen(self, key: str) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 from algorithms import catalog
 from algorithms.contract.methods import Algorithm, Reducer
@@ -23,16 +24,13 @@ class ReduceTab(MethodTab):
             (tr("Export…"), self.commands.export_rows),
             (tr("Add as columns"), self.commands.add_columns),
             (tr("New rows…"), self.commands.apply_to_file),
+            (tr("Name the columns…"), partial(self.commands.ask_names, tr("Name the columns"))),
         ]
 
     def use_as_dataset(self, run: Run) -> None:
         """As a step that is refitted in each fold, where the method can be one."""
         step = run.algorithm.as_step() if isinstance(run.algorithm, Reducer) else None
-        if step is None:
+        if step is None or run.left_out:
             return self.commands.add_columns(run, instead=True)
-        if run.pipeline.target != self.context.dataset.target and self.context.session.is_current(
-            run
-        ):
-            self.context.set_target(run.pipeline.target)
         self.context.add_step(step)
         self.context.status.emit(tr("Added: {names}", names=step.caption()))

@@ -10,11 +10,9 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from algorithms.contract.methods import Filter
 from algorithms.contract.steps import Steps
-from algorithms.core.record import Ints
-from algorithms.core.table import Column
 from algorithms.core.text import Problem, Text
-from algorithms.filters.edits.steps import AddColumns
 from algorithms.weka.writing import write_line
 from workbench.files.export.writing import writing
 from workbench.files.opening import reading_like
@@ -23,10 +21,12 @@ from workbench.gui.base import dialogs
 from workbench.gui.base.context import Context
 from workbench.gui.base.exports import exports
 from workbench.gui.base.jobs import Lane
+from workbench.gui.tabs.naming import NamingDialog
 from workbench.render.language import tr
 from workbench.session.command import command_for
 from workbench.session.dataset import Prepared
-from workbench.session.outputs import applying, own_columns, run_output, with_answers_as_target
+from workbench.session.naming import results_step
+from workbench.session.outputs import applying, run_output, with_answers_as_target
 from workbench.session.runs import Run
 
 
@@ -67,18 +67,17 @@ class RunActions(QObject):
             exports().write(path, partial(_applying, run, source, path))
 
     def add_columns(self, run: Run, *, instead: bool = False) -> None:
-        """Add the run's answers to the dataset, `instead` of its inputs if wanted."""
+        """Add the run's method to the dataset as a step, `instead` of its inputs if wanted."""
 
-        def add(answers: tuple[Ints, tuple[Column, ...]]) -> None:
-            table, (ids, columns) = self.context.table, answers
-            if not columns or not run.dataset.same_rows(self.context.dataset):
-                return self.context.problem.emit(Text("This run has no columns to add here."))
-            named = tuple(column.changed(name=table.free_name(column.name)) for column in columns)
-            drop = tuple(name for name in run.fitted.used if instead and name in table)
-            self.context.add_step(AddColumns(ids=ids, columns=named, drop=drop))
-            self.context.status.emit(tr("Added: {names}", names=[c.name for c in named]))
+        def add(step: Filter) -> None:
+            added = tr("Added: {names}", names=step.caption())
+            self.context.add_step(step, partial(self.context.status.emit, added))
 
-        self.lane.start(partial(own_columns, run), add)
+        work = partial(results_step, run, self.context.session.prepared, replace=instead)
+        self.lane.start(work, add, self.context.problem.emit)
+
+    def ask_names(self, title: str, run: Run) -> None:
+        NamingDialog(self.context, run, title, self._parent).show()
 
     def clusters_as_target(self, run: Run, then: Callable[[Prepared], None]) -> None:
         self.lane.start(partial(with_answers_as_target, run), then)
@@ -89,12 +88,11 @@ class RunActions(QObject):
 
 
 def _exporting(run: Run, path: Path) -> Steps[tuple[Text, ...]]:
-    yield from writing((yield from run_output(run)), path)
-    return ()
+    return (yield from writing((yield from run_output(run)), path))
 
 
 def _applying(run: Run, source: Path, path: Path) -> Steps[tuple[Text, ...]]:
     read = yield from reading_like(run.dataset, source)
     applied = yield from applying(run, read.table)
-    yield from writing(applied.table, path)
-    return *applied.notices, *read.notices
+    written = yield from writing(applied.table, path)
+    return *applied.notices, *read.notices, *written

@@ -12,6 +12,7 @@ from algorithms.contract.methods import Filter
 from algorithms.contract.steps import Step, Steps
 from algorithms.core.table import Column, Table
 from algorithms.explore.summary import statistics, warnings
+from algorithms.filters.edits.recode import Recode
 from algorithms.filters.edits.steps import ChangeKind, DropColumns, Rename, SetAside
 from algorithms.filters.edits.transforms import KINDS, kind_of
 from algorithms.report.blocks import Heading, Notice, Report
@@ -106,6 +107,9 @@ class ColumnPanel(QSplitter):
             first = columns[0]
             if 1 < len(first.labels) <= MOST_LABELS and part != "role":
                 menu.addAction(tr("Order labels…"), partial(self._order_labels, first))
+            if first.kind == "nominal" and part != "role":
+                recode = partial(self.step_wanted.emit, Recode(column=first.name))
+                menu.addAction(tr("Rename or merge labels…"), recode)
             menu.addAction(tr("Rename"), partial(self.list.edit, self.list.selectedIndexes()[0]))
         names = tuple(column.name for column in columns)
         if part != "kind":
@@ -129,7 +133,11 @@ class ColumnPanel(QSplitter):
     def _offer_filters(self, menu: QMenu, names: tuple[str, ...]) -> None:
         for method in listed_filters():
             settings = settings_of(method)
-            if "columns" in settings:
+            if issubclass(method, Recode):
+                continue
+            if "by" in settings:
+                step = method.checked({"by": names})
+            elif "columns" in settings and settings["columns"].shape == "names":
                 step = method.checked({"columns": names})
             elif "column" in settings and len(names) == 1:
                 step = method.checked({"column": names[0]})

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from algorithms.contract.methods import Filter
@@ -14,9 +14,10 @@ from algorithms.contract.models import Transform
 from algorithms.contract.steps import Steps
 from algorithms.contract.views import View
 from algorithms.core.table import Table
-from algorithms.core.text import Text
+from algorithms.core.text import Remark, Text
 from algorithms.plots.before_after import first_rows, preview_view
 from algorithms.report.blocks import Notice, Report
+from algorithms.tables.reshape import Reshaped
 from workbench.gui.base import dialogs
 from workbench.gui.base.context import Context
 from workbench.gui.base.jobs import Lane
@@ -29,6 +30,9 @@ from workbench.render.language import tr
 
 
 class StepPreview(QWidget):
+    settled = Signal(object)
+    """A reshaping step, with what was left to Namu filled in."""
+
     def __init__(self, context: Context) -> None:
         super().__init__()
         self.context = context
@@ -56,7 +60,10 @@ class StepPreview(QWidget):
         self.clear()
         self.pane.show_instead((Notice(message),))
 
-    def _show(self, step: Filter, table: Table, views: Sequence[View]) -> None:
+    def _show(self, step: Filter, table: Table, found: tuple[Transform, list[View]]) -> None:
+        transform, views = found
+        if isinstance(transform, Reshaped):
+            self.settled.emit(transform.step)
         self.pane.show_views(views, self.pane.key, keep_options=True)
         self.player.load_loop(partial(step.fit, table), table.rows)
         self.player.setEnabled(True)
@@ -74,13 +81,17 @@ class StepPreview(QWidget):
             save_animation(loop, path)
 
 
-def _previews(step: Filter, table: Table) -> Steps[list[View]]:
+def _previews(step: Filter, table: Table) -> Steps[tuple[Transform, list[View]]]:
     step.check(table)
     transform = yield from step.fit(table)
     views = transform.views(table) or (preview_view(partial(first_rows, transform, table)),)
-    return [replace(view, build=partial(_with_notices, view, transform)) for view in views]
+    return transform, [
+        replace(view, build=partial(_with_notices, view, transform)) for view in views
+    ]
 
 
 def _with_notices(view: View, transform: Transform, /, **options: Any) -> Steps[Report]:
     report = yield from view.building(options)
-    return (*map(Notice, transform.notices), *report)
+    weighty = [notice for notice in transform.notices if not isinstance(notice, Remark)]
+    remarks = [notice for notice in transform.notices if isinstance(notice, Remark)]
+    return (*map(Notice, weighty), *report, *remarks)

@@ -11,15 +11,19 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 from algorithms.contract.methods import Filter, Scope
 from algorithms.core.table import Table
 from algorithms.core.text import N_, Problem
+from algorithms.filters.edits.recode import Recode
+from algorithms.tables.reshape import Combine
 from workbench.gui.base.context import Context
 from workbench.gui.base.jobs import Lane
 from workbench.gui.base.progress import Progress
 from workbench.gui.base.widgets import button, framed, label, row, stack
 from workbench.gui.forms.form import SettingsForm
 from workbench.gui.tabs.preprocess.preview import StepPreview
+from workbench.gui.tabs.preprocess.step_parts import LabelNames, OperandChooser
 from workbench.render.language import tr
 from workbench.session.dataset import Dataset, Prepared, preparing
 from workbench.session.settings import settings_of
+from workbench.session.tables import branches
 
 _SCOPES: dict[Scope, str] = {
     "edit": N_("It treats every row alike, in testing and in new files too."),
@@ -29,6 +33,8 @@ _SCOPES: dict[Scope, str] = {
     "learned": N_("In cross-validation it learns again from each fold's training rows."),
     "sampling": N_("In cross-validation it changes the training rows only."),
 }
+
+_BRANCHES = N_("The result becomes a new table of the project, and this one stays as it is.")
 
 
 class StepEditor(QWidget):
@@ -44,14 +50,16 @@ class StepEditor(QWidget):
         self._place: int | None = None
         self._dataset: Dataset = context.dataset
         self._incoming: Table | None = None
-        self._applied = False
+        self._applied = self._proposing = False
         self._lane = Lane(self)
         self._typing = QTimer(self, singleShot=True, interval=200)
         self._title, self._about = label(tone="heading"), label()
         self._scope, self._help = label(tone="muted"), label(tone="muted")
         self.apply = button(tr("Apply"), self._apply, primary=True)
         self.cancel = button(tr("Cancel"), self.finish)
-        page = stack(self._title, self._about, self.form, self._help, self._scope, None)
+        self.operand, self.labels = OperandChooser(context), LabelNames()
+        controls = self.operand, self.form, self.labels
+        page = stack(self._title, self._about, *controls, self._help, self._scope, None)
         scroller = QScrollArea()
         scroller.setWidget(framed(page))
         scroller.setWidgetResizable(True)
@@ -61,6 +69,10 @@ class StepEditor(QWidget):
         buttons = row(None, self.cancel, self.apply)
         self.setLayout(stack(scroller, Progress(self._lane), buttons, margin=8, gap=3))
         self.form.edited.connect(self._edited)
+        self.labels.edited.connect(self._edited)
+        self.operand.chosen.connect(self._take_operands)
+        self.operand.failed.connect(preview.refuse)
+        preview.settled.connect(self._show_proposal)
         self._typing.timeout.connect(self.try_out)
         context.lane.busy_changed.connect(self._wait_while)
 
@@ -88,7 +100,8 @@ class StepEditor(QWidget):
         """A new step follows a change of the data; an edit of an old one cannot."""
         if self._step is None or self._dataset.same_as(self.context.dataset):
             return
-        if self._applied or self._place is not None:
+        other_table = self._dataset.number != self.context.dataset.number
+        if self._applied or self._place is not None or other_table:
             self.finish()
         else:
             self.add(self._typed_if_valid())
@@ -101,7 +114,7 @@ class StepEditor(QWidget):
             step = self._typed()
         except Problem as problem:
             return self._preview.refuse(problem.text)
-        self._scope.setText(tr(_SCOPES[step.scope()]))
+        self._scope.setText(tr(_BRANCHES if self._branches(step) else _SCOPES[step.scope()]))
         self._preview.show_step(step, table)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -123,6 +136,8 @@ class StepEditor(QWidget):
         self._help.setText("\n".join(helps))
         self._help.setHidden(not helps)
         self.form.hide()
+        self.labels.hide()
+        self.operand.show_step(None)
         self.apply.setEnabled(False)
         self._preview.clear()
         self.toggled.emit(True)
@@ -130,18 +145,63 @@ class StepEditor(QWidget):
     def _fill(self, prepared: Prepared) -> None:
         assert self._step is not None
         self._incoming = prepared.table
-        self.form.show_record(self._step, prepared.table)
-        self.form.show()
+        self._show_form(self._step)
+        self.operand.show_step(self._step if isinstance(self._step, Combine) else None)
         self.apply.setEnabled(not self.context.lane.busy)
         if self._place is None:
-            next((e.widget for e in self.form.editors.values()), self.apply).setFocus()
+            controls = (self.operand, *(editor.widget for editor in self.form.editors.values()))
+            next((each for each in controls if not each.isHidden()), self.apply).setFocus()
         self.try_out()
+
+    def _show_form(self, step: Filter) -> None:
+        """The settings that have controls of their own are left out of the form."""
+        assert self._incoming is not None
+        other = step.operands[0].table if isinstance(step, Combine) and step.operands else None
+        self.form.show_record(step, self._incoming, other)
+        own = {"file"} if isinstance(step, Combine) else set()
+        if isinstance(step, Recode):
+            own = {"old", "new"}
+            self._show_labels(step.column, step.names())
+        self.form.show_only(self.form.editors.keys() - own)
+        self.form.show()
+
+    def _show_labels(self, name: str, names: dict[str, str]) -> None:
+        assert self._incoming is not None
+        self.labels.show_labels(
+            next((c for c in self._incoming.columns if c.name == name), None), names
+        )
+        self.labels.show()
+
+    def _take_operands(self, step: Combine) -> None:
+        """A key that was chosen for another table is forgotten."""
+        if self._step is None or self._incoming is None:
+            return
+        typed = self._typed_if_valid()
+        keys = [s.name for s in settings_of(type(step)).values() if "columns" in (s.editor or "")]
+        read = {name: getattr(step, name) for name in Combine.model_fields}
+        read |= {n: v for n, v in step.field_values().items() if n not in read and not typed.at(n)}
+        step = step.changed(**typed.field_values() | read | dict.fromkeys(keys, ()))
+        self._step, self._proposing = step, True
+        self._show_form(step)
+        self.operand.show_step(step)
+        self.try_out()
+
+    def _show_proposal(self, step: Filter) -> None:
+        """What Namu chose for the step goes into the form, once, and is applied with it."""
+        if self._proposing and self._incoming is not None:
+            self._proposing = False
+            self._show_form(step)
+
+    def _branches(self, step: Filter) -> bool:
+        return self._place is None and branches(step)
 
     def _typed(self) -> Filter:
         """The form forgets hidden settings on an edit, but here they are the step's own rows."""
         assert self._step is not None
         settings = settings_of(type(self._step))
         hidden = {name: getattr(self._step, name) for name, s in settings.items() if s.hidden}
+        if isinstance(self._step, Recode):
+            hidden = {"old": tuple(self.labels.names()), "new": tuple(self.labels.names().values())}
         return self.form.value().changed(**hidden)
 
     def _typed_if_valid(self) -> Filter:
@@ -157,10 +217,16 @@ class StepEditor(QWidget):
         self._applied &= busy or not self._dataset.same_as(self.context.dataset)
 
     def _edited(self) -> None:
+        self._proposing = False
+        if isinstance(self._step, Recode):
+            name = self.form.editors["column"].get()
+            if self.labels.listed is None or self.labels.listed.name != name:
+                self._show_labels(name, {})
         self._typing.start()
 
     def _apply(self) -> None:
         assert self._incoming is not None
+        self.apply.setFocus()  # which commits a name that is being typed
         try:
             step = self._typed()
             step.check(self._incoming)

@@ -35,7 +35,10 @@ class StepList(QWidget):
         self.list.setMinimumHeight(50)
         self.menu = QMenu(self)
         self.menu.setToolTipsVisible(True)
-        for method in listed_filters():
+        methods = listed_filters()
+        for before, method in zip((methods[0], *methods), methods, strict=False):
+            if method.order // 10 > before.order // 10:
+                self.menu.addSeparator()
             entry = self.menu.addAction(caption(tr(method.title)), partial(self._want, method))
             entry.setToolTip(tip(tr(method.about)))
         self.add = QPushButton(tr("Add a step"))
