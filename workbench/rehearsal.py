@@ -20,8 +20,9 @@ from algorithms.evaluation.protocols import Protocol
 from algorithms.report.blocks import Report, flattened
 from algorithms.report.hierarchy import Hierarchy
 from workbench.files.opening import dataset_of
-from workbench.files.reading import reading
+from workbench.files.reading import reading, reading_pasted
 from workbench.files.samples import samples
+from workbench.files.text.decoding import BLOCK_BYTES
 from workbench.session.dataset import Prepared, preparing
 from workbench.session.outputs import applying
 from workbench.session.runs import Request, Run, running
@@ -40,6 +41,8 @@ _TYPED = {
 _RARE = {"hmm": {"start": ((1, 0),), "transitions": ((0.9, 0.1), (0, 1))}}
 # Rows and columns that reach kernels which no small table does.
 _LARGE = {"dbscan": (8000, 12)}
+# Only text of more than one block reaches the reader's kernel.
+_LONG_TEXT = "0.123456789\t" * 9 + "1\n"
 
 
 def rehearse(thorough: bool = False) -> list[str]:
@@ -60,6 +63,7 @@ def rehearse(thorough: bool = False) -> list[str]:
         if method.kind in _LARGE:
             noise = np.random.default_rng(1).normal(size=_LARGE[method.kind])
             finish(method().fit(Table.of([Column(str(n), x) for n, x in enumerate(noise.T)])))
+    finish(reading_pasted(_LONG_TEXT * (BLOCK_BYTES // len(_LONG_TEXT) + 100)))
     return faults
 
 

@@ -109,6 +109,7 @@ def _reading_options(parser: _Parser) -> None:
     option("--decimal", tr("The decimal sign."), choices=[".", ","], metavar="SIGN")
     option("--date-order", tr("The order of year, month and day."), choices=["ymd", "mdy", "dmy"])
     option("--max-rows", tr("Read only the first N rows."), type=int, metavar="N")
+    option("--keep-totals", tr("Keep rows of totals and subtotals."), action="store_true")
     option("--sheet", tr("The sheet of a workbook."), metavar="NAME")
 
 

@@ -102,6 +102,7 @@ def import_options(given: Namespace) -> ImportOptions:
         decimal=given.decimal,
         date_order=given.date_order,
         max_rows=given.max_rows,
+        keep_totals=given.keep_totals,
         nominal=split_names(given.nominal),
     )
 

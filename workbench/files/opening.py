@@ -37,7 +37,11 @@ def reading_like(
 ) -> Steps[Reading]:
     """More rows for a dataset or its models: each column is read as the dataset's was, so that
     01/02 is the same day in both files, and NA the same country."""
-    return reading(source, replace(options, like=dataset.source, conventions=dataset.conventions))
+    return reading(source, options_like(dataset, options))
+
+
+def options_like(dataset: Dataset, options: ImportOptions) -> ImportOptions:
+    return replace(options, like=dataset.source, conventions=dataset.conventions)
 
 
 def _origin(source: str, asked: ImportOptions) -> tuple[str, ...]:

@@ -10,10 +10,12 @@ from algorithms.core.table import Table
 TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ".test", ".basket")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 STATISTICS_SUFFIXES = (".sav", ".zsav", ".dta", ".sas7bdat", ".xpt")
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 ARCHIVE_SUFFIXES = (".zip", ".gz")
 READ_SUFFIXES = (
     *TEXT_SUFFIXES,
-    *(".arff", ".names", ".json", ".jsonl", ".ndjson", ".html", ".htm", ".parquet"),
+    *(".arff", ".names", ".html", ".htm", ".parquet"),
+    *JSON_SUFFIXES,
     *WORKBOOK_SUFFIXES,
     *STATISTICS_SUFFIXES,
     *ARCHIVE_SUFFIXES,

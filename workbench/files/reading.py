@@ -28,8 +28,8 @@ from workbench.files.options import (
     ImportOptions,
 )
 from workbench.files.samples import PREFIX, find_sample, samples
-from workbench.files.sheets.json_records import JSON_START, read_json
-from workbench.files.sheets.markup import MARKUP_START, read_markup
+from workbench.files.sheets.json_records import is_json, read_json
+from workbench.files.sheets.markup import is_markup, read_markup
 from workbench.files.sheets.workbooks import ZIP_START, is_workbook, read_workbook
 from workbench.files.statistical.parquet import PARQUET_START, read_parquet
 from workbench.files.statistical.surveys import program_of, read_survey
@@ -173,14 +173,12 @@ def _reader(blocks: list[Block], suffix: str, draft: Draft) -> Steps[None]:
     if suffix == ".arff" or is_arff(blocks[0]):
         draft.format = "declared"
         return read_arff(blocks, draft)
-    if MARKUP_START.match(blocks[0].data):
+    if is_markup(blocks, suffix):
         draft.format = "markup"
         return read_markup(blocks, draft)
-    if JSON_START.match(blocks[0].data):
+    if is_json(blocks, suffix):
         draft.format = "json"
         return read_json(blocks, draft)
-    if suffix in (".json", ".jsonl", ".ndjson") and blocks[0].data.lstrip()[:1] in (b"[", b"{"):
-        raise Problem("It holds JSON with no list of records in it.")
     return read_text(blocks, suffix, draft)
 
 

@@ -21,7 +21,8 @@ def arguments_for(run: Run, project: Path | None = None) -> list[str]:
     dataset, settings = run.dataset, changed_settings(run.algorithm)
     filters = [_typed(step, run.seed) for step in dataset.steps]
     filters += [show_filter(SetAside(columns=run.left_out))] if run.left_out else []
-    if not dataset.origin or None in filters or settings is None:
+    unnamed_test = run.test is not None and not run.test_origin
+    if not dataset.origin or unnamed_test or None in filters or settings is None:
         if project is None:
             raise Problem("This run uses data made in the window. Save the project first.")
         return ["run", run.algorithm.kind, str(project), f"--from-run={run.number}"]

@@ -18,7 +18,7 @@ from algorithms.core.text import N_
 
 Reading: TypeAlias = Literal[
     "same", "point", "comma", "places", "year-first", "day-first", "month-first",
-    "digits", "years", "serial", "seconds",
+    "digits", "years", "serial", "seconds", "codes",
 ]  # fmt: skip
 
 READINGS: dict[Reading, str] = {
@@ -46,6 +46,8 @@ _DATE = re.compile(r"(\d{1,4})\s*[-./년]\s*(\d{1,2})\s*[-./월]\s*(\d{1,4})[.�
 def best_reading(column: Column, to: Literal["numeric", "date"]) -> Reading:
     if column.kind == to:
         return "same"
+    if to == "numeric" and column.labelled and _all_coded(column):
+        return "codes"
     if column.labelled:
         labels = column.labels[:: len(column.labels) // _JUDGED + 1]
         readings: tuple[Reading, ...] = ("year-first", "day-first", "month-first")
@@ -61,11 +63,19 @@ def best_reading(column: Column, to: Literal["numeric", "date"]) -> Reading:
     return "serial" if to == "date" and 0 < low <= high < 100_000 else "seconds"
 
 
+def _all_coded(column: Column) -> bool:
+    """Whether each label has a survey's code."""
+    return bool(column.labels) and set(column.labels) <= {text for _, text in column.value_labels}
+
+
 def read_as(column: Column, reading: Reading) -> Floats:
     """Numbers, or seconds since 1970; NaN where a cell cannot be read."""
     if reading in ("digits", "years"):
         column = as_labels(column)
         return by_label(column, parsed(column.labels, "year-first"))
+    if reading == "codes":
+        codes = {label: code for code, label in column.value_labels}
+        return by_label(column, np.array([codes.get(label, np.nan) for label in column.labels]))
     if reading == "places":
         return column.values
     if column.labelled:
@@ -81,8 +91,10 @@ def as_labels(column: Column) -> Column:
         return column
     distinct = np.unique(column.values[~np.isnan(column.values)]) + 0.0
     codes = np.where(np.isnan(column.values), np.nan, np.searchsorted(distinct, column.values))
-    labels = tuple(column.show(value) for value in distinct.tolist())
-    return column.changed(values=codes, kind="nominal", labels=labels)
+    labels = tuple(column.label_of(value) for value in distinct.tolist())
+    return column.changed(
+        values=codes, kind="nominal", labels=labels, value_labels=column.value_labels
+    )
 
 
 def parsed(labels: Sequence[str], reading: Reading) -> Floats:

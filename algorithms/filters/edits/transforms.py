@@ -91,9 +91,9 @@ class KindChange(Previewed):
         if self.to == "numeric" or self.to == "date":
             if self.reading == "places" and self.labels is not None:
                 column = relabelled(column, self.labels)
-            return table.put(
-                Column(self.column, read_as(column, self.reading), self.to, aside=aside)
-            )
+            read = Column(self.column, read_as(column, self.reading), self.to, aside=aside)
+            coded = column.value_labels if self.reading in ("codes", "same") else ()
+            return table.put(read.changed(description=column.description, value_labels=coded))
         column = as_labels(column)
         if self.labels is not None:
             column = relabelled(column, self.labels)

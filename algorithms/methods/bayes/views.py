@@ -16,6 +16,7 @@ from algorithms.report.formula import Formula, Fraction, Part, Sub, Sup, joined
 
 _CLASSES_DRAWN = 12
 _LABELS_DRAWN = 30
+_DAY = 86_400.0
 _ESTIMATES_PRINTED = 100_000
 
 
@@ -73,6 +74,12 @@ def listing(model: Estimates) -> str:
             names, digits = ["mean", "std. dev.", "precision"], 4
             values = np.vstack([values, np.full(len(labels), model.precisions[place])])
         lines.append([column.name, *[""] * len(labels)])
+        if column.kind == "date":
+            means = (
+                np.round(values[0] / _DAY) * _DAY if values[1].min() > _DAY else values[0].round()
+            )
+            lines.append(["  mean", *map(column.show, means)])
+            names, values = ["std. dev. (days)", "precision (days)"], values[1:] / _DAY
         for name, line in zip(names, values, strict=True):
             lines.append([f"  {name}", *(f"{value:.{digits}f}" for value in line)])
     return "\n".join(aligned(lines))

@@ -60,6 +60,7 @@ def test_orange_declares_kinds_and_roles():
         ("곳,a,비율\n전국,60,2.4\n가,10,1.5\n나,20,3.5\n다,30,2\n", 3),
         ("year,a\n2020,1\n2021,5\n2022,7\nTotal,13\n", 3),
         ("g,k,a\n합계,소계,33\nE,소계,3\nE,x,1\nE,y,2\nW,소계,30\nW,x,10\nW,y,20\n", 4),
+        ("g,k,a\n전국,소계,43\nE,소계,3\nE,x,1\nE,y,2\nW,소계,30\nW,x,9\nW,y,21\nS,소계,10\n", 5),
         ("g,a\nx,1\ny,2\nEast total,3\nz,10\nw,20\nWest total,30\nGrand total,33\n", 4),
         ("g,s,a\n가,계,3\n나,계,30\n가,남,1\n나,남,10\n가,여,2\n나,여,20\n", 4),
         ("해,곳,a\n2021,전국,3\n2021,가,1\n2021,나,2\n2022,전국,9\n2022,가,4\n2022,나,5\n", 4),

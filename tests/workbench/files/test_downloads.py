@@ -271,3 +271,8 @@ def test_a_small_file_that_unpacks_to_something_huge_is_refused(monkeypatch):
         ("t.zip", zipped({"t.csv": b"0,0\n" * 10**6})),
     ]:
         assert "unpacks to more than" in refusal(content, name), name
+
+
+@pytest.mark.parametrize("name", ["<script>x</script>", "<table><tr><td>", "<html>", '{"a":1}'])
+def test_a_name_that_looks_like_markup_is_only_a_name(name):
+    assert read(f"{name},y\n1,a\n2,b\n").table.names == (name, "y")

@@ -1,11 +1,12 @@
 import pytest
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QApplication, QDialog
+from PySide6.QtWidgets import QApplication, QComboBox, QDialog
 
 from tests.driver import settle
-from tests.workbench.files.reading_support import FILES
+from tests.workbench.files.reading_support import FILES, cells
 from workbench.files.options import ImportOptions
-from workbench.gui.shell.import_dialog import ImportDialog
+from workbench.gui.panes.import_dialog import ImportDialog
+from workbench.gui.tabs.classify import testing
 
 
 @pytest.fixture
@@ -57,7 +58,14 @@ def test_a_file_that_fails_shows_its_lines_until_an_option_mends_it(shown):
 def test_only_the_options_that_apply_are_offered(shown):
     assert visible(shown(FILES / "sparse.arff")) == {"encoding", "max_rows"}
     dialog = shown(FILES / "title_rows.xlsx")
-    assert visible(dialog) == {"sheet", "header", "header_row", "date_order", "max_rows"}
+    assert visible(dialog) == {
+        "sheet",
+        "header",
+        "header_row",
+        "date_order",
+        "max_rows",
+        "keep_totals",
+    }
     assert dialog.controls["header_row"].value() == 4
     dialog.controls["sheet"].setCurrentIndex(1)
     settle()
@@ -77,3 +85,62 @@ def test_the_window_opens_the_file_again_with_the_chosen_options(namu):
     namu.window.documents.ask_options()
     settle()
     assert namu.session.dataset.source.rows == 1000
+
+
+def choosing(name, value):
+    """Answer the next import dialog."""
+
+    def answer():
+        dialog = QApplication.activeModalWidget()
+        dialog.controls[name].setCurrentIndex(dialog.controls[name].findData(value))
+        dialog.accept()
+
+    QTimer.singleShot(0, answer)
+
+
+def test_one_click_restores_the_totals(namu):
+    namu.open(FILES / "total_then_mean.csv")
+    assert namu.context.table.rows == 10 and "합계" in namu.window.banner.text()
+    namu.press("Keep the totals")
+    assert namu.context.table.rows == 12
+
+
+def test_a_test_file_and_rows_to_predict_have_options_of_their_own(namu, answer_dialogs, tmp_path):
+    path = tmp_path / "new.csv"
+    path.write_text("country:income:y\nNA:20000:namibia\nUS:NA:other\n")
+    namu.open(FILES / "countries.csv")
+    tab = namu.go("classify")
+    options = tab.findChild(testing.TestOptions)
+    namu.choose(options.form.findChild(QComboBox), "Test file")
+    answer_dialogs(path, path)
+    namu.press("Choose the test file…")
+    choosing("separator", ":")
+    namu.press(options.importer)
+    run = namu.run("c45")
+    assert run.test.names == ("country", "income", "y") and not run.test_origin
+
+    namu.press("Predict…")
+    assert "lacks columns" in tab.predictor.remarks.text()
+    choosing("separator", ":")
+    namu.press(tab.predictor.importer)
+    assert cells(tab.predictor.applied.table)["prediction"] == ["namibia", "other"]
+
+
+def test_day_numbers_are_predicted_as_dates_and_exported_as_typed(namu, answer_dialogs, tmp_path):
+    namu.open(FILES / "joined.csv")
+    tab = namu.go("classify")
+    namu.run("c45")
+    answer_dialogs(FILES / "joined_new_serial.csv", tmp_path / "out.csv")
+    namu.press("Predict…")
+    namu.press(tab.predictor.exporter)
+    lines = (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()
+    assert lines[1].startswith("43891,1,Yes,old") and lines[2].startswith("44621,1,Yes,new")
+
+
+def test_the_window_sets_names_aside_and_opens_a_sheet_with_a_stray_cell(namu):
+    namu.open(FILES / "named_points.csv")
+    namu.go("cluster")
+    run = namu.run("hierarchical", scale="none")
+    assert run.fitted.used == ("x", "y") and run.fitted.table.row_names.name == "name"
+    namu.open(FILES / "stray_far.xlsx")
+    assert namu.context.table.rows == 20 and "XFD1048576" in namu.window.banner.text()

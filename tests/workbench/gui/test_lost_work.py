@@ -10,8 +10,8 @@ from tests.driver import Driver, answer_prompt, settle
 from workbench.cli import main
 from workbench.files.project.archive import open_project
 from workbench.gui.base.exports import exports
+from workbench.gui.panes.import_dialog import ImportDialog
 from workbench.gui.shell import app, documents
-from workbench.gui.shell.import_dialog import ImportDialog
 
 
 @pytest.fixture

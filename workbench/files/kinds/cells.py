@@ -18,6 +18,8 @@ from algorithms.core.table import Rows
 
 T = TypeVar("T")
 CELLS_A_STEP = 8192
+IRREGULAR = 127
+"""While a file is parsed, the form of a number that only its own text can give back."""
 _INVISIBLE = {0xA0: " ", 0x202F: " ", 0x200B: None, 0xFEFF: None}
 
 
@@ -53,8 +55,9 @@ class Numbers:
 
     def gap_markers(self) -> set[str]:
         """What its missing cells hold, such as NA."""
-        forms = np.unique(self.forms[np.isnan(self.values)])
-        return {self.literals[form] for form in forms.tolist() if form >= 0}
+        literal = np.flatnonzero(self.forms >= 0)
+        forms = np.unique(self.forms[literal[np.isnan(self.values[literal])]])
+        return {self.literals[form] for form in forms.tolist()}
 
 
 def tidy(cell: str) -> str:

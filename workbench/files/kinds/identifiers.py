@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from algorithms.core.meanings import names_a_subject, names_an_identifier
+from algorithms.core.record import Floats
 from algorithms.core.table import Column, Identifies
 from algorithms.core.text import N_, Text
 from workbench.files.draft import Draft
@@ -89,7 +90,7 @@ def _numbers_rows(column: Column, place: int, others: int) -> bool:
     if len(values) < max(3, len(column.values) / 2) or not float(values[0]).is_integer():
         return False
     if names_an_identifier(column.name):
-        return bool((values == values.round()).all()) and len(pd.unique(values)) == len(values)
+        return bool((values == values.round()).all()) and _all_differ(values)
     # In a short table, or one of x and y, a run of 1, 2, 3, … may well be what was measured.
     counter = _COUNTER.fullmatch(column.name) or names_a_subject(column.name)
     if (others < 2 and column.name != "column1") or (len(values) <= _SHORT_TABLE and not counter):
@@ -97,6 +98,10 @@ def _numbers_rows(column: Column, place: int, others: int) -> bool:
     run = values[0] + np.flatnonzero(~np.isnan(column.values))
     starts = values[0] in (0, 1) or counter or (place == 0 and len(values) > 200)
     return bool(starts and values[-1] == run[-1] and (values == run).all())
+
+
+def _all_differ(values: Floats) -> bool:
+    return bool((np.diff(values) > 0).all()) or len(pd.unique(values)) == len(values)
 
 
 def _is_repeating_id(column: Column, last: bool) -> bool:

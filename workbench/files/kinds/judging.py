@@ -241,7 +241,7 @@ class Judge:
         return values
 
     def _follow_training(self, name: str, cell: str, meaning: str | Text) -> None:
-        warning = Remark(
+        warning = Text(
             "In {name}, {cell} was read in the way of the training data: {meaning}.",
             name=name,
             cell=cell,

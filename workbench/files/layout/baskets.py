@@ -19,7 +19,7 @@ from workbench.files.layout.rows import Row, is_value
 
 PRESENT = ("yes",)
 _ROWS_A_STEP = 2000
-_BASKET_NUMBER = re.compile(r"\D{0,12}\d+")
+_NUMBERED = re.compile(r"\D{0,12}\d+")
 _HEADING = re.compile(
     r"(?i)t?id|(?:items?|products?|baskets?|transactions?|품목|상품|항목)(?:\(s\)|[ _]?id)?"
 )
@@ -49,13 +49,15 @@ def are_baskets(head: list[Row], draft: Draft) -> bool:
         for place, item in enumerate(row.cells):
             places[item].add(place)
     counts = Counter(items)
-    named = any(
-        row.extent == max(lengths) and all(counts[cell] == 1 for cell in row.filled)
-        for row in rows[:3]
-    )
     repeated = [item for item in counts if counts[item] > 1]
     moving = sum(counts[item] for item in repeated if len(places[item]) > 1)
-    return not named and 3 * moving >= sum(counts[item] for item in repeated) > 0
+    mixed = 3 * moving >= sum(counts[item] for item in repeated) > 0
+    widest = (row for row in rows[:3] if row.extent == max(lengths))
+    header = next((row for row in widest if all(counts[cell] == 1 for cell in row.filled)), None)
+    if header is None:
+        return mixed or (not padded and bool(repeated) and not values)
+    # Programs pad a table's rows, so without padding only numbered names make a header.
+    return mixed and not padded and not values and not any(map(_NUMBERED.fullmatch, header.filled))
 
 
 def read_baskets(rows: Iterable[Row], head: list[Row], draft: Draft) -> Steps[None]:
@@ -103,4 +105,4 @@ def _is_numbered(rows: list[Row]) -> bool:
     """Whether each line begins with a number of its own, such as T100."""
     firsts = {row[0] for row in rows}
     elsewhere = not firsts.isdisjoint(cell for row in rows for cell in row.cells[1:])
-    return len(firsts) == len(rows) and all(map(_BASKET_NUMBER.fullmatch, firsts)) and not elsewhere
+    return len(firsts) == len(rows) and all(map(_NUMBERED.fullmatch, firsts)) and not elsewhere

@@ -41,10 +41,10 @@ def declared_lines(rows: list[Row]) -> tuple[list[Declaration], int] | None:
     if not all(cell in _TYPES or " " in cell for cell in types.filled):
         return None
     flags = [[word for word in cell.split() if "=" not in word] for cell in roles.cells]
-    if roles.line > types.end:  # the line of roles is empty
-        flags = []
-    elif not all(word in _ROLES for words in flags for word in words):
-        return None
+    if not all(word in _ROLES for words in flags for word in words):
+        if roles.line == types.end:
+            return None
+        flags = []  # the line of roles is empty, and this one holds data
     # Letters such as c and d may also be data, which then comes again below.
     worded = any(len(word) > 1 for words in [*flags, types.filled] for word in words)
     if not worded and any(set(row.filled) <= _TYPES.keys() for row in rows[3:]):

@@ -76,7 +76,8 @@ def find_summaries(columns: Sequence[Numbers | Texts], decimal: str) -> Steps[Su
     if levels.any() and count > 2:
         measures = yield from _measures(columns, levels == 0, decimal)
         keys = _keys(columns, levels == 0)
-        for level in np.unique(levels[levels > 0]) if len(measures.columns) else ():
+        inner_first = sorted(np.unique(levels[levels > 0]).tolist(), key=int.bit_count)
+        for level in inner_first if len(measures.columns) else ():
             rows = np.flatnonzero(levels == level)
             agrees, covers = np.zeros(len(rows), bool), np.zeros(len(rows), bool)
             for groups, reach in _coverings(levels, rows, keys):
@@ -85,8 +86,10 @@ def find_summaries(columns: Sequence[Numbers | Texts], decimal: str) -> Steps[Su
                 agrees |= reach & covered.agrees & ((covered.count > 1) | (len(rows) > 1))
                 covers |= reach & covered.agrees & (covered.count > 1)
                 yield Step()
-            if 2 * agrees.sum() > len(rows) and covers.any():
+            alone = _has_no_parts(levels, rows, keys) & ~agrees
+            if 2 * agrees.sum() > (~alone).sum() and covers.any():
                 sure[rows[agrees]] = True
+                levels[rows[alone]] = 0
             else:
                 edges = _at_edges(levels)[rows]
                 sure[rows[covers & edges & (subtotals[rows] | edges.all())]] = True
@@ -161,6 +164,14 @@ def _coverings(
         yield np.cumsum(bounds & ~before), everywhere  # each opens them
 
 
+def _has_no_parts(levels: Ints, rows: Ints, keys: list[tuple[Ints, Bools]]) -> Bools:
+    """A town with no districts has only its subtotal, which is then its data."""
+    alone = np.zeros(len(rows), bool)
+    for codes, named in keys:
+        alone |= named[rows].all() & ~np.isin(codes[rows], codes[levels == 0])
+    return alone
+
+
 def _at_edges(levels: Ints) -> Bools:
     """The summary rows that have no data above them, or none below."""
     labelled = levels > 0
@@ -206,10 +217,11 @@ def _suspected(
     """Labelled rows that do not add up, and a first or last row that does but has no label."""
     left = (levels > 0) & ~sure
     suspected = left & (sure.any() | subtotals | ((left.sum() <= 2) & _at_edges(levels)))
-    numbers = [column.values[~sure] for column in columns[:50] if isinstance(column, Numbers)]
     kept = np.flatnonzero(~sure)
+    rows = kept if sure.any() else slice(None)
+    numbers = [column.values[rows] for column in columns[:_MEASURES] if isinstance(column, Numbers)]
     with np.errstate(all="ignore"):
-        totals = [np.nansum(values) for values in numbers]
+        totals = [values.sum(where=~np.isnan(values)) for values in numbers]
         for place in (0, -1) if len(kept) > 4 else ():
             pairs = zip(totals, (values[place] for values in numbers), strict=True)
             agreeing = [np.isclose(total, 2 * own, 1e-4, 0) for total, own in pairs if abs(own) > 0]

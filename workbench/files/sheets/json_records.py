@@ -13,14 +13,21 @@ from algorithms.contract.steps import Step, Steps
 from algorithms.core.text import Problem, Remark
 from workbench.files import limits
 from workbench.files.draft import Draft
+from workbench.files.options import JSON_SUFFIXES, TEXT_SUFFIXES
 from workbench.files.sheets.grid import Grid, read_grid
 from workbench.files.text.decoding import Block
 
-JSON_START = re.compile(rb'\s*(?:\[\s*)?\{\s*"(?!ImportId")')
+_START = re.compile(rb'\s*(?:\[\s*)?\{\s*"(?!ImportId")')
 _RECORDS_A_STEP = 5000
 _SPACE = re.compile(r"\s*")
 # Numbers stay as they are written, so that a long id loses no digit.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
+
+
+def is_json(blocks: list[Block], suffix: str) -> bool:
+    """A plain table's first cell may hold JSON too, so such a file must also end as JSON."""
+    plain = suffix in ("", *TEXT_SUFFIXES) and blocks[-1].data.rstrip()[-1:] not in (b"}", b"]")
+    return suffix in JSON_SUFFIXES or bool(_START.match(blocks[0].data) and not plain)
 
 
 def read_json(blocks: list[Block], draft: Draft) -> Steps[None]:
@@ -28,7 +35,7 @@ def read_json(blocks: list[Block], draft: Draft) -> Steps[None]:
     text = b"".join(block.data for block in blocks).decode()
     try:
         values = yield from _values(text)
-        lists = list(_record_lists(values if len(values) > 1 else values[0], ""))
+        lists = list(_record_lists(values[0] if len(values) == 1 else values, ""))
         key, records = max(lists, key=lambda found: len(found[1]), default=("", []))
         flat = []
         for count, record in enumerate(records, 1):

@@ -14,17 +14,25 @@ from algorithms.contract.steps import Step, Steps, aside
 from algorithms.core.text import Problem
 from workbench.files import limits
 from workbench.files.draft import Draft
+from workbench.files.options import TEXT_SUFFIXES
 from workbench.files.sheets.grid import CELL_BYTES, Grid, Merge, grid_of, read_grid
 from workbench.files.sheets.workbooks import chosen_grid
 from workbench.files.text.decoding import Block
 
-MARKUP_START = re.compile(
+_START = re.compile(
     rb"\s*<(?:\?xml|!doctype|!--|(?:html|head|body|table|meta|style|div|script|link|title|h\d|p)\b)",
     re.IGNORECASE,
 )
+_END = re.compile(rb"</(?:html|body|table|workbook)>\s*(?:<!--[^>]*>\s*)?\Z", re.IGNORECASE)
 _LETTERS_A_STEP = 2**17
 _ROWS, _CELLS = ("tr", "row"), ("td", "th", "cell")
 _UNSEEN = ("script", "style", "comment")
+
+
+def is_markup(blocks: list[Block], suffix: str) -> bool:
+    """A plain table's first cell may hold a tag too, so such a file must also end as a page."""
+    plain = suffix in ("", *TEXT_SUFFIXES) and not blocks[0].data.lstrip().startswith(b"<?xml ")
+    return bool(_START.match(blocks[0].data) and (not plain or _END.search(blocks[-1].data[-500:])))
 
 
 def read_markup(blocks: list[Block], draft: Draft) -> Steps[None]:

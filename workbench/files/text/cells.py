@@ -21,7 +21,7 @@ from algorithms.contract.steps import Step, Steps, aside, stages
 from algorithms.core.record import Bools, Floats, Ints
 from algorithms.core.spelling import USUAL, Forms
 from algorithms.core.text import N_, Problem
-from workbench.files.kinds.cells import Numbers, Texts, tidy
+from workbench.files.kinds.cells import IRREGULAR, Numbers, Texts, tidy
 from workbench.files.kinds.numerals import BLANKS, COMMON_MARKERS
 from workbench.files.layout.rows import Row
 from workbench.files.text.decoding import Block
@@ -33,7 +33,6 @@ _GAPS = [*BLANKS, *COMMON_MARKERS]
 _GAP_LETTERS = np.array(_GAPS, "S8").view(np.uint8).reshape(len(_GAPS), -1)
 _LEADING_ZERO = re.compile(r"\0\+?0\d+\0|\0\+\d{10}")
 _WIDE = 1000
-_SMALL_BYTES = 2**18  # reading these twice takes less time than loading a kernel
 
 
 @dataclass
@@ -43,22 +42,29 @@ class _Part:
 
     block: Block
     numbers: Floats
+    forms: NDArray[np.int8]
     unsure: Bools
-    texts: dict[int, Texts]
-    short_lines: list[int] = field(default_factory=list)
-    forms: NDArray[np.int8] = field(default_factory=lambda: np.empty((0, 0), np.int8))
+    texts: dict[int, Texts] = field(default_factory=dict)
     typed: dict[int, Texts] = field(default_factory=dict)
+    short_lines: list[int] = field(default_factory=list)
+
+    @staticmethod
+    def empty(block: Block, columns: int, rows: int, form: int) -> _Part:
+        numbers, forms = np.full((columns, rows), np.nan), np.full((columns, rows), form, np.int8)
+        return _Part(block, numbers, forms, np.zeros(columns, bool))
 
 
 @dataclass
 class Body:
-    """The table has `width` columns. Its lines have up to `span` cells, the last ones empty."""
+    """The table has `width` columns. Its lines have up to `span` cells, the last ones empty.
+    The `repeating` columns seem to have few different cells, which pandas then reads faster."""
 
     blocks: list[Block]
     dialect: Dialect
     decimal: str
     width: int
     span: int
+    repeating: Collection[int] = ()
     short_lines: list[int] = field(default_factory=list)
     _rows_in_block: list[int] = field(default_factory=list)
 
@@ -103,42 +109,62 @@ class Body:
         try:
             part = self._parsed(block, as_text)
             if self._is_regular(part):
-                return self._with_forms(part)
+                return self._with_typed(part)
         except pd.errors.ParserError:
             pass  # some line has too many cells, which is no fault if they are empty
         short_lines: list[int] = []
         evened = Block(block.line, joined(self._even_rows(block, short_lines), self.dialect))
         part = self._parsed(evened, as_text)
         part.short_lines = short_lines
-        return self._with_forms(part)
+        return self._with_typed(part)
 
-    def _with_forms(self, part: _Part) -> _Part:
-        """Note how the block's numbers were typed. Those with a leading zero may be codes."""
-        part.forms = np.full(part.numbers.shape, USUAL, np.int8)
-        irregular = ~part.unsure
+    def _parsed(self, block: Block, as_text: set[int]) -> _Part:
+        """The kernel reads the columns of short plain numbers, and pandas the others."""
+        part = self._scanned(block)
+        places = list(range(self.span))
+        if part is not None:
+            left = np.flatnonzero(np.isinf(part.numbers).any(axis=1)).tolist()
+            places = sorted({*left, *as_text})
+        if part is None or places:
+            gaps = {n: _GAPS for n in places if n not in as_text} if as_text else _GAPS
+            only = None if part is None else places
+            types = {n: "category" if n in self.repeating else object for n in as_text}
+            frame = self._frame(block, usecols=only, dtype=types, na_values=gaps)
+            if part is not None and part.numbers.shape[1] != len(frame):
+                raise pd.errors.ParserError  # such as a line of nothing but tabs
+            if part is None:
+                part = _Part.empty(block, self.span, len(frame), IRREGULAR)
+            numeric = np.array([dtype == np.float64 for dtype in frame.dtypes])
+            part.numbers[np.array(places)[numeric]] = frame.loc[:, numeric].to_numpy().T
+            part.unsure[places] = ~numeric | (np.abs(part.numbers[places]) >= 2**53).any(axis=1)
+            part.numbers[np.array(places)[~numeric]] = np.nan
+            part.unsure[list(as_text)] = False
+            part.texts = {place: _distinct(frame[place]) for place in as_text}
+        return part
+
+    def _scanned(self, block: Block) -> _Part | None:
+        """None for a block whose rows differ in length, and for a small file, where a second pass
+        for the numbers' text takes less time than loading the kernel."""
+        if len(self.blocks) == 1:
+            return None
+        from workbench.files.text.kernels import scan_numbers
+
+        part = _Part.empty(block, self.span, block.end - block.line, USUAL)
+        signs = ord(self.dialect.separator), ord(self.dialect.quote), ord(self.decimal)
+        letters = np.frombuffer(block.data, np.uint8)
+        rows = scan_numbers(letters, signs, _GAP_LETTERS, self.width, part.numbers, part.forms)
+        part.numbers, part.forms = part.numbers[:, :rows], part.forms[:, :rows]
+        return part if rows > 0 else None
+
+    def _with_typed(self, part: _Part) -> _Part:
+        """Keep the text of numbers that no form describes. A leading zero suggests codes."""
+        irregular = (part.forms == IRREGULAR).any(axis=1) & ~part.unsure
         irregular[list(part.texts)] = False
-        if irregular.any() and (len(self.blocks) > 1 or len(part.block.data) > _SMALL_BYTES):
-            from workbench.files.text.kernels import IRREGULAR, find_forms
-
-            signs = ord(self.dialect.separator), ord(self.dialect.quote), ord(self.decimal)
-            letters = np.frombuffer(part.block.data, np.uint8)
-            if find_forms(letters, *signs, _GAP_LETTERS, part.forms) == len(part.numbers.T):
-                irregular &= (part.forms == IRREGULAR).any(axis=1)
         if irregular.any():
             part.typed = self._texts(np.flatnonzero(irregular).tolist(), part.block)
         for place, texts in part.typed.items():
             part.unsure[place] = bool(_LEADING_ZERO.search("\0".join(["", *texts.cells, ""])))
         return part
-
-    def _parsed(self, block: Block, as_text: set[int]) -> _Part:
-        gaps = {n: _GAPS for n in range(self.span) if n not in as_text} if as_text else _GAPS
-        frame = self._frame(block, dtype=dict.fromkeys(as_text, object), na_values=gaps)
-        numeric = (frame.dtypes == np.float64).to_numpy()
-        numbers = np.full((self.span, len(frame)), np.nan)
-        numbers[numeric] = frame.loc[:, numeric].to_numpy().T
-        unsure = ~numeric | (np.abs(numbers) >= 2**53).any(axis=1)
-        unsure[list(as_text)] = False
-        return _Part(block, numbers, unsure, {n: _distinct(frame[n]) for n in as_text})
 
     def _texts(self, places: list[int], block: Block) -> dict[int, Texts]:
         frame = self._frame(block, usecols=places, dtype=object, na_filter=False)
@@ -212,8 +238,8 @@ def _numbers(parts: list[_Part], place: int) -> Numbers:
 
 
 def _distinct(column: pd.Series[Any]) -> Texts:
-    codes, cells = pd.factorize(column.to_numpy(object, na_value=""))
-    return Texts(list(map(tidy, cells.tolist())), codes)
+    codes, distinct = pd.factorize(column, use_na_sentinel=False)
+    return Texts([tidy(cell) if isinstance(cell, str) else "" for cell in distinct.tolist()], codes)
 
 
 def _merged(parts: list[Texts]) -> Steps[Texts]:

@@ -30,8 +30,9 @@ from workbench.files.text.decoding import Block
 from workbench.files.text.formulas import without_apostrophe
 from workbench.files.text.records import Dialect
 
-TOTAL_LEFT_OUT = N_("The totals row on line {line} was left out: {text}")
-TOTALS_LEFT_OUT = N_("{count} rows of totals were left out (line {lines}): {text}")
+_TOTAL = N_("The totals row on line {line} was left out: {text}")
+_TOTALS = N_("{count} rows of totals were left out (line {lines}): {text}")
+TOTALS_NOTICES = (_TOTAL, _TOTALS)
 
 _NAMED_ROWS = 12
 _GAPS = {*BLANKS, *COMMON_MARKERS}
@@ -58,7 +59,8 @@ def read_columns(
         for place, name in enumerate(names)
         if name in worded or not _is_plain(name, samples[name], decimal, judge)
     ]
-    body = Body(blocks, dialect, decimal, len(names), span)
+    repeating = {n for n in as_text if 2 * len(set(samples[names[n]])) < len(head)}
+    body = Body(blocks, dialect, decimal, len(names), span, repeating)
     cells = yield from body.columns(as_text)
     cells = yield from _data_rows(cells, body, account, draft)
 
@@ -136,11 +138,11 @@ def _data_rows(
         kept[summaries.sure] = False
         rows = yield from body.rows_at(numbers[summaries.sure][:_NAMED_ROWS])
         if len(rows) == 1:
-            draft.notices.append(Text(TOTAL_LEFT_OUT, line=str(rows[0].line), text=rows[0].excerpt))
+            draft.notices.append(Text(_TOTAL, line=str(rows[0].line), text=rows[0].excerpt))
         elif rows:
             labels = dict.fromkeys(summary_label(row) for row in rows)
             lines, count = _lines(rows, summaries.sure), len(summaries.sure)
-            draft.notices.append(Text(TOTALS_LEFT_OUT, count=count, lines=lines, text=labels))
+            draft.notices.append(Text(_TOTALS, count=count, lines=lines, text=labels))
         for row in (yield from body.rows_at(numbers[summaries.suspected][:3])):
             notice = Text(
                 "The row on line {line} looks like a total of the others. It was kept, so "
@@ -175,8 +177,7 @@ def _add_declared(column: Column, declaration: Declaration, draft: Draft) -> Non
 
 def _remark_on_numbers(columns: list[Column], body: Body, draft: Draft) -> None:
     for column in columns:
-        dated = DATE_NAME.search(column.name) and not draft.trained(column.name)
-        if dated and 20_000 < column.span[0] <= column.span[1] < 60_000:
+        if _looks_like_days(column) and not draft.trained(column.name):
             warning = Text(
                 "{name} holds numbers that look like a spreadsheet's day counts. If they are "
                 "dates, give them a date format there and save again.",
@@ -192,6 +193,15 @@ def _remark_on_numbers(columns: list[Column], body: Body, draft: Draft) -> None:
             lines=[str(line) for line in body.short_lines],
         )
         draft.notices.append(notice)
+
+
+def _looks_like_days(column: Column) -> bool:
+    """Without a telling name, only rising whole numbers within some years of the present do."""
+    if DATE_NAME.search(column.name):
+        return 20_000 < column.span[0] <= column.span[1] < 60_000
+    first = column.values[:1000]
+    recent = len(first) > 5 and ((first > 40_000) & (first < 48_000) & (first % 1 == 0)).all()
+    return bool(recent and (np.diff(first) >= 0).all() and first[0] < first[-1])
 
 
 def _renamed(column: Column, given: str, draft: Draft) -> Column:

@@ -17,6 +17,7 @@ from algorithms.contract.steps import Step, Steps
 from algorithms.core.text import Problem, Text
 from workbench.files import limits
 from workbench.files.draft import Draft
+from workbench.files.options import TEXT_SUFFIXES
 
 BLOCK_BYTES = 2**21
 _SAMPLE_BYTES = 2**16
@@ -69,9 +70,10 @@ def read_blocks(path: Path, draft: Draft) -> Steps[list[Block]]:
         if not encoding.startswith("utf"):
             draft.notices.append(encoding_notice(encoding))
     draft.options = replace(draft.options, encoding=encoding)
+    plain = path.suffix.lower() in TEXT_SUFFIXES
     try:
         with path.open(encoding=encoding, errors="surrogateescape") as file:
-            blocks = yield from blocks_of(file, path.stat().st_size, rows)
+            blocks = yield from blocks_of(file, path.stat().st_size, rows, plain)
     except LookupError:
         raise Problem("There is no encoding called {name}.", name=encoding) from None
     except UnicodeError:
@@ -81,7 +83,9 @@ def read_blocks(path: Path, draft: Draft) -> Steps[list[Block]]:
     return blocks
 
 
-def blocks_of(file: TextIO, size: int, rows: int | None = None) -> Steps[list[Block]]:
+def blocks_of(
+    file: TextIO, size: int, rows: int | None = None, plain: bool = True
+) -> Steps[list[Block]]:
     blocks: list[Block] = []
     line, done, declarations, wanted = 1, 0, 0, BLOCK_BYTES
     while text := file.read(wanted):
@@ -103,7 +107,7 @@ def blocks_of(file: TextIO, size: int, rows: int | None = None) -> Steps[list[Bl
         wanted = min(max(BLOCK_BYTES, 256 * len(data) // (block.end - line)), 8 * BLOCK_BYTES)
         line, done = block.end, done + len(data)
         yield Step(min(done / max(size, 1), 1.0))
-        if _WHOLE_DOCUMENT.match(blocks[0].data):
+        if not plain and _WHOLE_DOCUMENT.match(blocks[0].data):
             limits.check_document(max(done, size))
         elif rows is not None:
             limits.check_bytes(done)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -23,6 +23,7 @@ from workbench.files.options import READ_SUFFIXES, WRITE_SUFFIXES, ImportOptions
 from workbench.files.project.archive import open_project, save_project
 from workbench.files.reading import reading, reading_pasted
 from workbench.files.samples import PREFIX
+from workbench.files.text.columns import TOTALS_NOTICES
 from workbench.gui.base import dialogs, preferences
 from workbench.gui.base.exports import exports
 from workbench.gui.base.jobs import Lane, hub
@@ -153,7 +154,7 @@ class Documents(QObject):
         )
 
     def ask_options(self, source: Source | None = None) -> None:
-        from workbench.gui.shell.import_dialog import ImportDialog
+        from workbench.gui.panes.import_dialog import ImportDialog
 
         if (source := source or self.reopenable) is not None:
             dialog = ImportDialog(Path(source.name), source.options, self.window)
@@ -370,8 +371,13 @@ class Documents(QObject):
 
     def _show_notices(self, *first: Text, remarks: bool = False) -> None:
         assert self.session is not None
-        options = [(tr("Import options…"), self.ask_options)] if self.reopenable else []
+        options: list[Action] = (
+            [(tr("Import options…"), self.ask_options)] if self.reopenable else []
+        )
         notices = [*first, *self.session.dataset.notices]
+        if (source := self.reopenable) and any(n.template in TOTALS_NOTICES for n in notices):
+            keep = partial(self._read_again, source, replace(source.options, keep_totals=True))
+            options.insert(0, (tr("Keep the totals"), keep))
         self.window.banner.tell_all(notices, options, remarks=remarks)
 
     def _show_all_notices(self) -> None:

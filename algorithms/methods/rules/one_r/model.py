@@ -66,8 +66,9 @@ class OneRule(Predictor):
         return Text("by {name}", name=self.column.name)
 
     def facts(self) -> dict[str, Any]:
-        """`rule` is as WEKA prints it."""
-        cuts = [repr(cut) for cut in self.cuts.tolist()]
+        """`rule` is as WEKA prints it, except that dates stay dates."""
+        show = self.column.show if self.column.kind == "date" else repr
+        cuts = [show(cut) for cut in self.cuts.tolist()]
         tests = [*(f"< {cut}" for cut in cuts), f">= {cuts[-1]}" if cuts else "not ?"]
         tests = [*(self.column.labels if self.column.labelled else tests), "?"]
         lines = [f"\t{tests[branch]}\t-> {self._answer(branch)}" for branch in self._listed()]

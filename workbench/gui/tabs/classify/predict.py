@@ -18,7 +18,7 @@ from algorithms.evaluation.views.prediction import explain_prediction, predictio
 from algorithms.report.blocks import Cell, Grid, Report
 from workbench.files.export.writing import writing
 from workbench.files.opening import reading_like
-from workbench.files.options import WRITE_SUFFIXES
+from workbench.files.options import AUTOMATIC, WRITE_SUFFIXES, ImportOptions
 from workbench.gui.base import dialogs
 from workbench.gui.base.context import Context
 from workbench.gui.base.exports import exports
@@ -26,6 +26,7 @@ from workbench.gui.base.jobs import Lane
 from workbench.gui.base.progress import Progress
 from workbench.gui.base.widgets import Banner, button, label, row, stack, tool
 from workbench.gui.blocks.report_view import ReportView
+from workbench.gui.panes.import_dialog import ask_options
 from workbench.gui.panes.rows import RowsView
 from workbench.gui.tabs.classify.typed_row import MAX_COLUMNS, TypedRow
 from workbench.render.language import tr
@@ -43,6 +44,7 @@ class PredictPanel(QFrame):
         self._context = context
         self._run: Run | None = None
         self._stem = ""
+        self._source = Path(), AUTOMATIC
         self.applied: Applied | None = None
         self.lane, self._explaining = Lane(self), Lane(self)
         self.title, self.matching = label(tone="heading"), label(tone="muted")
@@ -51,8 +53,10 @@ class PredictPanel(QFrame):
         self.details = tool(
             tr("Columns"), self._explain_matching, tr("How the columns were matched")
         )
+        self.importer = button(tr("Import options…"), self._ask_options)
         self.exporter = button(tr("Export…"), self._export)
-        top = row(self.title, self.details, self.exporter, button(tr("Close"), self.close_panel))
+        closer = button(tr("Close"), self.close_panel)
+        top = row(self.title, self.details, self.importer, self.exporter, closer)
         top.setStretch(0, 1)
         body = row(self.rows, self.typed, self.answer)
         for place in range(3):
@@ -69,9 +73,18 @@ class PredictPanel(QFrame):
 
     def ask_for_file(self, run: Run) -> None:
         if path := dialogs.ask_to_open(self.window(), tr("Choose the rows to predict")):
-            self._open(run, tr("{run} on {name}", run=run.title, name=path.name), typing=False)
-            self._stem = f"{path.stem}-predictions"
-            self.lane.start(partial(_applied_to_file, run, path), self._show_file, self._refuse)
+            self._read(run, path, AUTOMATIC)
+
+    def _ask_options(self) -> None:
+        path, options = self._source
+        if (run := self._run) and (chosen := ask_options(self, run.dataset, path, options)):
+            self._read(run, path, chosen)
+
+    def _read(self, run: Run, path: Path, options: ImportOptions) -> None:
+        self._open(run, tr("{run} on {name}", run=run.title, name=path.name), typing=False)
+        self._stem, self._source = f"{path.stem}-predictions", (path, options)
+        work = partial(_applied_to_file, run, path, options)
+        self.lane.start(work, self._show_file, self._refuse)
 
     def type_a_row(self, run: Run) -> None:
         """The form starts from the selected row, or else the first."""
@@ -112,6 +125,7 @@ class PredictPanel(QFrame):
         self.title.setText(title)
         self.matching.clear()
         self.details.setVisible(not typing)
+        self.importer.setVisible(not typing)
         self.rows.hide()
         self.typed.setVisible(typing)
         self.answer.setVisible(typing)
@@ -184,8 +198,10 @@ class PredictPanel(QFrame):
             exports().write(path, partial(writing, table, path))
 
 
-def _applied_to_file(run: Run, path: Path) -> Steps[tuple[Applied, tuple[Text, ...]]]:
-    read = yield from reading_like(run.dataset, path)
+def _applied_to_file(
+    run: Run, path: Path, options: ImportOptions
+) -> Steps[tuple[Applied, tuple[Text, ...]]]:
+    read = yield from reading_like(run.dataset, path, options)
     return (yield from applying(run, read.table)), read.notices
 
 

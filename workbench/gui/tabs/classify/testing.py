@@ -13,13 +13,15 @@ from algorithms.core.text import Problem, Text
 from algorithms.evaluation.baseline import ZeroR
 from algorithms.evaluation.protocols import Protocol
 from workbench.files.opening import reading_like
+from workbench.files.options import AUTOMATIC, ImportOptions
 from workbench.files.reading import Reading
 from workbench.gui.base import dialogs
 from workbench.gui.base.context import Context, TabMemory
 from workbench.gui.base.jobs import Lane
 from workbench.gui.base.widgets import Banner, button, label, stack
 from workbench.gui.forms.form import SettingsForm
-from workbench.render.language import say, tr
+from workbench.gui.panes.import_dialog import ask_options
+from workbench.render.language import tr
 from workbench.session.runs import Request
 
 _SETTINGS = {
@@ -40,7 +42,9 @@ class TestOptions(QWidget):
         self.form: SettingsForm[Protocol] = SettingsForm()
         self.chooser = button(tr("Choose the test file…"), self._ask_for_file)
         self.file_name, self.remarks = label(tone="muted"), Banner(below=True)
-        self.setLayout(stack(self.form, self.chooser, self.file_name, self.remarks, gap=4))
+        self.importer = button(tr("Import options…"), self._ask_options)
+        parts = self.form, self.chooser, self.file_name, self.importer, self.remarks
+        self.setLayout(stack(*parts, gap=4))
         self.form.edited.connect(self._refresh)
         context.data_changed.connect(self._follow_data)
         self._follow_data()
@@ -71,8 +75,10 @@ class TestOptions(QWidget):
             raise Problem("The test file is still being read.")
         if "test" not in self._kept:
             raise Problem("Choose a test file first.")
-        path, read = self._kept["test"]
-        return Request(session.prepared, algorithm, protocol, session.seed, read.table, str(path))
+        path, options = self._kept["test_source"]
+        origin = str(path) if options == AUTOMATIC else ""  # no command can pass its own options
+        table = self._kept["test"].table
+        return Request(session.prepared, algorithm, protocol, session.seed, table, origin)
 
     def _names(self) -> tuple[str, ...]:
         return "method", "costs", *_SETTINGS.get(self.form.editors["method"].get(), ())
@@ -84,22 +90,34 @@ class TestOptions(QWidget):
         wanted = self.form.editors["method"].get() == "file"
         self.chooser.setVisible(wanted)
         self.file_name.setVisible(wanted and "test" in self._kept)
+        self.importer.setVisible(wanted and "test_source" in self._kept)
         self.remarks.clear()
         if wanted and "test" in self._kept:
-            _, read = self._kept["test"]
+            read = self._kept["test"]
             self.file_name.setText(
                 tr("{name}: {rows:row|rows}", name=read.name, rows=read.table.rows)
             )
-            self.remarks.tell_all([say(notice) for notice in read.notices])
+            self.remarks.tell_all(read.notices)
 
     def _ask_for_file(self) -> None:
         if path := dialogs.ask_to_open(self, tr("Choose the test file")):
-            work = partial(reading_like, self._context.dataset, path)
-            self._lane.start(work, partial(self._keep, path), self._refuse)
+            self._read(path, AUTOMATIC)
 
-    def _keep(self, path: Path, read: Reading) -> None:
-        self._kept["test"] = path, read
+    def _ask_options(self) -> None:
+        path, options = self._kept["test_source"]
+        if chosen := ask_options(self, self._context.dataset, path, options):
+            self._read(path, chosen)
+
+    def _read(self, path: Path, options: ImportOptions) -> None:
+        self._kept["test_source"] = path, options
+        self._kept.pop("test", None)
+        self._refresh()
+        work = partial(reading_like, self._context.dataset, path, options)
+        self._lane.start(work, self._keep, self._refuse)
+
+    def _keep(self, read: Reading) -> None:
+        self._kept["test"] = read
         self._refresh()
 
     def _refuse(self, message: Text) -> None:
-        self.remarks.tell(say(message), "error")
+        self.remarks.tell(message, "error")

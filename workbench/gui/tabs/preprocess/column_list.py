@@ -96,7 +96,13 @@ class ColumnModel(QAbstractListModel):
             return entry.column.name
         if role not in (_Role.ToolTipRole, _Role.AccessibleTextRole):
             return None
-        lines = [entry.column.name, *self.chips(entry.column).values(), self.missing(entry.column)]
+        column = entry.column
+        lines = [
+            column.name,
+            column.description,
+            *self.chips(column).values(),
+            self.missing(column),
+        ]
         text = "\n".join(filter(None, [*lines, *map(say, entry.warnings)]))
         return tip(text) if role == _Role.ToolTipRole else text
 
@@ -108,7 +114,7 @@ class ColumnModel(QAbstractListModel):
 
 
 class _Delegate(QStyledItemDelegate):
-    """The name and the missing share; under them the kind and the role; then a warning."""
+    """The name, description and missing share; under them the kind and role; then a warning."""
 
     def __init__(self, model: ColumnModel, parent: QWidget) -> None:
         super().__init__(parent)
@@ -150,6 +156,9 @@ class _Delegate(QStyledItemDelegate):
         missing = self._model.missing(column)
         _draw_text(painter, top, missing, look.muted, _Align.AlignRight)
         top.setRight(top.right() - painter.fontMetrics().horizontalAdvance(missing) - 4)
+        beside = QRect(top)
+        beside.setLeft(top.left() + QFontMetrics(self._bold).horizontalAdvance(column.name) + 8)
+        _draw_text(painter, beside, column.description, look.muted)
         if entry.warnings:
             painter.fillRect(self._band(rect, 2).adjusted(-2, 2, 0, 1), QColor(look.warning))
             _draw_text(

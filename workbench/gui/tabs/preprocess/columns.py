@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt, Signal
@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QSplitter
 from algorithms.contract.methods import Filter
 from algorithms.contract.steps import Step, Steps
 from algorithms.core.table import Column, Table
+from algorithms.core.text import Text
 from algorithms.explore.summary import statistics, warnings
 from algorithms.filters.edits.recode import Recode
 from algorithms.filters.edits.steps import ChangeKind, DropColumns, Rename, SetAside
@@ -207,9 +208,18 @@ def _nature(column: Column) -> tuple[object, ...]:
     return column.kind, column.labels, column.aside
 
 
+def _from_survey(column: Column) -> Iterator[Text]:
+    if column.description:
+        yield Text("Variable label: {text}", text=column.description)
+    if column.value_labels:
+        pairs = [f"{code:.15g} = {label}" for code, label in column.value_labels]
+        yield Text("Value labels: {labels}", labels=pairs)
+
+
 def _described(table: Table, entry: Listed) -> Report:
     return (
         Heading(entry.column.name),
+        *_from_survey(entry.column),
         *map(Notice, entry.warnings),
         statistics(table, entry.column),
     )

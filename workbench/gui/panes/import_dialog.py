@@ -10,6 +10,7 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import (
+    QCheckBox,
     QComboBox,
     QDialog,
     QFormLayout,
@@ -21,6 +22,7 @@ from PySide6.QtWidgets import (
 
 from algorithms.core.table import Table
 from algorithms.core.text import Text
+from workbench.files.opening import options_like
 from workbench.files.options import ImportOptions
 from workbench.files.preview import Preview, previewing
 from workbench.gui.base import theme
@@ -28,7 +30,8 @@ from workbench.gui.base.jobs import Lane
 from workbench.gui.base.style import fixed_font
 from workbench.gui.base.widgets import Banner, button, combo, label, row, stack
 from workbench.gui.panes.rows import RowsView
-from workbench.render.language import say, tr
+from workbench.render.language import tr
+from workbench.session.dataset import Dataset
 
 
 def _choices() -> dict[str, tuple[str, Mapping[str, str]]]:
@@ -87,6 +90,10 @@ class ImportDialog(QDialog):
         first_rows = self._number(tr("All"), 0, 10**9, options.max_rows or 0)
         first_rows.setSingleStep(1000)
         self._add("max_rows", tr("Rows to read"), first_rows)
+        totals = self.controls["keep_totals"] = QCheckBox(tr("Keep rows of totals"))
+        totals.setChecked(options.keep_totals)
+        totals.toggled.connect(self._changed)
+        self.form.addRow(totals)
         self.form.setRowVisible(self.controls["sheet"], False)
 
         self.rows, self.raw = RowsView(), QPlainTextEdit()
@@ -149,6 +156,7 @@ class ImportDialog(QDialog):
         self.options = replace(
             self.options,
             header_row=(None, 0, controls["header_row"].value())[controls["header"].currentIndex()],
+            keep_totals=controls["keep_totals"].isChecked(),
             max_rows=controls["max_rows"].value() or None,
             **{name: controls[name].currentData() for name in _choices()},
         )
@@ -175,7 +183,7 @@ class ImportDialog(QDialog):
             self.pages.setTabEnabled(0, True)
             self.pages.setCurrentIndex(0)
         self.rows.show_rows(table)
-        self.banner.tell_all([say(notice) for notice in preview.notices])
+        self.banner.tell_all(preview.notices, remarks=True)
         kinds = [column.kind for column in table.columns]
         self.summary.setText(
             tr(
@@ -210,6 +218,16 @@ class ImportDialog(QDialog):
         if self.raw.toPlainText():
             self.pages.setCurrentIndex(1)
             self.pages.setTabEnabled(0, False)
-        self.banner.tell(say(reason), "error")
+        self.banner.tell(reason, "error")
         self.summary.clear()
         self.open_button.setEnabled(False)
+
+
+def ask_options(
+    parent: QWidget, dataset: Dataset, path: Path, options: ImportOptions
+) -> ImportOptions | None:
+    """Options of its own for a file of more rows for a dataset, or None if cancelled."""
+    dialog = ImportDialog(path, options_like(dataset, options), parent)
+    chosen = replace(dialog.options, like=None, conventions={}) if dialog.exec() else None
+    dialog.deleteLater()
+    return chosen
