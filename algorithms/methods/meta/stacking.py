@@ -17,6 +17,7 @@ from pydantic import model_validator
 
 from algorithms.catalog import method_setting
 from algorithms.compute import pool
+from algorithms.compute.random_numbers import spread_sample
 from algorithms.contract import weka
 from algorithms.contract.methods import Learner, Objection
 from algorithms.contract.models import Predictor
@@ -218,7 +219,10 @@ class Stack(Committee):
 
 
 def _answers_listed(title: Text, rows: Table) -> Grid:
-    shown, columns = rows.take(slice(_LISTED_ROWS)), rows.inputs[:_LISTED_COLUMNS]
+    shown, columns = (
+        rows.take(spread_sample(rows.rows, _LISTED_ROWS)),
+        rows.inputs[:_LISTED_COLUMNS],
+    )
     names, y = [column.name for column in columns], shown.y
     answers = shown.matrix(names)
     cells: list[list[Cell]] = [
@@ -230,7 +234,9 @@ def _answers_listed(title: Text, rows: Table) -> Grid:
         grid = replace(grid, shade=np.column_stack([np.zeros(shown.rows), 0.6 * answers]))
     if shown.rows < rows.rows or len(columns) < len(rows.inputs):
         caption = Text(
-            "The first {rows} rows and {columns} columns.", rows=shown.rows, columns=len(columns)
+            "Shown are {rows} of the rows and {columns} of the answers.",
+            rows=shown.rows,
+            columns=len(columns),
         )
         grid = replace(grid, caption=caption)
     return grid

@@ -39,7 +39,7 @@ _TIE_BREAK = 1e-9
 
 class Vote(Wrapper):
     kind = "vote"
-    title = N_("Vote")
+    title = N_("Voting")
     about = N_("Fits several learners on the same rows, and averages or counts their answers.")
     suits = N_("Joining learners that are about equally good, but wrong on different rows.")
     source = "Kittler, Hatef, Duin and Matas (1998), On combining classifiers"

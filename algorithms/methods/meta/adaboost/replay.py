@@ -51,11 +51,11 @@ def reweighting(now: Round) -> Report:
         wrong=ids[wrong],
         right=ids[right],
     )
-    formula = Formula(
-        *(Sub("w", str(ids[wrong])), " = ", Fraction(before[wrong], ("2 × ", now.error))),
-        *(" = ", after[wrong], "  ", Sub("w", str(ids[right])), " = "),
-        *(Fraction(before[right], ("2 × (1 − ", now.error, ")")), " = ", after[right]),
-    )
+    parts: list[Part] = []
+    for place, side in ((wrong, now.wrong_weight), (right, now.total - now.wrong_weight)):
+        share = Fraction((before[place], " × ", now.total), ("2 × ", side))
+        parts += ["  ", Sub("w", str(ids[place])), " = ", share, " = ", after[place]]
+    formula = Formula(*parts[1:])
     title = Text("Weights after round {number}", number=now.number)
     chart = row_scatter(title, now.table, after, now.wrong)
     if now.table.rows > _LISTED_ROWS:
