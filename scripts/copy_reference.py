@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).parents[1]
-NAMING = ("data", "target", "algorithm", "filter", "options", "weka_options", "match")
+NAMING = ("data", "rows", "target", "algorithm", "filter", "options", "weka_options", "match")
 
 
 def is_bundled(data: str) -> bool:

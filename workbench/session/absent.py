@@ -34,7 +34,7 @@ def numbers(waiting: Sequence[Absent], name: str) -> list[int]:
 
 
 def waiting_notices(waiting: Sequence[Absent]) -> tuple[Text, ...]:
-    waiting = [each for each in waiting if each.name in ("run", "dataset", "report")] or ()
+    waiting = [each for each in waiting if each.name in ("run", "dataset", "report")]
     if not waiting:
         return ()
     notice = Text(

@@ -9,7 +9,7 @@ from algorithms.core.text import Problem
 from algorithms.evaluation.protocols import Protocol, make_folds
 from tests.support import make_table, reference, reference_table
 
-RECORDED = (reference("folds.json") or {"data": {}})["data"]
+RECORDED = reference("folds.json")["data"]
 
 
 @pytest.mark.parametrize("name", RECORDED)

@@ -19,7 +19,7 @@ from algorithms.filters.selection.select_best import SelectBest
 from tests.algorithms.filters.filtering import filtered, fitted, shown
 from tests.support import make_table, matrix_table, reference, reference_table
 
-WEKA = (reference("attributes.json") or {"data": {}})["data"]
+WEKA = reference("attributes.json")["data"]
 
 
 def gappy(seed, rows=60):

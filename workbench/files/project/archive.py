@@ -13,6 +13,7 @@ import zlib
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.lib import format as npy
@@ -42,7 +43,7 @@ _FAULTS = (
 
 def save_project(project: Project, path: str | Path) -> Steps[None]:
     """Stopping it, or any failure, leaves an earlier file of that name as it was."""
-    packer = Packer()
+    packer = Packer(catalog.plugins().owners)
     packer.pack(project)
     size = sum(array.nbytes for array in packer.arrays)
     with replacing(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
@@ -60,6 +61,7 @@ def save_project(project: Project, path: str | Path) -> Steps[None]:
                 yield Step(done / size)
         _check_size(sum(entry.file_size for entry in archive.infolist()) + _HEADER_BYTES, written)
         header = {"format": FORMAT, "version": VERSION, "checksum": checksum(archive)}
+        header |= {"plugins": packer.plugins} if packer.plugins else {}
         archive.writestr(_entry(HEADER, packed=False), json.dumps(header, indent=1))
 
 
@@ -75,7 +77,7 @@ def open_project(path: str | Path) -> Steps[Project]:
                 raise _damaged(fault) from None
             version = _checked_version(archive, header)
             try:
-                return (yield from _contents(archive, version))
+                return (yield from _contents(archive, version, _plugins(header)))
             except _FAULTS as fault:
                 raise _damaged(fault) from None
     except FileNotFoundError:
@@ -141,13 +143,18 @@ def _checked_version(archive: zipfile.ZipFile, header: object) -> int:
     return version
 
 
-def _contents(archive: zipfile.ZipFile, version: int) -> Steps[Project]:
+def _plugins(header: Any) -> dict[str, str]:
+    """These are only names to show. Nothing is loaded by them."""
+    return {kind: str(name)[:100] or kind for kind, name in header.get("plugins", {}).items()}
+
+
+def _contents(archive: zipfile.ZipFile, version: int, plugins: dict[str, str]) -> Steps[Project]:
     count = sum(name.startswith("arrays/") and name != "arrays/" for name in archive.namelist())
     arrays = []
     for place in range(count):
         reading = _read_array(archive, f"arrays/{place}.npy")
         arrays.append((yield from _ARRAYS.part(place, count).run(reading)))
-    unpacker, project = Unpacker(catalog.records(), arrays, version), None
+    unpacker, project = Unpacker(catalog.records(), arrays, version, plugins), None
     size = archive.getinfo(OBJECTS).file_size
     with archive.open(OBJECTS) as file:
         while line := file.readline():

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import chain
 from typing import Any, TypeAlias, get_args, get_origin
 
@@ -21,6 +22,8 @@ from algorithms.core.table import Column, Identifies, Kind, Lineage, Table, Unit
 from algorithms.core.text import Remark, Text
 from workbench.files import limits
 from workbench.files.project.migration import migrated
+from workbench.files.project.waiting import sorted_out
+from workbench.session.absent import Absent, absent_in
 
 Array: TypeAlias = NDArray[Any]
 Json: TypeAlias = Any
@@ -36,9 +39,12 @@ class Malformed(ValueError):
 
 
 class Packer:
-    """`pack` gives a value's JSON, and adds what it refers to to `objects` and `arrays`."""
+    """`pack` gives a value's JSON, and adds what it refers to to `objects` and `arrays`.
+    `plugins` gathers the kinds that belong to plug-ins, of which `owners` has those installed."""
 
-    def __init__(self) -> None:
+    def __init__(self, owners: Mapping[str, str]) -> None:
+        self._owners = owners
+        self.plugins: dict[str, str] = {}
         self.objects: list[Json] = []
         self.arrays: list[Array] = []
         self._array_places: dict[Hashable, int] = {}
@@ -75,9 +81,14 @@ class Packer:
         return {"object": len(self.objects) - 1}
 
     def _object(self, value: Record | Table | Column) -> Json:
+        if isinstance(value, Absent):
+            self.plugins |= {value.name: value.plugin} if value.plugin else {}
+            return {"record": value.name, "fields": self._fields(value.fields)}
         if isinstance(value, Record):
             if "kind" not in vars(type(value)):
                 raise TypeError(f"{type(value).__name__} needs a kind of its own to be saved")
+            if value.kind in self._owners:
+                self.plugins[value.kind] = self._owners[value.kind]
             return {"record": value.kind, "fields": self._named(value, type(value).model_fields)}
         if isinstance(value, Table):
             return {"table": self._named(value, ("columns", "weights", "ids", "target", "units"))}
@@ -107,12 +118,18 @@ class Packer:
 
 
 class Unpacker:
-    """`add` builds and checks the next object. It raises an ordinary error for any fault."""
+    """`add` builds and checks the next object. It raises an ordinary error for any fault.
+    `plugins` names the plug-in of each kind that is not Namu's own, as the file's header does."""
 
     def __init__(
-        self, records: Mapping[str, type[Record]], arrays: list[Array], version: int
+        self,
+        records: Mapping[str, type[Record]],
+        arrays: list[Array],
+        version: int,
+        plugins: Mapping[str, str],
     ) -> None:
         self._records, self._arrays, self._version = records, arrays, version
+        self._plugins = plugins
         self._objects: list[Any] = []
         self._label_lists: dict[tuple[int, ...], tuple[str, ...]] = {}
         # Each object's depth, and its size if nothing were shared: a few lines could otherwise
@@ -139,10 +156,23 @@ class Unpacker:
             case {"table": dict(fields)}:
                 return _table(**self._fields(fields))
             case {"record": str(kind), "fields": dict(fields)}:
-                _require(kind in self._records, f"unknown record {kind}")
-                current = migrated(kind, self._fields(fields), self._version)
-                return _record(self._records[kind], current)
+                _require(kind in self._records or kind in self._plugins, f"unknown record {kind}")
+                return self._record(kind, migrated(kind, self._fields(fields), self._version))
         raise Malformed("unknown object")
+
+    def _record(self, kind: str, fields: dict[str, Any]) -> Record:
+        """It is `Absent` if its plug-in cannot read it, or if it holds a record that is."""
+        if kind == "project":
+            return _record(self._records[kind], sorted_out(fields))
+        plugin = self._plugins.get(kind, "")
+        needs = (
+            {name for part in absent_in(fields) for name in part.needs} if self._plugins else set()
+        )
+        if kind in self._records and not needs:
+            with suppress(*[Exception] if plugin else []):  # the plug-in may be another version
+                return _record(self._records[kind], fields)
+        names = tuple(sorted(needs or {plugin}))
+        return Absent(name=kind, fields=fields, plugin=plugin, needs=names)
 
     def _fields(self, fields: dict[str, Json]) -> dict[str, Any]:
         return {name: self._value(value) for name, value in fields.items()}

@@ -16,7 +16,7 @@ _SHELVES = {"others": Dataset, "runs": Run, "settings": Algorithm, "reports": Co
 
 def sorted_out(fields: dict[str, Any]) -> dict[str, Any]:
     """The fields of a project. What waited and can now be read goes back to its place."""
-    shown = fields["dataset"]
+    shown = fields.get("dataset")
     parts = [shown, *(part for name in ("waiting", *_SHELVES) for part in fields.get(name, ()))]
     waiting = tuple(part for part in parts if isinstance(part, Absent))
     if not waiting and not fields.get("waiting"):

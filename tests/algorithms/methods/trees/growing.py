@@ -32,7 +32,7 @@ def correct(model, table):
 
 
 def weka_cases(kind):
-    cases = (reference("weka-rules-ensembles.json") or {"cases": []})["cases"]
+    cases = reference("weka-rules-ensembles.json")["cases"]
     chosen = [case for case in cases if case["algorithm"] == kind]
     return pytest.mark.parametrize(
         "case", chosen, ids=lambda c: f"{c['data']} {c.get('target', '')} {c['weka_options']}"

@@ -7,7 +7,7 @@ from tests.algorithms.methods.trees.growing import correct, held_out, sample
 from tests.algorithms.walking import fit
 from tests.support import make_table, reference, reference_table
 
-CASES = [c for c in (reference("weka.json") or {"cases": []})["cases"] if c["algorithm"] == "c45"]
+CASES = [c for c in reference("weka.json")["cases"] if c["algorithm"] == "c45"]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda c: f"{c['data']} {c['weka_options']}")

@@ -6,10 +6,9 @@ from algorithms.methods.trees.c50.method import C50
 from algorithms.report.chart import Points
 from tests.algorithms.methods.trees.growing import correct, grid, held_out, mixed_table, sample
 from tests.algorithms.walking import fit, layers, replay, view
-from tests.support import make_table, needs_reference, reference, reference_table
+from tests.support import make_table, reference, reference_table
 
 
-@needs_reference
 @pytest.mark.parametrize(
     ("key", "settings"), [("tree", {}), ("rules", {"rules": True}), ("boost10", {"trials": 10})]
 )
@@ -19,7 +18,6 @@ def test_is_as_accurate_as_the_original(key, settings):
     assert np.mean(ours) >= np.mean([case[key] for case in cases.values()]) - 0.01
 
 
-@needs_reference
 def test_has_few_more_rules_than_the_original():
     cases = reference("c50.json")["cases"]
     ours = [fit(C50(rules=True), reference_table(name)).facts()["rule_count"] for name in cases]

@@ -9,7 +9,7 @@ from tests.algorithms.methods.trees.growing import correct, grid, held_out, pict
 from tests.algorithms.walking import blocks, fit, view
 from tests.support import make_table, matrix_table, reference, reference_table
 
-RPART = reference("cart.json") or {"cases": []}
+RPART = reference("cart.json")
 
 
 @pytest.mark.parametrize("case", RPART["cases"], ids=lambda case: case["data"])

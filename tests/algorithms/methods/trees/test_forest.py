@@ -6,10 +6,9 @@ from sklearn.ensemble import RandomForestRegressor
 from algorithms.methods.trees.forest.method import RandomForest
 from tests.algorithms.methods.trees.growing import grid, held_out, sample
 from tests.algorithms.walking import fit, view
-from tests.support import matrix_table, needs_reference, reference, reference_table
+from tests.support import matrix_table, reference, reference_table
 
 
-@needs_reference
 def test_is_at_the_level_of_wekas_forest():
     cases = [c for c in reference("weka.json")["cases"] if c["algorithm"] == "random-forest"]
     gaps = [
