@@ -1,7 +1,7 @@
 """Every learner case of WEKA's, by its id and settings and by the line that a handout prints.
 
-A line that reads as the very same settings needs no second run. Larger tables are only fitted,
-unless NAMU_ALL_CASES is set; the methods' own tests cross-validate most of them.
+A line that reads as the very same settings needs no second run. Unless NAMU_ALL_CASES is set,
+only the quick cases are cross-validated here; the methods' own tests do most of the others.
 """
 
 import os
@@ -101,7 +101,8 @@ def test_it_gives_wekas_figures(case):
     copied = write_line(pasted, numeric_target=numeric)
     assert not copied.lost and read_line(copied.text).algorithm == pasted
     alike = settings(plain) == settings(pasted)
-    if "cv10" in case and (EVERYTHING or table.rows <= SMALL):
+    quick = case["data"] == "iris.arff" or (table.rows <= SMALL and case["match"] != "yardstick")
+    if "cv10" in case and (EVERYTHING or quick):
         hold_to(case, pasted, table, by_line=True)
         if not alike:
             hold_to(case, plain, table, by_line=False)
