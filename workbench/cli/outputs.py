@@ -39,7 +39,7 @@ def refuse_losing_work(given: Namespace) -> None:
         project = finish(open_project(path))
     except Problem as problem:
         raise Problem("{reason} Add --replace to write over it.", reason=problem.text) from None
-    if project.notes.strip() or project.others or len(project.runs) > 1:
+    if project.notes.strip() or project.others or len(project.runs) > 1 or project.waiting:
         raise Problem(
             "{path} holds notes or several runs, which would be lost. Choose another name, or add "
             "--replace.",

@@ -18,6 +18,7 @@ from algorithms.filters.results import AddResults
 from algorithms.pipeline.chain import Pipeline
 from algorithms.tables.descent import fingerprint
 from algorithms.tables.reshape import Combine, Operand
+from workbench.session.absent import numbers
 from workbench.session.dataset import Dataset, Prepared, preparing
 from workbench.session.naming import inheriting_names
 from workbench.session.outputs import own_columns, with_answers_as_target
@@ -103,7 +104,8 @@ def _rerunning(project: Project, change: _Replacement, last_run: int) -> Steps[R
     tables = tuple(datasets.get(id(dataset), dataset) for dataset in project.tables)
 
     repeated: list[tuple[Run, Run]] = []
-    number = max(last_run, *(run.number for run in (*project.runs, *pinned)), 0)
+    taken = [run.number for run in (*project.runs, *pinned)] + numbers(project.waiting, "run")
+    number = max([last_run, *taken])
     for run, turn in zip(due, RUNNING.split(len(due)), strict=True):
         try:
             again = yield from turn.quietly(_repeated(run, change, repeated))

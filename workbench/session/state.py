@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from algorithms.contract.methods import Algorithm
+from workbench.session.absent import numbers
 from workbench.session.dataset import Dataset, Prepared
 from workbench.session.project import Project
 from workbench.session.report import Composition, repointed
@@ -39,6 +40,7 @@ class Session:
         self.seed = project.seed if project else 1
         self.notes = project.notes if project else ""
         self.reports: list[Composition] = list(project.reports) if project else []
+        self.waiting = project.waiting if project else ()
         self.selection = Selection()
         self.path: Path | None = None
         self.revision = self.saved_revision = 0
@@ -49,10 +51,9 @@ class Session:
             replace(now, shown=dataset.changed(steps=dataset.steps[:count]))
             for count in range(first, len(dataset.steps))
         ]
-        self.last_run = max((run.number for run in self.runs), default=0)
-        self._last_table = max(
-            each.number for each in (*self.tables, *(r.dataset for r in self.runs))
-        )
+        self.last_run = max([0, *(run.number for run in self.runs), *numbers(self.waiting, "run")])
+        tables = [each.number for each in (*self.tables, *(r.dataset for r in self.runs))]
+        self._last_table = max([*tables, *numbers(self.waiting, "dataset")])
         self._selections: dict[int, tuple[Dataset, Selection]] = {}
         if project:
             self.settings = {algorithm.kind: algorithm for algorithm in project.settings}
@@ -93,6 +94,7 @@ class Session:
             seed=self.seed,
             notes=self.notes,
             reports=tuple(self.reports),
+            waiting=self.waiting,
         )
 
     def advance(self, prepared: Prepared) -> None:
