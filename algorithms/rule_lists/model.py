@@ -26,7 +26,7 @@ from algorithms.rule_lists.kernels import (
     add_answers,
     uncovered,
 )
-from algorithms.rule_lists.pictures import condition_words, rule_chart, rule_words
+from algorithms.rule_lists.pictures import condition_words, if_then, rule_chart, rule_words
 
 
 class DecisionList(Predictor):
@@ -152,7 +152,7 @@ class DecisionList(Predictor):
             View("rules", Text("Rules"), partial(self._listing, table), explain=_about_lists),
             View(
                 "coverage",
-                Text("Coverage"),
+                Text("Rule on a scatter"),
                 partial(self._coverage, table),
                 [which],
                 explain=_about_lists,
@@ -223,7 +223,7 @@ class DecisionList(Predictor):
     def _clicked(self, table: Table, number: int) -> Reply:
         before = self.left_by(table, np.ones(table.rows), 0, number)
         taken = self.left_by(table, before, number, number + 1) < before
-        return Reply(explain=self.working(number), rows=table.ids[taken])
+        return Reply(explain=(self._in_full(number), *self.working(number)), rows=table.ids[taken])
 
     def _listing(self, table: Table) -> Report:
         return self.grid(table), self._bars(table)
@@ -239,12 +239,10 @@ class DecisionList(Predictor):
         )
 
     def _coverage(self, table: Table, number: int) -> Report:
-        said = Text(
-            "If {conditions}, then {label}.",
-            conditions=rule_words(self.columns, self.rule(number)),
-            label=self.label(number),
-        )
-        return said, self.chart(table, number)
+        return self._in_full(number), self.chart(table, number)
+
+    def _in_full(self, number: int) -> Text:
+        return if_then(rule_words(self.columns, self.rule(number)), self.label(number))
 
 
 def _about_lists() -> Report:

@@ -12,6 +12,7 @@ from algorithms.core.record import Floats
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Label, Text
 from algorithms.plots.scatter import column_points, plottable, telling_pair
+from algorithms.report.blocks import Cell
 from algorithms.report.chart import Axis, Chart, Layer, Line
 from algorithms.report.thresholds import cut_words
 from algorithms.rule_lists.kernels import ABOVE, AT_LEAST, AT_MOST, COLUMN, EQUAL, conditions_met
@@ -30,6 +31,11 @@ def condition_words(columns: Sequence[Column], test: Floats) -> str:
 
 def rule_words(columns: Sequence[Column], rule: Floats) -> Label:
     return "  &  ".join(condition_words(columns, test) for test in rule) or Text("any row")
+
+
+def if_then(conditions: Cell, answer: Cell) -> Text:
+    """A rule in full, which a narrow table may have cut short."""
+    return Text("If {conditions}, then {label}.", conditions=conditions, label=answer)
 
 
 def rule_chart(

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMenu
 
 from algorithms import catalog
-from algorithms.contract.methods import Algorithm
+from algorithms.contract.methods import Algorithm, Learner
 from algorithms.contract.views import View
 from algorithms.core.text import Text
 from algorithms.evaluation.protocols import Protocol
@@ -23,10 +23,13 @@ from workbench.session.dataset import Prepared
 from workbench.session.runs import Request, Run
 
 _OFFERED_RUNS = 8
+_FEWEST_TO_HOLD_BACK = 30
+"""A textbook's table is smaller, and its exercise needs every row."""
 
 
 class TreeViewTab(MethodTab):
-    """A tree grown here is fitted once, on all rows. Classify is the place to test it."""
+    """A tree grown here is fitted once, on all rows, and Classify is the place to test it. One
+    grown by hand never shows the rows that will test it, or no later score of it could be fair."""
 
     key = "tree"
     _awaiting_partner: Run | None = None
@@ -53,7 +56,17 @@ class TreeViewTab(MethodTab):
     def notices_of(self, run: Run) -> Sequence[Text]:
         """No view here shows the evaluation, so its notices are left to Classify."""
         about_testing = run.evaluation.notices if run.evaluation else ()
-        return [notice for notice in run.notices if notice not in about_testing]
+        notices = [notice for notice in run.notices if notice not in about_testing]
+        if run.evaluation is not None and _holds_rows_back(run):
+            said = Text(
+                "You see {seen} training rows. On the {held} rows held back, your tree scores: "
+                "{result}.",
+                seen=run.fitted.table.rows,
+                held=run.evaluation.rows.rows,
+                result=run.evaluation.figure(),
+            )
+            notices.append(said)
+        return notices
 
     def show_run(self, run: Run | None, beside: Run | None = None) -> None:
         is_new = run is not None and not any(run is known for known in self._known_runs)
@@ -71,7 +84,13 @@ class TreeViewTab(MethodTab):
         self.pane.show_views((start, calculator_view()), self.memory.view)
 
     def _request(self, prepared: Prepared, algorithm: Algorithm) -> Request:
-        return Request(prepared, algorithm, Protocol(method="training"), self.context.session.seed)
+        protocol = Protocol(method="training")
+        if isinstance(algorithm, Learner) and algorithm.grown_by_hand:
+            if self.run is not None and _holds_rows_back(self.run):
+                protocol = self.run.protocol
+            elif prepared.table.rows >= _FEWEST_TO_HOLD_BACK:
+                protocol = Protocol()
+        return Request(prepared, algorithm, protocol, self.context.session.seed)
 
     def _offer_partners(self, run: Run) -> None:
         menu = self.compare_menu
@@ -98,6 +117,11 @@ class TreeViewTab(MethodTab):
 
     def _forget_partner(self, busy: bool) -> None:
         self._awaiting_partner, self._known_runs = None, ()
+
+
+def _holds_rows_back(run: Run) -> bool:
+    by_hand = isinstance(run.algorithm, Learner) and run.algorithm.grown_by_hand
+    return by_hand and run.protocol.method not in ("training", "file")
 
 
 def _invitation(method: type[Algorithm]) -> Report:

@@ -18,6 +18,7 @@ from algorithms.methods.trees.explain.wording import Wording, amount
 from algorithms.plots.batches import gathered
 from algorithms.report.blocks import Cell, Grid, Reply, Report
 from algorithms.report.formula import Formula, Fraction
+from algorithms.rule_lists.pictures import if_then
 
 
 def report(rules: RuleSet, words: Wording, table: Table) -> Report:
@@ -130,7 +131,8 @@ def _grid(rules: RuleSet, words: Wording, table: Table, count: int) -> Grid:
 
 def _clicked(rules: RuleSet, words: Wording, table: Table, rule: int, _: int) -> Reply:
     fired = rules.fires(words.tree, _addresses(words, table), table.rows, slice(rule, rule + 1))
-    return Reply(explain=_working(rules, words, rule), rows=table.ids[fired[:, 0]])
+    said = if_then(words.rule(rules.conditions(rule)), words.schema.y.labels[rules.classes[rule]])
+    return Reply(explain=(said, *_working(rules, words, rule)), rows=table.ids[fired[:, 0]])
 
 
 def _working(rules: RuleSet, words: Wording, rule: int) -> Report:

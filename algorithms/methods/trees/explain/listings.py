@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from algorithms.methods.trees.explain.wording import Wording, rule_words
 from algorithms.methods.trees.explain.working import Measure
 from algorithms.report.blocks import Cell, Format, Grid, Reply, Report
 from algorithms.report.chart import Axis, Bars, Chart
+from algorithms.rule_lists.pictures import if_then
 
 _BARS_AT_MOST = 20
 RULE_FORMATS: Mapping[int, Format] = {3: "percent", 4: "percent", 5: 2}
@@ -48,11 +50,16 @@ def rules_grid(words: Wording, on_leaf: Callable[[int], Reply]) -> Grid:
         [found[leaf] or Text("any row"), words.answer(leaf), *row]
         for leaf, row in zip(leaves.tolist(), numbers, strict=True)
     ]
+
+    def clicked(row: int, _: int) -> Reply:
+        reply = on_leaf(int(leaves[row]))
+        return replace(reply, explain=(if_then(*cells[row][:2]), *(reply.explain or ())))
+
     return Grid(
         Text("Rules"),
         heads,
         cells,
-        on_cell=lambda row, _: on_leaf(int(leaves[row])),
+        on_cell=clicked,
         caption=rules_caption() if tree.class_count else Text("Click a rule to select its rows."),
         formats=RULE_FORMATS if tree.class_count else {3: "percent"},
     )

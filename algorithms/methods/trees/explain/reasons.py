@@ -12,7 +12,7 @@ import numpy as np
 
 from algorithms.contract.steps import Step, finish
 from algorithms.core.record import Floats
-from algorithms.core.text import Label, Text, format_number
+from algorithms.core.text import Label, Text
 from algorithms.methods.trees.engine import scoring
 from algorithms.methods.trees.engine.nodes import child_seed, sorted_node, summarise
 from algorithms.methods.trees.engine.policy import (
@@ -41,7 +41,7 @@ from algorithms.methods.trees.engine.tree import Tree
 from algorithms.methods.trees.explain.conditions import Condition
 from algorithms.methods.trees.explain.contest import Contest, ScannedContest
 from algorithms.methods.trees.explain.wording import amount, branch_label
-from algorithms.methods.trees.explain.working import Division, sums_by
+from algorithms.methods.trees.explain.working import sums_by
 from algorithms.report.blocks import Beside, Block, Cell, Grid, Heading, Reply, Report
 from algorithms.report.chart import Axis, Chart, Handle
 from algorithms.report.hierarchy import Hierarchy
@@ -177,19 +177,16 @@ class GainReasons:
         for column, row in zip(ranked, scores, strict=True):
             test = contest.test(column)
             names.append(contest.test_name(column, test))
-            if test is None:
-                cells.append([None] * (len(fields) + 1))
-            else:
-                cells.append([*row[fields].tolist(), branch_sizes(contest.division(test))])
+            cells.append([None] * len(fields) if test is None else row[fields].tolist())
         out = scores[:, ALLOWED] == 0
         if policy.by_ratio and policy.cautious:
             floor = scoring.average_gain(policy, contest.scores) - scoring.AVERAGE_SLACK
             out |= scores[:, GAIN] < floor
         won = (np.array(ranked) == contest.winner) & (self.tree.child_count[node] > 0)
-        across = np.ones(len(fields) + 1, np.bool_)
+        across = np.ones(len(fields), np.bool_)
         return Grid(
             Text("Candidates"),
-            [*heads, Text("Rows")],
+            heads,
             cells,
             names,
             faded=np.outer(out, across),
@@ -360,11 +357,6 @@ class GainReasons:
         if tree is None:
             return (*formulas, Beside([chart, counts]))
         return (*formulas, Beside([tree, chart]), *([counts] if test[BRANCHES] <= 4 else []))
-
-
-def branch_sizes(division: Division) -> str:
-    sizes = [format_number(round(size)) for size in division.sizes[:5].tolist()]
-    return "/".join(sizes if len(division.sizes) <= 4 else [*sizes[:3], "…"])
 
 
 def listing_caption(shown: int, count: int) -> Text:

@@ -96,7 +96,7 @@ def test_the_worked_gain_is_the_growers_and_the_winner_leads(method):
         report = tree.on_node(node).explain
         ranking = grid(report, "Candidates")
         standing = [
-            row[-2] for row, out in zip(ranking.cells, ranking.faded, strict=True) if not out[0]
+            row[-1] for row, out in zip(ranking.cells, ranking.faded, strict=True) if not out[0]
         ]
         assert ranking.rows[0].startswith(tree.label(node))
         assert standing[0] == pytest.approx(max(standing), abs=2e-6)

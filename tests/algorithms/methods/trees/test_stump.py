@@ -47,6 +47,14 @@ def test_a_target_far_from_zero_keeps_its_variance():
 
 def test_the_candidates_count_the_missing_branch():
     table = sample("vote")
-    candidates = grid(picture(fit(Stump(), table), table).on_node(0).explain, "Candidates")
+    report = picture(fit(Stump(), table), table).on_node(0).explain
+    candidates = grid(report, "Candidates")
     assert candidates.rows[0] == "physician-fee-freeze = n"
-    assert candidates.cells[0] == [pytest.approx(0.740, abs=5e-4), "247/177/11"]
+    assert candidates.cells[0] == [pytest.approx(0.740, abs=5e-4)]
+    assert [sum(line[:2]) for line in grid(report, "Branches").cells] == [247, 177, 11]
+
+
+def test_a_cut_of_a_survey_item_names_the_answers_on_either_side():
+    table = make_table("y", q=[1, 2, 3] * 4, y=["no", "no", "yes"] * 4)
+    table = table.put(table["q"].changed(value_labels=((1, "never"), (2, "rarely"), (3, "often"))))
+    assert picture(fit(Stump(), table), table).edge(1) == "≤ 2.5 (rarely | often)"

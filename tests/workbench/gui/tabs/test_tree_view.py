@@ -154,6 +154,16 @@ def test_a_student_grows_a_tree_by_hand(namu):
     assert len(tree.drawing.layout.nodes) == 8 and "100" in explanation(namu)
 
 
+def test_a_hand_grown_tree_never_shows_the_rows_that_score_it(namu):
+    tree = grown(namu, "iris", "manual-tree")
+    click(tree, 0)
+    namu.click_cell(namu.grids(namu.tab.explain.report)[0], 0, 0)
+    run = namu.tab.run
+    assert tree.hierarchy.weights[0] == 99 and len(tree.hierarchy.weights) == 3
+    assert not set(run.fitted.table.ids) & set(run.evaluation.ids)
+    assert "51 rows held back" in str(namu.tab.notices_of(run)[-1])
+
+
 def test_nodes_give_the_share_of_their_largest_class(namu):
     drawing = grown(namu, "weather", "id3").drawing
     assert [drawing.words(node).share for node in range(3)] == ["64%", "60%", "100%"]
