@@ -41,7 +41,7 @@ def check(how: str, place: Path) -> None:
 
     installed = set(output(elsewhere, programs / "python", "-c", LIST_RESOURCES).splitlines())
     committed = output(ROOT / "resources", "git", "-c", "core.quotePath=false", "ls-files")
-    if left_out := set(committed.splitlines()) - installed:
+    if left_out := {*committed.splitlines(), "manual/window.md"} - installed:
         sys.exit(f"The {how} install lacks resources: {sorted(left_out)}")
     arguments = "run", "c45", "sample:iris", "--json", "--plot", "tree.png"
     result = json.loads(output(elsewhere, programs / "namu", *arguments))

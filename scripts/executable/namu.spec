@@ -94,6 +94,7 @@ analysis = Analysis(
             for path in (ROOT / "resources").rglob("*")
             if path.is_file() and path.suffix not in (".py", ".pyc")
         ),
+        (str(ROOT / "docs"), "resources/manual"),
         (str(KERNELS), "algorithms/compute/compiled"),
     ],
     hiddenimports=[*modules_of("algorithms"), *modules_of("workbench")],

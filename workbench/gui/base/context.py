@@ -15,7 +15,7 @@ from algorithms.contract.steps import Steps
 from algorithms.core.record import Ints
 from algorithms.core.table import Table
 from algorithms.core.text import Text
-from algorithms.pipeline.target import guessed_target, last_usable
+from algorithms.pipeline.target import last_usable
 from algorithms.tables.reshape import Reshape
 from workbench.gui.base.jobs import Lane
 from workbench.gui.base.runner import Runner
@@ -167,12 +167,6 @@ class Context(QObject):
 
         self._changes.append(begin)
         self._next_change()
-
-    def use_default_target(self) -> None:
-        self._change(
-            lambda now: now.aimed_at(guessed_target(self.table), chosen=False),
-            self.session.advance,
-        )
 
     def undo(self) -> None:
         earlier = self.session.earlier

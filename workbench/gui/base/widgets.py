@@ -23,6 +23,9 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -117,9 +120,24 @@ def rule() -> QFrame:
     return result
 
 
+class DropDown(QComboBox):
+    """Ends a choice that is too long in an ellipsis, where Qt would cut through a letter."""
+
+    def paintEvent(self, event: object) -> None:
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        whole, field = QStyle.ComplexControl.CC_ComboBox, QStyle.SubControl.SC_ComboBoxEditField
+        room = self.style().subControlRect(whole, option, field, self).width()
+        text = self.currentText() if self.currentIndex() >= 0 else self.placeholderText()
+        option.currentText = shortened(text, self.fontMetrics(), room)
+        with QStylePainter(self) as painter:
+            painter.drawComplexControl(whole, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+
+
 def combo(name: str, items: Iterable[str] = (), letters: int = 8) -> QComboBox:
     """A drop-down list whose width does not follow its longest item."""
-    result = QComboBox()
+    result = DropDown()
     result.setAccessibleName(name)
     result.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     result.setMinimumContentsLength(letters)
@@ -217,7 +235,7 @@ class _FewLines(QScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        policy = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
         words.setMinimumWidth(40)

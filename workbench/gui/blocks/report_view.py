@@ -200,9 +200,9 @@ class ReportView(QScrollArea):
         for widget in charts:
             widget.setMinimumHeight(_least_height(widget))
         # If the page must scroll anyway, there is no reason to squeeze its pictures.
-        if charts and self._layout.totalMinimumHeightForWidth(self._room()) > self.height() + 60:
+        if charts and self._layout.totalMinimumHeightForWidth(self._room()) > self.height():
             for widget in charts:
-                roomy = 0.62 * self.height() * (1.3 if widget is charts[0] else 1.0)
+                roomy = 0.6 * self.height() * min(_share(widget), 1.3)
                 widget.setMinimumHeight(max(widget.minimumHeight(), min(int(roomy), self._room())))
 
     def _add(self, block: Block) -> int:
@@ -308,6 +308,10 @@ class ReportView(QScrollArea):
             widget.setMinimumHeight(_LEAST_TREE)
         widget.show_tree(hierarchy, self._selection)
         return widget
+
+
+def _share(widget: ChartWidget) -> float:
+    return 1.0 if widget.drawing is None else widget.drawing.chart.height
 
 
 def _least_height(widget: ChartWidget) -> int:

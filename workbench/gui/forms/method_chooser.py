@@ -37,7 +37,7 @@ from workbench.gui.base import theme
 from workbench.gui.base.icons import icon
 from workbench.gui.base.jobs import Lane
 from workbench.gui.base.style import sized_font
-from workbench.gui.base.widgets import label, stack
+from workbench.gui.base.widgets import DropDown, label, stack
 from workbench.render.language import LANGUAGES, messages, say, tr
 
 Method = type[Algorithm]
@@ -103,7 +103,7 @@ def closeness(method: Method, typed: str) -> int:
     return int(all(bare(word) in about for word in typed.split()))
 
 
-class MethodChooser(QComboBox):
+class MethodChooser(DropDown):
     """A drop-down list of `methods`, in their order, that opens as a `MethodList`."""
 
     line_given = Signal(str)

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
 
 from algorithms.core.record import Floats
@@ -46,6 +45,7 @@ class ChartAxis(pg.AxisItem):  # type: ignore[misc]
 
     def __init__(self, orientation: str) -> None:
         self._axis = Axis()
+        self._title: str | None = ""
         super().__init__(orientation)
         self._upright = orientation == "left"
         self._font = sized_font(0.88)
@@ -67,13 +67,25 @@ class ChartAxis(pg.AxisItem):  # type: ignore[misc]
     def show_axis(self, axis: Axis) -> None:
         self._axis = axis
         self.setVisible(not axis.hidden)
-        title = QFontMetrics(self.label.font()).elidedText(
-            say(axis.title), Qt.TextElideMode.ElideRight, theme.current().px(340)
-        )
-        self.setLabel(html.escape(title) or None, color=theme.current().ink)
-        self.showLabel(bool(title))
+        self._title = None
+        self._show_title()
         self.picture = None
         self._reserve_room()
+
+    def resizeEvent(self, event: Any = None) -> None:
+        if event is not None and hasattr(self, "_metrics"):
+            self._show_title()
+        super().resizeEvent(event)
+
+    def _show_title(self) -> None:
+        """It may be a little longer than its axis, since the margins are free."""
+        length = self.size().height() if self._upright else self.size().width()
+        metrics = QFontMetrics(self.label.font())
+        title = shortened(say(self._axis.title), metrics, max(int(length) + 20, 60))
+        if title != self._title:
+            self._title = title
+            self.setLabel(html.escape(title) or None, color=theme.current().ink)
+            self.showLabel(bool(title))
 
     def name_height(self) -> float:
         """The least room for each name on an upright axis. With less, some are left out."""

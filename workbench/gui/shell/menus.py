@@ -17,6 +17,7 @@ from workbench.gui.base import dialogs, preferences
 from workbench.gui.base.widgets import caption, tip
 from workbench.gui.shell.frame import WindowFrame
 from workbench.gui.shell.top_bar import TopBar
+from workbench.gui.windows.help import HelpWindow
 from workbench.lessons import TABS, lessons
 from workbench.render.language import LANGUAGES, language, tr
 
@@ -51,7 +52,9 @@ class Menus(QObject):
         self._edit_menu()
         self._view_menu()
         self._lesson_menu()
-        self._add(self._menu(tr("Help")), "about", tr("About Namu"), self._about)
+        menu = self._menu(tr("Help"))
+        self._add(menu, "help", tr("Manual"), self._show_manual, "F1")
+        self._add(menu, "about", tr("About Namu"), self._about)
         context = None if workspace is None else workspace.context
         self.bar = TopBar(self.window.tabs, self.actions, self.samples, self.tables, context)
         self.refresh()
@@ -197,6 +200,10 @@ class Menus(QObject):
             )
         menu.addSeparator()
         self._add(menu, "open-lesson", tr("Open a lesson file…"), call("ask_lesson"))
+
+    def _show_manual(self) -> None:
+        entry = ("window", "") if self._workspace is None else self._workspace.manual_entry()
+        (self.window.findChild(HelpWindow) or HelpWindow(self.window)).show_entry(*entry)
 
     def _about(self) -> None:
         about = tr(

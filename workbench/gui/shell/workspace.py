@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QInputDialog, QWidget
 
 from algorithms.contract.methods import Algorithm
 from algorithms.contract.roles import ROLES
+from workbench import manual
 from workbench.gui.base import theme
 from workbench.gui.base.context import Context
 from workbench.gui.base.jobs import hub
@@ -56,6 +57,14 @@ class Workspace(QObject):
         tab = self.tab(key)
         assert isinstance(tab, MethodTab)
         return tab
+
+    def manual_entry(self) -> tuple[str, str]:
+        """The manual's page for the method in view, or else for the tab, and where to start."""
+        key = TABS[self.window.tabs.currentIndex()]
+        tab, entry = self.tab(key), None
+        if isinstance(tab, MethodTab) and not isinstance(tab, TreeViewTab):
+            entry = manual.entry_for(tab.panel.method.kind, tab.panel.method.title)
+        return entry or (manual.TAB_PAGES[key], "")
 
     def rebuild(self) -> None:
         """The window has deleted the tabs; they are made again as they are shown."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from algorithms.contract.methods import Algorithm, Filter, Objection
 from algorithms.core.text import Problem, Text
@@ -48,8 +48,6 @@ class MethodPanel(QWidget):
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setLayout(layout := stack(scroller, self.objection))
         layout.setStretch(0, 1)
-        # Its height is the tab's to give, so that an objection never moves the Run button.
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         kinds = [method.kind for method in methods]
         self.chooser.setCurrentIndex(kinds.index(memory.method) if memory.method in kinds else 0)
         self.chooser.currentIndexChanged.connect(self._chosen)
@@ -87,7 +85,8 @@ class MethodPanel(QWidget):
 
     def refresh(self) -> None:
         method = self.method
-        self.form.show_record(self.settings_for(method), self.context.table)
+        algorithm = self.settings_for(method)
+        self.form.show_record(algorithm, self.context.session.prepared.table_for(algorithm))
         self.chooser.setToolTip(tip(tr(method.about)))
         self._suits.setText(tr(method.suits) if method.suits else "")
         self._suits.setHidden(not method.suits)
@@ -113,7 +112,8 @@ class MethodPanel(QWidget):
             if setting.help and not setting.hidden
         ]
         source = [Text("Source: {source}", source=method.source)] if method.source else []
-        return (Heading(Text(method.title)), Text(method.about), *helps, *source)
+        more = Text("F1 opens the manual.")
+        return (Heading(Text(method.title)), Text(method.about), *helps, *source, more)
 
     def _objection_to(self, algorithm: Algorithm) -> Objection | None:
         table = self.context.session.prepared.table_for(algorithm)

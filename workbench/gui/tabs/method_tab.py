@@ -10,41 +10,35 @@ from typing import Any, ClassVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QMenu, QSizePolicy, QSplitter, QToolButton, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from algorithms.contract.methods import Algorithm
 from algorithms.contract.steps import Step
 from algorithms.contract.views import View
-from algorithms.core.text import Problem, Remark, Text
+from algorithms.core.text import Problem, Text
 from algorithms.report.blocks import Heading, Report, words_and_picture
 from workbench.gui.base import dialogs, preferences, theme
 from workbench.gui.base.context import Context
-from workbench.gui.base.icons import icon
 from workbench.gui.base.jobs import Lane
-from workbench.gui.base.progress import Progress
 from workbench.gui.base.widgets import (
-    Action,
     Banner,
     FlowBar,
     button,
     caption,
     framed,
-    icon_tool,
-    label,
-    row,
     stack,
-    tip,
 )
 from workbench.gui.export.animation import save_animation
 from workbench.gui.export.pinning import add_pin
 from workbench.gui.panes.explain_pane import ExplainPane
-from workbench.gui.panes.folding import FoldingPane
 from workbench.gui.panes.player import Player
 from workbench.gui.panes.view_pane import ViewPane
 from workbench.gui.tabs.history import History
 from workbench.gui.tabs.method_panel import MethodPanel
 from workbench.gui.tabs.run_actions import RunActions
 from workbench.gui.tabs.run_columns import RunColumns
+from workbench.gui.tabs.run_notices import RunNotices
+from workbench.gui.tabs.side_pane import SidePane
 from workbench.render.language import say, tr
 from workbench.session.report import FITTING, TESTING, Pin
 from workbench.session.runs import Request, Run
@@ -70,21 +64,19 @@ class MethodTab(QSplitter):
         self._viewing, self._live = Lane(self), Lane(self)
         self.panel = MethodPanel(context, self.methods(), self.memory)
         self.inputs = RunColumns(context, self.memory)
-        self.run_button = button(tr("Run"), self.run_or_stop, primary=True)
-        self.run_button.setToolTip(tip("F5"))
         self.history = History(context.session)
-        self.failure, self.notices = Banner(closable=True), Banner(closable=True, lines=4)
-        self.remarks = icon_tool("info", tr("Remarks on this run"), self._toggle_remarks)
-        self.remarks.setCheckable(True)
-        self._folded_run = icon_tool("play", tr("Run"), self.run_or_stop)
+        self.failure, self.notices = Banner(closable=True), RunNotices(context, self.run_algorithm)
         self.pane, self.second = ViewPane(context), ViewPane(context)
         self.player, self.explain = Player(), ExplainPane(self.pane, self.second)
         self.action_bar = FlowBar(
             *(button(text, partial(self._with_run, act)) for text, act in self.run_actions())
         )
+        self.side = SidePane(
+            self.panel, self.history, self.action_bar, self.runner.lane, self.run_or_stop
+        )
+        self.run_button, self.more = self.side.run_button, self.side.more
         self._lay_out()
         self._connect()
-        self._follow_runner(self.runner.lane.busy)
         self._refresh_runs()
 
     def methods(self) -> Sequence[type[Algorithm]]:
@@ -201,17 +193,10 @@ class MethodTab(QSplitter):
             show()
 
     def _lay_out(self) -> None:
-        self.side = FoldingPane("left", tr("Show or hide the settings"))
         for control in (self.inputs, *self.controls()):
             self.panel.add_control(control)
-        body = stack(self.panel, self._run_controls(), margin=8)
-        body.setContentsMargins(8, 4, 8, 8)
-        body.setStretch(0, 3)
-        body.setStretch(1, 2)
-        self.side.fill(self.panel.chooser, self.panel.help, body=framed(body))
-        self.side.strip.addWidget(self._folded_run, 0, Qt.AlignmentFlag.AlignHCenter)
         self.side.set_open(self.memory.extra.get("settings open", True))
-        self.pane.add_tool(self.remarks)
+        self.pane.add_tool(self.notices.remarks)
         pictures, self._results = QSplitter(), QSplitter()
         notices = stack(self.failure, self.notices, gap=4)
         notices.setContentsMargins(6, 0, 6, 4)
@@ -231,24 +216,7 @@ class MethodTab(QSplitter):
                 splitter.setStretchFactor(place, stretched[place])
         self._size_panes()
 
-    def _run_controls(self) -> QWidget:
-        self.more = icon_tool("ellipsis", tr("More for this run"))
-        self.more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.more.setMenu(menu := QMenu(self.more))
-        menu.aboutToShow.connect(partial(self._fill_menu, menu))
-        self.stage = label("", "muted", wrap=False)
-        self.stage.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        heading = row(label(tr("Run history"), "heading", wrap=False), self.stage, self.more)
-        heading.setStretch(1, 1)
-        progress = Progress(self.runner.lane)
-        layout = stack(self.run_button, progress, heading, self.history, self.action_bar, gap=3)
-        layout.setStretchFactor(self.history, 1)
-        controls = framed(layout)
-        controls.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        return controls
-
     def _size_panes(self) -> None:
-        self.side.open_width = theme.current().px(130) + 140
         for name, pane in (("settings", self.side), ("explain", self.explain)):
             pane.open_width = preferences.recall(self._width_key(name), pane.open_width)
             pane.take_width()
@@ -260,6 +228,7 @@ class MethodTab(QSplitter):
         QShortcut(QKeySequence("F5"), self).activated.connect(self.run_or_stop)
         self.splitterMoved.connect(self._remember_sizes)
         self._results.splitterMoved.connect(self._remember_sizes)
+        self.side.menu.aboutToShow.connect(self._fill_menu)
         self.side.toggled.connect(self._remember_folding)
         self.context.runs_changed.connect(self._refresh_runs)
         self.context.data_changed.connect(self._data_changed)
@@ -317,27 +286,8 @@ class MethodTab(QSplitter):
         if self.run is not None:
             self.pane.linked = self.run.dataset.same_rows(self.context.dataset)
 
-    def _show_notices(self, *, remarks: bool = False) -> None:
-        """Notices that matter stand under the result, and remarks behind a button."""
-        notices = [] if self.run is None else list(self.notices_of(self.run))
-        actions: list[Action] = []
-        session, number = self.context.session, self.run.dataset.number if self.run else 0
-        if self.run is not None and number != session.dataset.number:
-            table = session.table(number)
-            name = (table or self.run.dataset).name
-            notices.insert(0, Text("This result is of another table, {name}.", name=name))
-            show = partial(self.context.show_table, number)
-            actions += [(tr("Show that table"), show)] if table else []
-        elif self.run is not None and not session.is_current(self.run):
-            notices.insert(0, Text("This result was made from earlier data."))
-            actions.append((tr("Run again"), partial(self.run_algorithm, self.run.algorithm)))
-        weighty = [notice for notice in notices if not isinstance(notice, Remark)]
-        self.remarks.setVisible(len(weighty) < len(notices))
-        self.remarks.setChecked(remarks)
-        self.notices.tell_all(notices if remarks else weighty, actions, remarks=remarks)
-
-    def _toggle_remarks(self) -> None:
-        self._show_notices(remarks=self.remarks.isChecked())
+    def _show_notices(self) -> None:
+        self.notices.show_run(self.run, () if self.run is None else self.notices_of(self.run))
 
     def invite(self) -> None:
         method = self.panel.method
@@ -379,16 +329,12 @@ class MethodTab(QSplitter):
         self._dragged = run.number - 1 if again else newest
 
     def _follow_runner(self, busy: bool) -> None:
-        self.run_button.setText(tr("Stop") if busy else tr("Run"))
-        self.run_button.setAccessibleName(self.run_button.text())
-        self._folded_run.setIcon(icon("square" if busy else "play", theme.current().accent))
         if not busy:
-            self.stage.clear()
             self._live.cancel()
 
     def _watch(self, step: Step) -> None:
         if step.stage:
-            self.stage.setText(tr(step.stage))
+            self.side.stage.setText(tr(step.stage))
         if step.live and step.explain is not None and not self._live.busy and self.isVisible():
             self._live.start(step.explain, self._show_step)
 
@@ -412,7 +358,8 @@ class MethodTab(QSplitter):
         if self.run is not None:
             action(self.run)
 
-    def _fill_menu(self, menu: QMenu) -> None:
+    def _fill_menu(self) -> None:
+        menu = self.side.menu
         menu.clear()
         entries: list[RunAction] = [
             (tr("Copy as command"), self.commands.copy_command),
