@@ -137,7 +137,8 @@ def preparing(dataset: Dataset, before: Prepared | None = None) -> Steps[Prepare
         last_column = _last_name(last_column, dataset.steps[-1:], table)
 
     earlier = () if before is None else before.dataset.steps
-    reshaped = _reshapes(dataset.steps) > _reshapes(earlier)
+    # Only a table that has just been reshaped needs a new guess: a later step's column is none.
+    reshaped = len(pipeline.reshaping) == len(dataset.steps) > 0
     unset = dataset.target is None and not dataset.target_chosen
     if unset and reshaped and (target := guessed_target(table)):
         return (yield from preparing(dataset.aimed_at(target, chosen=False)))
@@ -154,10 +155,6 @@ def preparing(dataset: Dataset, before: Prepared | None = None) -> Steps[Prepare
 
 def _last_name(name: str, steps: tuple[Filter, ...], table: Table) -> str:
     return next((now for now in table.names if _first_name(now, steps) == name), name)
-
-
-def _reshapes(steps: tuple[Filter, ...]) -> int:
-    return sum(step.scope() == "reshape" for step in steps)
 
 
 def _first_name(name: str, steps: tuple[Filter, ...]) -> str:

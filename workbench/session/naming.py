@@ -69,6 +69,17 @@ def with_names(prepared: Prepared, run: Run, names: Mapping[str, str]) -> Datase
     return dataset.changed(steps=(*steps[:start], adding, *(naming if names else ()), *later))
 
 
+def only_adds_results(dataset: Dataset, run: Run) -> bool:
+    """Whether `dataset` is the run's, but for the run's own results and their names."""
+    start, steps = len(run.dataset.steps), dataset.steps
+    return (
+        len(steps) > start
+        and _adds(steps[start], run)
+        and all(_names(step, run) for step in steps[start + 1 :])
+        and dataset.changed(steps=steps[:start]).same_as(run.dataset)
+    )
+
+
 def inheriting_names(run: Run, earlier: Run) -> Steps[Run]:
     """Each of the run's clusters or factors takes the name of the earlier one most like it."""
     if not earlier.names:

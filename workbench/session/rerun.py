@@ -122,6 +122,7 @@ def _rerunning(project: Project, change: _Replacement, last_run: int) -> Steps[R
         report, lambda each: datasets.get(id(each), each), lambda run: successors.get(id(run), run)
     )
     changed = any(a is not b for a, b in zip(report.items, refreshed.items, strict=True))
+    unheard = (notice for notice in change.new.notices if notice not in change.old.notices)
     named = {"new": change.new.name, "old": change.old.name, "runs": len(repeated)}
     if changed:
         summary = Text(
@@ -141,7 +142,7 @@ def _rerunning(project: Project, change: _Replacement, last_run: int) -> Steps[R
         tuple(again for _, again in repeated),
         refreshed if changed else None,
         summary,
-        tuple(dict.fromkeys((*change.faults, *change.notices, *change.new.notices))),
+        tuple(dict.fromkeys((*change.faults, *change.notices, *unheard))),
     )
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from algorithms.contract.methods import Algorithm
 from workbench.session.absent import numbers
 from workbench.session.dataset import Dataset, Prepared
+from workbench.session.naming import only_adds_results
 from workbench.session.project import Project
 from workbench.session.report import Composition, repointed
 from workbench.session.rerun import Rerun
@@ -172,7 +173,8 @@ class Session:
 
     def is_current(self, run: Run) -> bool:
         derived = run.dataset.derived and run.dataset.same_rows(self.dataset)
-        return derived or run.dataset.same_as(self.dataset) or self.awaits_target_of(run)
+        same = run.dataset.same_as(self.dataset) or only_adds_results(self.dataset, run)
+        return derived or same or self.awaits_target_of(run)
 
     def awaits_target_of(self, run: Run) -> bool:
         """Whether the latest run settled a target that the dataset has yet to take."""

@@ -83,7 +83,9 @@ class Recoded(Previewed):
         codes = {label: float(code) for code, label in enumerate(labels)}
         values = by_label(column, np.array([codes.get(label, np.nan) for label in renamed]))
         positive = self.names.get(column.positive or "", column.positive)
-        return table.put(column.changed(values=values, labels=labels, positive=positive))
+        return table.put(
+            column.changed(values=values, labels=labels, positive=positive, spelling=None)
+        )
 
     def preview(self, table: Table) -> Report:
         before, after = as_labels(table[self.column]), self.apply(table)[self.column]

@@ -112,3 +112,14 @@ def test_needless_and_new_columns_and_edited_cells_are_told(namu):
     told = " ".join(namu("rerun p.namu other.csv --save q.namu --json")["notices"])
     assert "lacks date" in told and "set aside: tip" in told and "left out: Row 1" in told
     assert len(project("q.namu").dataset.steps) == 2
+
+
+def test_changed_labels_are_not_written_as_they_were_typed(namu, tmp_path):
+    (tmp_path / "in.csv").write_text("code,n\n007,1\nN/A,2\n008,3\n007,4\n")
+    for step, cells in {
+        "recode column=code old=007 new=first": ["first", "008", "first"],
+        "order-labels column=code labels=008,007": ["007", "008", "007"],
+    }.items():
+        namu(f"convert in.csv out.csv --nominal code --filter '{step}'")
+        written = pd.read_csv("out.csv", dtype=str, keep_default_na=False)["code"]
+        assert list(written[[0, 2, 3]]) == cells

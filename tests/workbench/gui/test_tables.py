@@ -76,6 +76,7 @@ def test_a_log_becomes_named_segments_and_a_report_that_next_month_refreshes(
     namu.menu("replace")
     assert "1 run and the report were repeated" in namu.window.banner.text()
     assert namu.context.table.rows == 60 and segments(namu.context.table) == right
+    assert namu.context.table.target is None and namu.session.is_current(namu.session.runs[-1])
     assert names(namu)[1:3] == ["orders-feb.csv", "orders-feb by customer"]
     namu.menu("save")
     saved = finish(open_project(tmp_path / "shop.namu"))

@@ -352,7 +352,9 @@ class Documents(QObject):
         self.lane.start(starting, partial(self._opened, None))
 
     def _show_replacement(self, notices: list[Text]) -> None:
-        self.window.banner.tell_all(notices)
+        if len(notices) > 1:
+            return self.window.banner.tell_all(notices)
+        self.window.banner.tell(notices[0], "info")
 
     def _read_again(self, source: Source, options: ImportOptions) -> None:
         """The steps, runs and notes stay, and Undo gives the earlier reading."""

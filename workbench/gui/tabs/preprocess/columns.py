@@ -192,6 +192,8 @@ def _choice(menu: QMenu, title: str, current: bool, chosen: Callable[[], object]
 def _listed(prepared: Prepared) -> Steps[list[Listed]]:
     """What the reader said about a column holds until its kind, labels or role are changed."""
     dataset, entries = prepared.dataset, []
+    if dataset.pipeline.reshaping:
+        dataset = dataset.changed(warnings={})  # they were said of other rows
     for column in prepared.table.columns:
         name = column.name
         for step in reversed(dataset.steps if dataset.warnings else ()):

@@ -29,6 +29,11 @@ from workbench.gui.panes.view_pane import ViewPane
 from workbench.render.language import tr
 
 
+class _PreviewPane(ViewPane):
+    def pin(self) -> None:
+        self.context.problem.emit(Text("Apply the step first, then add a view of the table."))
+
+
 class StepPreview(QWidget):
     settled = Signal(object)
     """A reshaping step, with what was left to Namu filled in."""
@@ -36,7 +41,7 @@ class StepPreview(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self.context = context
-        self.pane, self.player = ViewPane(context), Player()
+        self.pane, self.player = _PreviewPane(context), Player()
         self.lane = Lane(self)
         self.setLayout(layout := stack(Progress(self.lane), self.pane, self.player, gap=0))
         layout.setStretch(1, 1)

@@ -43,7 +43,7 @@ class OperandChooser(QWidget):
         self.box.activated.connect(self._activated)
 
     def show_step(self, step: Combine | None) -> None:
-        """A new step starts on the table that was added last."""
+        """A new step starts on the newest table, from another file if there is one."""
         self._step = step
         self._lane.cancel()
         self.setHidden(step is None)
@@ -62,8 +62,10 @@ class OperandChooser(QWidget):
                 self.box.insertItem(0, name)
             self.box.setCurrentIndex(self.box.findText(name))
         elif others:
-            self.box.setCurrentIndex(len(others) - 1)
-            self._activated(len(others) - 1)
+            own = self._context.dataset.source
+            place = max(range(len(others)), key=lambda n: (others[n].source is not own, n))
+            self.box.setCurrentIndex(place)
+            self._activated(place)
 
     def _activated(self, place: int) -> None:
         step, choice, dataset = self._step, self.box.itemData(place), self._context.dataset
