@@ -17,8 +17,6 @@ from algorithms.core.table import Column, Table
 ROOT = Path(__file__).parents[1]
 REFERENCE = Path(os.environ.get("NAMU_REFERENCE", ROOT.parent / "shared" / "reference"))
 
-needs_reference = pytest.mark.skipif(not REFERENCE.is_dir(), reason="no reference results here")
-
 
 def reference(name):
     """A file of reference results. Without its data, a case has its name but no figures."""

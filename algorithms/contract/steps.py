@@ -134,8 +134,3 @@ def aside(steps: Steps[T]) -> Steps[T]:
             yield Step()
     finally:
         steps.close()
-
-
-def within(steps: Steps[T], start: float, end: float, *, quiet: bool = False) -> Steps[T]:
-    """Run a loop as an unnamed stretch of a longer job. Prefer `stages`."""
-    return Stage("", start, end)._relay(steps, quiet)

@@ -15,7 +15,7 @@ from algorithms.core.table import Column, Table, Units
 from algorithms.core.text import N_, Problem, Text
 from algorithms.evaluation.protocols import Protocol
 from algorithms.evaluation.result import Evaluation
-from algorithms.filters.rows.kept import RowChoice
+from algorithms.filters.kept import RowChoice
 from algorithms.pipeline import dependence
 from algorithms.pipeline.chain import Pipeline
 from algorithms.pipeline.folds import split

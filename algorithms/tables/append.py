@@ -10,7 +10,7 @@ from algorithms.contract.steps import WHOLE, Steps
 from algorithms.core.record import setting
 from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Problem, Text
-from algorithms.filters.rows.stacking import kinds_differ, stacked
+from algorithms.filters.stacking import kinds_differ, stacked
 from algorithms.report.blocks import Grid, Report
 from algorithms.report.formula import Formula, joined
 from algorithms.tables.descent import merged

@@ -17,8 +17,8 @@ from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column, Lineage, Table, Units
 from algorithms.core.text import Problem
 from algorithms.filters.expressions.syntax import parse
+from algorithms.filters.groups import grouped
 from algorithms.filters.rows.dropping import SelectRows
-from algorithms.filters.rows.groups import grouped
 from algorithms.pipeline.lineage import lineage_of
 from algorithms.tables.keys import Matching
 from algorithms.tables.reshape import Operand

@@ -13,7 +13,7 @@ from algorithms.core.record import Ints, setting
 from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Remark, Text
 from algorithms.filters.columns.per_column import absent
-from algorithms.filters.rows.groups import grouped
+from algorithms.filters.groups import grouped
 from algorithms.pipeline.target import YEARS
 from algorithms.plots.before_after import cells
 from algorithms.report.blocks import Report

@@ -15,8 +15,8 @@ from algorithms.core.record import Ints, setting
 from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Problem, Remark, Text
 from algorithms.filters.columns.per_column import absent
-from algorithms.filters.rows.groups import grouped
-from algorithms.filters.rows.stacking import stacked
+from algorithms.filters.groups import grouped
+from algorithms.filters.stacking import stacked
 from algorithms.plots.before_after import SHOWN_ROWS
 from algorithms.report.blocks import Beside, Grid, Report
 from algorithms.report.formula import Formula

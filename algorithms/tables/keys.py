@@ -14,7 +14,7 @@ import pandas as pd
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column, Table
 from algorithms.filters.edits.conversion import parsed
-from algorithms.filters.rows.groups import offsets
+from algorithms.filters.groups import offsets
 
 _SAMPLED_ROWS = 1000
 _CANDIDATES = 30

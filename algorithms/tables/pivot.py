@@ -16,8 +16,8 @@ from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Problem, Text
 from algorithms.filters.columns.per_column import absent, captioned
 from algorithms.filters.edits.conversion import parsed
-from algorithms.filters.rows.groups import compacted, grouped
-from algorithms.filters.rows.stacking import kinds_differ, stacked
+from algorithms.filters.groups import compacted, grouped
+from algorithms.filters.stacking import kinds_differ, stacked
 from algorithms.pipeline.target import YEARS
 from algorithms.plots.before_after import cells
 from algorithms.report.blocks import Report

@@ -16,7 +16,7 @@ from algorithms.contract.methods import Objection
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Problem, Text
-from algorithms.filters.rows.groups import Groups, grouped
+from algorithms.filters.groups import Groups, grouped
 from algorithms.report.formula import Formula, Fraction, Part, joined
 
 _DAY = 86_400.0

@@ -9,8 +9,12 @@ import tomllib
 import pytest
 
 from algorithms import catalog
+from algorithms.contract.steps import finish
 from tests.support import ROOT
 from workbench.cli import main
+from workbench.files.project.archive import open_project, save_project
+from workbench.session.dataset import preparing
+from workbench.session.state import Session
 
 EXAMPLE = ROOT / "docs" / "plugin-example"
 FILTER = """
@@ -90,3 +94,38 @@ def test_it_runs_in_the_window(site, namu):
     namu.go("classify")
     namu.run("nearest-mean", standardise=False)
     assert namu.session.runs[-1].evaluation.scores.accuracy > 0.9
+
+
+def test_a_broken_plugin_and_one_that_takes_an_id_are_named_and_skipped(site, capsys):
+    site.install("broken", "namu_broken", "import no_such_module")
+    site.install("usurper", "namu_usurper", FILTER.replace('"idle"', '"c45"'))
+    site.install_example()
+    printed, told = command(capsys, "list")
+    assert "nearest-mean" in printed and "Idle" not in printed
+    assert "broken" in told and "no_such_module" in told and "usurper" in told
+    assert catalog.method("c45").role == "learner"
+    assert "same-rows" not in catalog.records()
+
+
+def test_a_project_outlives_its_plugins(site, capsys, tmp_path):
+    site.install_example()
+    site.install("idler", "namu_idler", FILTER)
+    first, second = tmp_path / "first.namu", tmp_path / "second.namu"
+    command(capsys, "run", "nearest-mean", "sample:iris", "--filter", "idle", "--save", first)
+    before, _ = command(capsys, "predict", first, "sample:iris")
+
+    site.uninstall_all()
+    _, told = command(capsys, "predict", first, "sample:iris", status=2)
+    assert "namu-nearest-mean" in told
+    project = finish(open_project(first))
+    assert not project.runs and not project.dataset.steps and project.dataset.source.rows == 150
+    session = Session(finish(preparing(project.dataset)), project)
+    assert session.last_run == 1
+    finish(save_project(session.project(), second))
+    assert finish(open_project(second)).waiting
+
+    site.install_example()
+    site.install("idler", "namu_idler", FILTER)
+    restored = finish(open_project(second))
+    assert not restored.waiting and [step.kind for step in restored.others[0].steps] == ["idle"]
+    assert command(capsys, "predict", second, "sample:iris")[0] == before

@@ -43,6 +43,7 @@ from workbench.files.replacing import replacing_data
 from workbench.render.documents import dataset_summary, explanations, printed_document
 from workbench.render.language import say
 from workbench.render.text import as_text
+from workbench.session.absent import waiting_notices
 from workbench.session.dataset import Dataset, Prepared, preparing
 from workbench.session.facts import column_facts, method_facts, run_facts, strict
 from workbench.session.outputs import applying, run_output
@@ -53,6 +54,7 @@ from workbench.session.settings import parse_settings, settings_of
 
 def list_methods(given: Namespace) -> None:
     methods = [method for method in catalog.methods() if getattr(method, "listed", True)]
+    _print_notices(catalog.plugins().notices)
     if given.json:
         return _print_json([method_facts(method) for method in methods])
     for name, role in ROLES.items():
@@ -149,6 +151,7 @@ def rerun(given: Namespace) -> None:
     _check_output(given.report, (".pdf", ".docx", ".html", ".htm"))
     _check_output(given.save, (".namu",))
     project = load_project(given.project)
+    _print_notices(waiting_notices(project.waiting))
     began = time.perf_counter()
     result = watched(replacing_data(project, given.file, import_options(given), given.table))
     seconds = time.perf_counter() - began

@@ -21,6 +21,7 @@ from workbench.files.opening import dataset_of, is_project, reading_like
 from workbench.files.operands import with_files
 from workbench.files.options import AUTOMATIC, ImportOptions
 from workbench.files.reading import Reading, reading
+from workbench.session.absent import numbers, waiting_notices
 from workbench.session.dataset import Dataset, preparing
 from workbench.session.project import Project
 from workbench.session.runs import Run
@@ -58,19 +59,24 @@ def load_project(path: str) -> Project:
 
 def chosen_run(project: Project, number: int | None) -> Run:
     runs = [run for run in project.runs if number in (None, run.number)]
+    hidden = [each for each in numbers(project.waiting, "run") if number in (None, each)]
+    if hidden and max(hidden) > (runs[-1].number if runs else 0):
+        raise Problem(waiting_notices(project.waiting)[0])
     if runs:
         return runs[-1]
     if number is None:
         raise Problem("The project holds no model. Run a method, then save it.")
-    numbers = [run.number for run in project.runs]
-    raise Problem("There is no run {number}. Runs: {numbers}.", number=number, numbers=numbers)
+    known = [run.number for run in project.runs]
+    raise Problem("There is no run {number}. Runs: {numbers}.", number=number, numbers=known)
 
 
 def load_dataset(given: Namespace, like: Dataset | None = None) -> Dataset:
     options = import_options(given)
     if is_project(given.file):
         refuse_import_options(given)
-        return load_project(given.file).dataset
+        project = load_project(given.file)
+        notices = *waiting_notices(project.waiting), *project.dataset.notices
+        return project.dataset.changed(notices=notices) if project.waiting else project.dataset
     steps = reading_like(like, given.file, options) if like else reading(given.file, options)
     return dataset_of(watched(steps), given.file, options)
 

@@ -27,7 +27,7 @@ from algorithms.filters.edits.transforms import (
     to_numbers,
     typed_cell,
 )
-from algorithms.filters.rows.kept import RowChoice
+from algorithms.filters.kept import RowChoice
 
 MAX_LABELS = 100_000
 

@@ -12,8 +12,8 @@ import pandas as pd
 
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column, Table
-from algorithms.filters.rows.groups import grouped
-from algorithms.filters.rows.stacking import stacked
+from algorithms.filters.groups import grouped
+from algorithms.filters.stacking import stacked
 from algorithms.pipeline import dependence
 
 WINDOWS = {

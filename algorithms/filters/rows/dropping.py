@@ -17,7 +17,7 @@ from algorithms.core.text import N_, Text
 from algorithms.filters.columns.per_column import absent, captioned, columns_setting, unsuited
 from algorithms.filters.expressions.evaluator import calculate, faults
 from algorithms.filters.expressions.ties import ties_together
-from algorithms.filters.rows.kept import RowChoice
+from algorithms.filters.kept import RowChoice
 from algorithms.pipeline.lineage import origins
 from algorithms.report.blocks import Report
 from algorithms.report.chart import Guide, Layer

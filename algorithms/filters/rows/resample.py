@@ -17,7 +17,7 @@ from algorithms.contract.steps import Step, Steps
 from algorithms.core.record import Ints, seed_setting, setting
 from algorithms.core.table import Table
 from algorithms.core.text import N_, Problem, Text
-from algorithms.filters.rows.kept import RowChoice
+from algorithms.filters.kept import RowChoice
 from algorithms.filters.rows.smote import smote
 from algorithms.pipeline.target import target_as_classes
 from algorithms.report.blocks import Report

@@ -13,7 +13,7 @@ from algorithms.contract.steps import Step, Steps
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Text
-from algorithms.filters.rows.kept import RowChoice
+from algorithms.filters.kept import RowChoice
 from algorithms.report.blocks import Report
 from algorithms.report.chart import Layer
 from algorithms.report.formula import Formula
