@@ -82,12 +82,15 @@ def box_distance(
     norm: Norm, low: Floats, high: Floats, node: int, points: Floats, row: int
 ) -> float:
     """Reduced, and never above that to any row in the box, even after rounding."""
-    total = 0.0
-    if norm.power == 2.0 and not norm.labels:
-        for column in range(points.shape[1]):
+    total, numbers = 0.0, points.shape[1] - norm.labels
+    if norm.power == 2.0:
+        for column in range(numbers):
             value = points[row, column]
             gap = value - min(max(value, low[node, column]), high[node, column])
             total += gap * gap
+        for column in range(numbers, points.shape[1]):
+            code = points[row, column]
+            total += (code < low[node, column]) | (code > high[node, column])
     else:
         total = _box_distance_any(norm, low, high, node, points, row)
     return total

@@ -108,7 +108,7 @@ def _tables(model: Solution) -> Report:
         names.append(Text("All items, keyed alike"))
     summary = Grid(
         Text("Cronbach's alpha"),
-        [Text("Items"), Text("Reversed"), "α"],
+        [Text("Number of items"), Text("Reversed"), "α"],
         [[len(scale.items), int(scale.reversed.sum()), scale.alpha] for scale in scales],
         names,
         on_cell=lambda row, column: Reply(_working(scales[row])),

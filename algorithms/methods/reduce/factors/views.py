@@ -48,7 +48,9 @@ class FactorAnalysisViews:
             View("scree", Text("Scree"), self._scree, explain=_about_scree),
             View("variance", Text("Variance"), self._variance, explain=self._share),
             View("communalities", Text("Communalities"), self._communalities, explain=self._tests),
-            View("scores", Text("Scores"), self._scores, axes, explain=lambda: (about_scores,)),
+            View(
+                "scores", Text("Factor scores"), self._scores, axes, explain=lambda: (about_scores,)
+            ),
         )
 
     def conclusion(self) -> Report:
