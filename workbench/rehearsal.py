@@ -40,7 +40,7 @@ _TYPED = {
 # Settings that reach kernels which no switch does.
 _RARE = {"hmm": {"start": ((1, 0),), "transitions": ((0.9, 0.1), (0, 1))}}
 # Rows and columns that reach kernels which no small table does.
-_LARGE = {"dbscan": (8000, 12)}
+_LARGE = {"dbscan": ((8000, 12), (30_000, 2))}
 # Only text of more than one block reaches the reader's kernel.
 _LONG_TEXT = "0.123456789\t" * 9 + "1\n"
 
@@ -60,8 +60,8 @@ def rehearse(thorough: bool = False) -> list[str]:
                         _perform(algorithm, prepared, every_view)
                 except Exception as error:
                     faults.append(f"{algorithm!r} on {prepared.dataset.name}: {error!r}")
-        if method.kind in _LARGE:
-            noise = np.random.default_rng(1).normal(size=_LARGE[method.kind])
+        for shape in _LARGE.get(method.kind, ()):
+            noise = np.random.default_rng(1).normal(size=shape)
             finish(method().fit(Table.of([Column(str(n), x) for n, x in enumerate(noise.T)])))
     finish(reading_pasted(_LONG_TEXT * (BLOCK_BYTES // len(_LONG_TEXT) + 100)))
     return faults
