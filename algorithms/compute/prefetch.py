@@ -13,7 +13,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from algorithms.compute.kernels import inline_kernel
-from algorithms.core.record import Floats
+from algorithms.core.record import Floats, Ints
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -31,7 +31,7 @@ def _hint(typing_context: Any, address: Any) -> Any:
 
 
 @inline_kernel
-def prefetch_row(points: Floats, row: int) -> None:
+def prefetch_row(points: Floats | Ints, row: int) -> None:
     """Only the start of a long row is fetched; the processor follows on by itself."""
     start, size = int(points.ctypes.data) + row * points.strides[0], min(points.strides[0], 256)
     for offset in range(0, size, 64):

@@ -9,8 +9,8 @@ from __future__ import annotations
 import numpy as np
 
 from algorithms.compute import pool
-from algorithms.compute.design_matrix import DesignMatrix
-from algorithms.compute.least_squares import sweep
+from algorithms.compute.linear.design_matrix import DesignMatrix
+from algorithms.compute.linear.least_squares import sweep
 from algorithms.compute.pacing import paced
 from algorithms.contract.steps import Step, Steps
 from algorithms.core.record import Bools, Floats

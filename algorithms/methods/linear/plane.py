@@ -8,8 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from algorithms.compute.design_matrix import net_inputs, softmax
 from algorithms.compute.encoding import Encoder
+from algorithms.compute.linear.design_matrix import net_inputs, softmax
 from algorithms.compute.random_numbers import spread_sample
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Table
@@ -84,7 +84,6 @@ class Plane:
         nets, own = net_inputs(weights, x), rows.y.codes[:, None] == self.classes
         if len(weights) == 1:
             return nets[:, 0], own[:, -1] + 0.6 * jitter[1]
-        nets -= (nets / len(weights)).sum(axis=1, keepdims=True)
         return (nets * own).sum(axis=1), np.where(own, -np.inf, nets).max(axis=1)
 
     def _net_input_chart(self, nets: Floats, log_odds: bool) -> Chart:

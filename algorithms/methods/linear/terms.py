@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from algorithms.compute.design import DAY, MANY_LABELS, Design
 from algorithms.compute.encoding import Encoder
+from algorithms.compute.linear.design import DAY, MANY_LABELS, Design
 from algorithms.contract.steps import Steps
 from algorithms.core.record import Bools, Floats, Ints, setting
 from algorithms.core.table import Table

@@ -17,7 +17,6 @@ from algorithms.report.formula import Formula, Fraction, Sub, Sup
 _UNITS_DRAWN = 8
 _WEIGHTS_WRITTEN = 12
 _LETTERS = 16
-_COLUMNS_LISTED = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,10 +81,12 @@ class Wiring:
         )
 
     def grid(self, layer: int, title: Label = "", cells: Floats | None = None) -> Grid:
-        """A layer's weights, or other `cells` of their shape: a line for each of its units."""
-        cells = (self.layers[layer] if cells is None else cells)[:, :_COLUMNS_LISTED]
-        columns: list[Label] = [Text("bias"), *self.names[layer]]
-        return Grid(title, columns[:_COLUMNS_LISTED], cells, self.names[layer + 1])
+        """A layer's weights, or other `cells` of their shape. Long names go down the side."""
+        cells = self.layers[layer] if cells is None else cells
+        before: list[Label] = [Text("bias"), *self.names[layer]]
+        if len(before) <= 6:
+            return Grid(title, before, cells, self.names[layer + 1])
+        return Grid(title, self.names[layer + 1], cells.T, before)
 
 
 def loss_curve(history: Sequence[float] | Floats) -> Chart:

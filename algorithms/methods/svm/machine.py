@@ -7,8 +7,8 @@ from typing import ClassVar, Literal, TypeAlias
 
 import numpy as np
 
-from algorithms.compute.design import Design
 from algorithms.compute.encoding import Encoder
+from algorithms.compute.linear.design import Design
 from algorithms.contract.steps import Steps, finish
 from algorithms.core.record import Floats, Ints, Record
 from algorithms.core.table import Table

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import model_validator
 
 from algorithms.compute import pool
-from algorithms.compute.design import Design
+from algorithms.compute.linear.design import Design
 from algorithms.contract.models import Predictor
 from algorithms.contract.steps import Steps
 from algorithms.contract.views import Pick, View
@@ -124,7 +124,7 @@ class SupportVectors(Predictor):
             return ()
         titles = [self._task(table, number).title for number in range(len(self.pairs))]
         pick = [Pick("number", Text("Classes"), titles)] * (len(titles) > 1)
-        options = *pick, *views.trial_options(table, self.kernel, self.c)
+        options = *pick, *views.trial_options(table, self.kernel, self.c, self.epsilon)
         return (
             View(
                 "model", Text("Model"), partial(self.describe, table), pick, explain=self._explain

@@ -139,23 +139,32 @@ def _filled(column: Column) -> Column:
     return column.changed(values=np.where(np.isnan(column.values), middle, column.values))
 
 
-def trial_options(table: Table, kernel: Kernel, c: float) -> list[Option]:
+def trial_options(table: Table, kernel: Kernel, c: float, epsilon: float) -> list[Option]:
     shape = 2 if kernel.gamma else int(kernel.degree > 1)
     return [
         *axis_picks(table)[: 1 + table.y.labelled],
         Pick("shape", Text("Kernel"), [Text(title) for title in SHAPES.values()], shape),
         Slider("power", Text("log C"), -2.0, 4.0, float(np.clip(np.log10(c), -2, 4))),
+        *[Slider("epsilon", Text("Tube ε"), 0.0, 0.5, epsilon)] * (not table.y.labelled),
     ]
 
 
 def trial(
-    task: Task, kernel: Kernel, x: int, shape: int, power: float, y: int = -1
+    task: Task,
+    kernel: Kernel,
+    x: int,
+    shape: int,
+    power: float,
+    y: int = -1,
+    epsilon: float | None = None,
 ) -> Steps[Report]:
     """A new machine on two columns alone, where the whole margin can be seen; one for a number."""
     chosen = [plottable(task.table)[place] for place in dict.fromkeys((x, y)) if place >= 0]
     rows = task.rows[spread_sample(len(task.rows), ROWS_DRAWN)]
     table = task.table.with_columns([*chosen, task.table.y]).take(rows)
     task = replace(task, design=(yield from scaled_design(table)), table=table)
+    tube = {} if epsilon is None else {"epsilon": round(epsilon, 3)}
+    task = replace(task, epsilon=tube.get("epsilon", 0.0))
     scaled, c = scaled_rows(task.design, table), float(f"{10**power:.2g}")
     degree, gamma = max(kernel.degree, 2), kernel.gamma or None
     dual = task.dual(scaled, Kernel.of(_SHAPES[shape], degree, gamma, scaled), c)
@@ -168,8 +177,8 @@ def trial(
         count=len(solution.support),
         rows=table.rows,
     )
-    adopt = partial(Reply, settings={"c": c, "kernel": _SHAPES[shape]})
-    return replace(chart, caption=caption), Offer(Text("Run with this kernel and C"), adopt)
+    adopt = partial(Reply, settings={"c": c, "kernel": _SHAPES[shape], **tube})
+    return replace(chart, caption=caption), Offer(Text("Run with these settings"), adopt)
 
 
 def explain_trial() -> Report:

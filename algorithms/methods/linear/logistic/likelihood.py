@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from algorithms.compute import pool
-from algorithms.compute.design_matrix import DesignMatrix
+from algorithms.compute.linear.design_matrix import DesignMatrix
 from algorithms.contract.steps import Step, Steps
 from algorithms.core.record import Floats, Ints
 from algorithms.methods.linear.logistic.kernels import add_slope, scale_by_curvature

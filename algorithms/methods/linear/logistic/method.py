@@ -11,8 +11,8 @@ from functools import partial
 
 import numpy as np
 
-from algorithms.compute.design import Design
-from algorithms.compute.design_matrix import DesignMatrix
+from algorithms.compute.linear.design import Design
+from algorithms.compute.linear.design_matrix import DesignMatrix
 from algorithms.contract import weka
 from algorithms.contract.methods import Learner
 from algorithms.contract.steps import Steps, aside, stages
@@ -140,6 +140,7 @@ class Logistic(Learner):
         # At a true minimum nothing is left of Newton's step; under separation it stays near 1.
         step = x.unpacked(point.curvature.solved(point.slope, point.curvature.least_damping))
         unbounded = (np.abs(step) > 0.1) | (huge & (errors > np.abs(x.unpacked(point.weights))))
+        unbounded |= unbounded.any(axis=1, keepdims=True) & (errors > _HUGE_WEIGHT)
         if point.value < 0.01 * np.log(2):  # no row is in doubt any more
             unbounded[:] = True
         with np.errstate(over="ignore"):

@@ -8,8 +8,8 @@ from typing import Any, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from algorithms.compute.design import Design
-from algorithms.compute.design_matrix import softmax
+from algorithms.compute.linear.design import Design
+from algorithms.compute.linear.design_matrix import softmax
 from algorithms.contract.models import Predictor
 from algorithms.contract.views import Pick, View
 from algorithms.core.record import Floats, Ints

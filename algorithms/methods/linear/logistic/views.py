@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from algorithms.compute.design import Design
+from algorithms.compute.linear.design import Design
 from algorithms.core.record import Floats
 from algorithms.core.text import Label, Text
 from algorithms.methods.linear.terms import Estimates, term_names
 from algorithms.report.blocks import Beside, Format, Grid, Reply, Report
 from algorithms.report.chart import Axis, Chart, Guide, Layer, Line, Points
-from algorithms.report.formula import Formula, Fraction, Sub, Sup
+from algorithms.report.formula import Formula, Fraction, Part, Sub, Sup
 
 _DRAWN = 12
 _WIDEST = np.log(1e6)
@@ -51,9 +51,18 @@ class Odds:
         return Text("Odds of {label} against {reference}", label=self.label, reference=self.against)
 
     def _steps(self) -> Floats:
-        """A round rise for each input, near its spread: one won or one gram would show nothing."""
+        """The rise that each odds ratio is for. It is 1, unless that would show nothing, as one
+        won of an income does; then it is a round amount near the input's spread."""
         spread = np.clip(self.design.spread, 1e-300, 1e300)
-        return np.where((spread > 0.05) & (spread < 10), 1.0, 10.0 ** np.floor(np.log10(spread)))
+        plain = (spread > 0.05) & (spread < 100)
+        return np.where(plain, 1.0, 10.0 ** np.floor(np.log10(spread)))
+
+    def _names(self) -> list[Label]:
+        """The intercept, and each input with its rise."""
+        return [
+            name if step == 1 else Text("{name} +{step}", name=name, step=step)
+            for name, step in zip(term_names(self.design), [1, *self._steps()], strict=True)
+        ]
 
     def _logs(self) -> Floats:
         return np.asarray(np.abs(self.estimates.values[1:] * self._steps()))
@@ -75,13 +84,8 @@ class Odds:
         for group, which in ((-1, unclear), (None, ~unclear)):
             layers.append(Line(strokes[which].ravel(), np.repeat(places[which], 3), group))
         layers.append(Points(ratios, places, groups=-1))
-        names, sources = term_names(self.design)[1:], self.design.sources
-        ticks: list[Label] = [
-            names[place]
-            if sources[place].labelled
-            else Text("{name} +{step}", name=names[place], step=steps[place])
-            for place in shown
-        ]
+        names = self._names()
+        ticks = [names[place + 1] for place in shown]
         caption = None
         if len(shown) < len(logs):
             caption = Text(
@@ -92,17 +96,20 @@ class Odds:
         return Chart(self._title, *axes, layers, caption, width=1.8)
 
     def _grid(self) -> Grid:
-        estimates, names = self.estimates, term_names(self.design)
+        estimates, names, steps = self.estimates, self._names(), np.append(1.0, self._steps())
         titles: list[Label] = [Text("Odds ratio"), Text("Coefficient")]
-        cells = np.column_stack([_raised(estimates.values), estimates.values])
+        cells = np.column_stack([_raised(estimates.values * steps), estimates.values])
         formats: dict[int, Format] = {}
         if estimates.tested:
             titles[1:] = Text("95% from"), Text("95% to"), "p", titles[1], Text("Standard error")
-            between = _raised(estimates.intervals), estimates.p_values
+            between = _raised(estimates.intervals * steps[:, None]), estimates.p_values
             cells = np.column_stack([cells[:, 0], *between, cells[:, 1], estimates.errors])
             cells[np.isnan(estimates.errors), 0], formats = np.nan, {3: "p"}
         cells[0, : 3 if estimates.tested else 1] = np.nan  # the intercept is no ratio
-        caption = Text("Each odds ratio here is for a rise of one unit, the other inputs staying.")
+        caption = Text(
+            "A ratio is for a rise of 1, or of the amount beside the name. "
+            "A coefficient is per unit."
+        )
         return Grid(
             self._title,
             titles,
@@ -116,20 +123,27 @@ class Odds:
     def _explain(self, term: int, _column: int) -> Reply:
         estimates, name = self.estimates, term_names(self.design)[term]
         value, error = float(estimates.values[term]), float(estimates.errors[term])
-        ratio = float(_raised(estimates.values)[term])
-        facts = {"name": name, "label": self.label, "ratio": ratio}
+        step = float(np.append(1.0, self._steps())[term])
+        ratio = float(_raised(estimates.values * step)[term])
+        facts = {"name": name, "label": self.label, "ratio": ratio, "step": step}
         if term:
             sentence = Text(
-                "When {name} rises by one, the odds of {label} are multiplied by {ratio}.", **facts
+                "When {name} rises by {step}, the odds of {label} are multiplied by {ratio}.",
+                **facts,
             )
         else:
             sentence = Text("When every input is 0, the odds of {label} are {ratio}.", **facts)
-        report: Report = sentence, Formula(Sup("e", value), " = ", ratio)
+
+        def power(*parts: Part) -> Sup:
+            return Sup("e", parts if step == 1 else (step, " × (", *parts, ")"))
+
+        report: Report = sentence, Formula(power(value), " = ", ratio)
         if np.isfinite(error):
-            ends, reach = _raised(estimates.intervals[term]), (estimates.multiplier, " × ", error)
+            low, high = _raised(estimates.intervals[term] * step)
+            reach = estimates.multiplier, " × ", error
             report += (
-                Formula(Text("95% from"), " = ", Sup("e", (value, " − ", reach)), " = ", ends[0]),
-                Formula(Text("95% to"), " = ", Sup("e", (value, " + ", reach)), " = ", ends[1]),
+                Formula(Text("95% from"), " = ", power(value, " − ", reach), " = ", low),
+                Formula(Text("95% to"), " = ", power(value, " + ", reach), " = ", high),
             )
         return Reply(explain=report)
 
@@ -139,8 +153,7 @@ def meaning(label: str, against: str) -> Report:
     return (
         Text(
             "An odds ratio above 1 raises the odds and one below 1 lowers them, while the other "
-            "inputs stay. If its interval holds 1, these rows do not show an effect. The plot "
-            "raises each number by the amount beside its name."
+            "inputs stay. If its interval holds 1, these rows do not show an effect."
         ),
         Formula("ln ", odds, " = ", Sub("b", 0), " + Σ ", Sub("b", "j"), " ", Sub("x", "j")),
         Formula(Text("Odds ratio"), " = ", Sup("e", Sub("b", "j"))),

@@ -13,8 +13,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from algorithms.compute.design import Design
 from algorithms.compute.encoding import Encoder
+from algorithms.compute.linear.design import Design
 from algorithms.compute.random_numbers import spread_sample
 from algorithms.contract.incremental import Incremental
 from algorithms.contract.models import Predictor

@@ -9,9 +9,9 @@ from typing import Any, Self
 import numpy as np
 from pydantic import model_validator
 
-from algorithms.compute.design import Design
-from algorithms.compute.design_matrix import net_inputs, softmax
 from algorithms.compute.encoding import Encoder
+from algorithms.compute.linear.design import Design
+from algorithms.compute.linear.design_matrix import net_inputs, softmax
 from algorithms.contract.models import Predictor
 from algorithms.contract.views import View
 from algorithms.core.record import Floats, Ints

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from algorithms.compute.design_matrix import net_inputs
+from algorithms.compute.linear.design_matrix import net_inputs
 from algorithms.contract.steps import Step
 from algorithms.core.record import Floats
 from algorithms.core.table import Table

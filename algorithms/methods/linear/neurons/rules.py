@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from algorithms.compute import pool
-from algorithms.compute.design_matrix import DesignMatrix
+from algorithms.compute.linear.design_matrix import DesignMatrix
 from algorithms.contract.steps import Step, Steps, aside
 from algorithms.core.record import Floats, Ints
 from algorithms.methods.linear.neurons import kernels

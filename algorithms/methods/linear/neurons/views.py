@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from algorithms.compute.design_matrix import net_inputs
 from algorithms.compute.encoding import Encoder
+from algorithms.compute.linear.design_matrix import net_inputs
 from algorithms.compute.random_numbers import spread_sample
 from algorithms.core.record import Floats, Ints
 from algorithms.core.text import Label, Text

@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from algorithms.compute.design import Design
+from algorithms.compute.linear.design import Design
 from algorithms.compute.random_numbers import spread_sample
 from algorithms.contract.steps import Steps, aside
 from algorithms.core.record import Floats, Ints

@@ -13,10 +13,10 @@ from typing import Literal
 
 import numpy as np
 
-from algorithms.compute.design_matrix import DesignMatrix
-from algorithms.compute.least_squares import M5_RIDGE, m5_regression
+from algorithms.compute.linear.design_matrix import DesignMatrix
+from algorithms.compute.linear.least_squares import M5_RIDGE, m5_regression
+from algorithms.compute.linear.ranked_labels import RankedLabels
 from algorithms.compute.pacing import detached
-from algorithms.compute.ranked_labels import RankedLabels
 from algorithms.contract import weka
 from algorithms.contract.methods import Learner
 from algorithms.contract.steps import Step, Steps, aside, stages
@@ -170,7 +170,7 @@ class LinearRegression(Learner):
         weights, trials = yield from SUMMING.run(detached(partial(m5_regression, *data)))
         trials[:, 2:4] *= target.unit * target.unit
         for number, turn in enumerate(SOLVING.split(len(trials)), 1):
-            yield turn.step(partial(replay.explain_removal, model, trials[:number]))
+            yield turn.step(partial(replay.explain_removal, model, data, trials[:number]))
         chosen = weights[1:] != 0
         left = target.squares(target.values - x.net_inputs(weights[None])[:, 0])
         return model.changed(

@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from algorithms.compute.design import DAY, Design
+from algorithms.compute.linear.design import DAY, Design
+from algorithms.compute.linear.ranked_labels import RankedLabels
 from algorithms.compute.random_numbers import spread_sample
-from algorithms.compute.ranked_labels import RankedLabels
 from algorithms.contract.models import Predictor
 from algorithms.contract.steps import Steps
 from algorithms.contract.views import View

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
-from algorithms.compute.least_squares import COLLINEAR
-from algorithms.core.record import Floats
+from algorithms.compute.linear.least_squares import COLLINEAR
+from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Table
 from algorithms.core.text import Text
 from algorithms.methods.linear.regression.model import LinearModel
@@ -15,6 +16,8 @@ from algorithms.methods.linear.terms import term_names
 from algorithms.report.blocks import Report
 from algorithms.report.chart import Axis, Bars, Chart
 from algorithms.report.formula import Formula, Fraction, Part, Sub, Sup
+
+Regression: TypeAlias = tuple[Floats, Floats, Floats, float]
 
 _BARS = 15
 
@@ -66,29 +69,12 @@ def explain_entry(start: LinearModel, table: Table, weights: Floats, entry: Entr
     )
 
 
-def explain_removal(model: LinearModel, trials: Floats) -> Report:
-    """`trials` are those of `m5_regression`, up to and including this one."""
-    names = [model.design.names[int(place)] for place in trials[:, 0]]
+def explain_removal(model: LinearModel, data: Regression, trials: Floats) -> Report:
+    """`data` went to `m5_regression`, and `trials` are its own, up to and including this one."""
     strength, before, after = (trials[-1, 1:4] / [1, model.unit**2, model.unit**2]).tolist()
-    facts = {"name": names[-1], "strength": strength}
+    facts = {"name": model.design.names[int(trials[-1, 0])], "strength": strength}
     collinear = int(np.cumprod(trials[:, 1] > COLLINEAR).sum())
-    shown = np.arange(len(trials))[-_BARS:]
-    chart = Chart(
-        Text("The inputs tried for removal, in order"),
-        Axis(Text("Size of the standardised coefficient")),
-        Axis("", [names[place] for place in shown], reverse=True),
-        (
-            Bars(
-                1.0 * (shown - shown[0]),
-                trials[shown, 1],
-                0.8,
-                -trials[shown, 4].astype(int),
-                (),
-                True,
-            ),
-        ),
-        Text("Grey inputs were removed."),
-    )
+    chart = _strengths(model, data, trials[:, 0].astype(np.int64))
     if collinear == len(trials):
         sentence = Text(
             "{name} has a standardised coefficient of size {strength}. One so large only cancels "
@@ -122,6 +108,26 @@ def explain_removal(model: LinearModel, trials: Floats) -> Report:
         Formula(Text("with it"), " = ", *score(before, count)),
         Formula(Text("without it"), " = ", *score(after, count - 1)),
         chart,
+    )
+
+
+def _strengths(model: LinearModel, data: Regression, tried: Ints) -> Chart:
+    """The inputs still in the model, of which the last of `tried` is in question."""
+    x, y, weights, ridge = data
+    places = np.setdiff1d(np.arange(x.shape[1]), tried[:-1])
+    products = np.cov(np.column_stack([x[:, places], y]), rowvar=False, aweights=weights)
+    deviations = np.sqrt(products.diagonal()) + 1e-300
+    products = (len(x) - 1) * products / deviations / deviations[:, None]
+    ridged = products[:-1, :-1] + ridge * np.eye(len(places))
+    sizes = np.abs(np.linalg.lstsq(ridged, products[:-1, -1])[0])
+    shown = np.argsort(-sizes, kind="stable")
+    shown = shown[:_BARS] if tried[-1] in places[shown[:_BARS]] else shown[-_BARS:]
+    names, groups = model.design.names, (places[shown] == tried[-1]).astype(np.int64)
+    return Chart(
+        Text("The inputs still in the model"),
+        Axis(Text("Size of the standardised coefficient")),
+        Axis("", [names[place] for place in places[shown]], reverse=True),
+        (Bars(np.arange(float(len(shown))), sizes[shown], groups=groups, horizontal=True),),
     )
 
 

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from algorithms.compute.design import Design
+from algorithms.compute.linear.design import Design
 from algorithms.compute.random_numbers import spread_sample
 from algorithms.core.record import Floats
 from algorithms.core.table import Table

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from algorithms.compute.labels import by_label
-from algorithms.compute.ranked_labels import RankedLabels
+from algorithms.compute.linear.ranked_labels import RankedLabels
 from algorithms.core.record import Floats, Record
 from algorithms.core.table import Column, Table
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 
-from algorithms.compute.design import DAY
+from algorithms.compute.linear.design import DAY
 from algorithms.contract.steps import finish
 from algorithms.core.table import Column, Table
 from algorithms.methods.linear.logistic.method import Logistic
@@ -14,12 +14,12 @@ from algorithms.methods.linear.regression.method import LinearRegression
 from algorithms.report.blocks import Grid
 from algorithms.report.chart import Chart, Points
 from tests.learning import blobs, blocks, said
-from tests.support import column, matrix_table
+from tests.support import column, matrix_table, sample_table
 from workbench.render.text import as_text
 
 ROWS = 1200
 RANDOM = np.random.default_rng(4)
-X = RANDOM.normal(size=(ROWS, 3)) * [1, 10, 1000] + [0, 40, 5000]
+X = RANDOM.normal(size=(ROWS, 3)) * [1, 10, 2000] + [0, 40, 5000]
 TOWNS = RANDOM.permutation(np.r_[np.arange(ROWS - 40) % 40, np.full(40, 7)])
 SUMS = X @ [0.8, -0.05, 2e-4] + 1 + 0.4 * RANDOM.normal(size=40)[TOWNS]
 CHURNED = RANDOM.logistic(size=ROWS) < SUMS
@@ -52,7 +52,7 @@ def test_odds_ratios_speak_of_the_positive_class_in_any_order(labels):
     np.testing.assert_allclose(facts["p_values"], theirs.pvalues, 1e-4)
     assert str(blocks(report, Chart)[0].title) == "Odds of Yes against No"
     np.testing.assert_allclose(
-        blocks(report, Grid)[0].cells[1:, 0], np.exp(theirs.params[1:]), 1e-6
+        blocks(report, Grid)[0].cells[1:, 0], np.exp(theirs.params[1:] * [1, 1, 1000]), 1e-6
     )
     assert "P(Yes)" in as_text(model.explain_row(table.take(slice(1)), table))
     wekas_sign = 1 if labels[0] == "Yes" else -1
@@ -108,6 +108,11 @@ def test_a_separated_label_is_named_and_the_other_intervals_stand():
     np.testing.assert_allclose(np.delete(errors, 1), theirs.bse, 1e-3)
 
 
+def test_a_separated_class_gets_no_enormous_errors():
+    model = finish(Logistic().fit(sample_table("iris")))
+    assert not model.odds(0).estimates.tested and np.isfinite(model.odds(1).estimates.errors).all()
+
+
 def test_logistic_regression_works_from_the_codes_of_many_labels():
     weights = 1.0 + np.arange(ROWS) % 3
     facts = finish(Logistic().fit(with_towns(churn(), weights))).facts()
@@ -125,7 +130,7 @@ def test_codes_give_what_dense_indicators_give(learner, columns, monkeypatch):
     target = Column("y", np.arange(ROWS) * 7 % 11 % 3, "nominal", ("a", "b", "c"))
     table = Table.of([*[TOWN, other][:columns], *NUMBERS, target], "y")
     from_codes = finish(learner.fit(table)).predict(table)
-    monkeypatch.setattr("algorithms.compute.design.MANY_LABELS", 1000)
+    monkeypatch.setattr("algorithms.compute.linear.design.MANY_LABELS", 1000)
     np.testing.assert_allclose(from_codes, finish(learner.fit(table)).predict(table), atol=2e-3)
 
 

@@ -9,8 +9,8 @@ import numpy as np
 from pydantic import model_validator
 
 from algorithms.compute import pool
-from algorithms.compute.design_matrix import DesignMatrix
 from algorithms.compute.encoding import Encoder
+from algorithms.compute.linear.design_matrix import DesignMatrix
 from algorithms.compute.pacing import paced
 from algorithms.contract.steps import Steps, finish
 from algorithms.core.record import Bools, Floats, Ints, Record

@@ -1,0 +1,1 @@
+"""What the models that weigh their inputs share: design matrices and least squares."""
