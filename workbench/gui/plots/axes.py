@@ -140,6 +140,11 @@ class ChartAxis(pg.AxisItem):  # type: ignore[misc]
             power = 10.0 ** math.floor(math.log10(rough))
             gap = next(power * step for step in (1, 2, 5, 10) if power * step >= rough)
             gap = max(gap, 1.0) if axis.whole or (axis.log and high - low > 2) else gap
+            if axis.log and 0.15 < gap < 1:
+                leads = (1, 2, 5) if rough < 0.3 else (1, 3)
+                decades = range(math.floor(low), math.ceil(high) + 1)
+                places = [decade + math.log10(lead) for decade in decades for lead in leads]
+                return [(gap, [place for place in places if low <= place <= high])]
         first, last = math.ceil(low / gap), math.floor(high / gap)
         return [(gap, [step * gap for step in range(first, min(last, first + 200) + 1)])]
 

@@ -139,14 +139,17 @@ class Logistic(Learner):
             errors = np.sqrt(x.unpacked(point.curvature.variances(origin)))
         # At a true minimum nothing is left of Newton's step; under separation it stays near 1.
         step = x.unpacked(point.curvature.solved(point.slope, point.curvature.least_damping))
-        unbounded = (np.abs(step) > 0.1) | (huge & (errors > np.abs(x.unpacked(point.weights))))
-        unbounded |= unbounded.any(axis=1, keepdims=True) & (errors > _HUGE_WEIGHT)
+        unbounded = np.abs(step) > 0.1
+        slopes = unbounded[:, 1:]
+        slopes |= (huge & (errors > np.abs(x.unpacked(point.weights))))[:, 1:]
+        slopes |= slopes.any(axis=1, keepdims=True) & (errors[:, 1:] > _HUGE_WEIGHT)
+        unbounded[:, 0] |= slopes.all(axis=1) & bool(design.width)
         if point.value < 0.01 * np.log(2):  # no row is in doubt any more
             unbounded[:] = True
         with np.errstate(over="ignore"):
             errors[:, 1:] /= design.encoder.spread[design.kept]
         errors[unbounded] = np.nan
-        return errors.ravel(), _separation(design, unbounded[:, 1:].sum(axis=0) > 0)
+        return errors.ravel(), _separation(design, slopes.sum(axis=0) > 0)
 
 
 def _line_search(loss: Loss, point: Point, step: Floats) -> Steps[Point]:
