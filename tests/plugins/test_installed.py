@@ -129,3 +129,11 @@ def test_a_project_outlives_its_plugins(site, capsys, tmp_path):
     restored = finish(open_project(second))
     assert not restored.waiting and [step.kind for step in restored.others[0].steps] == ["idle"]
     assert command(capsys, "predict", second, "sample:iris")[0] == before
+
+
+def test_the_window_names_a_missing_plugin(site, capsys, tmp_path, namu):
+    site.install_example()
+    command(capsys, "run", "nearest-mean", "sample:iris", "--save", tmp_path / "p.namu")
+    site.uninstall_all()
+    namu.open(tmp_path / "p.namu")
+    assert "namu-nearest-mean" in namu.window.banner.text() and namu.session.waiting

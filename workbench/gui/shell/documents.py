@@ -12,6 +12,7 @@ from weakref import WeakKeyDictionary
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 
+from algorithms import catalog
 from algorithms.contract.steps import Steps
 from algorithms.core.table import Table
 from algorithms.core.text import Text
@@ -38,6 +39,7 @@ from workbench.gui.tabs.preprocess.sheet import SheetDialog
 from workbench.gui.tabs.preprocess.tables import TableActions
 from workbench.lessons import Lesson, read_lesson
 from workbench.render.language import say, tr
+from workbench.session.absent import waiting_notices
 from workbench.session.dataset import Dataset, Prepared, preparing
 from workbench.session.state import Session
 
@@ -335,7 +337,7 @@ class Documents(QObject):
         if source is not None and is_file and session.path is None:
             self._files[session.dataset.source] = source
         self.revised.emit()
-        if session.path is None:
+        if session.path is None or session.waiting or catalog.plugins().notices:
             self._show_notices()
         if then is not None:
             then()
@@ -376,7 +378,8 @@ class Documents(QObject):
         options: list[Action] = (
             [(tr("Import options…"), self.ask_options)] if self.reopenable else []
         )
-        notices = [*first, *self.session.dataset.notices]
+        plugins = *waiting_notices(self.session.waiting), *catalog.plugins().notices
+        notices = [*first, *plugins, *self.session.dataset.notices]
         if (source := self.reopenable) and any(n.template in TOTALS_NOTICES for n in notices):
             keep = partial(self._read_again, source, replace(source.options, keep_totals=True))
             options.insert(0, (tr("Keep the totals"), keep))
