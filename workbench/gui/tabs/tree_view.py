@@ -87,7 +87,7 @@ class TreeViewTab(MethodTab):
         protocol = Protocol(method="training")
         if isinstance(algorithm, Learner) and algorithm.grown_by_hand:
             if self.run is not None and _holds_rows_back(self.run):
-                protocol = self.run.protocol
+                protocol = self.run.protocol or Protocol()
             elif prepared.table.rows >= _FEWEST_TO_HOLD_BACK:
                 protocol = Protocol()
         return Request(prepared, algorithm, protocol, self.context.session.seed)
@@ -121,7 +121,8 @@ class TreeViewTab(MethodTab):
 
 def _holds_rows_back(run: Run) -> bool:
     by_hand = isinstance(run.algorithm, Learner) and run.algorithm.grown_by_hand
-    return by_hand and run.protocol.method not in ("training", "file")
+    method = "training" if run.protocol is None else run.protocol.method
+    return by_hand and method not in ("training", "file")
 
 
 def _invitation(method: type[Algorithm]) -> Report:
