@@ -18,9 +18,12 @@ from scripts.environment import PYTHON, ROOT, install_packages, prepare
 from scripts.executable.places import BUILT, COMMAND, MOST_MEGABYTES, NOTICES, WINDOW, megabytes
 
 _NOBODY = 65534
-_WRITE_SPSS = """
+_WRITE_FILES = """
 import pandas, pyreadstat
 pyreadstat.write_sav(pandas.DataFrame({"x": [1, 2, 3]}), "a.sav")
+import arro3.core, arro3.io
+column = arro3.core.Array([1, 2], arro3.core.DataType.int64())
+arro3.io.write_parquet(arro3.core.Table.from_pydict({"x": column}), "a.parquet")
 """
 
 
@@ -93,8 +96,11 @@ class Check:
         for name in ("a.csv", "a.arff", "a.xlsx"):
             self.built("convert", "sample:penguins", name)
             self.expect(self.rows(name) == 344, f"it writes and reads {name}")
-        subprocess.check_call([PYTHON, "-c", _WRITE_SPSS], cwd=self.work)
+        subprocess.check_call([PYTHON, "-c", _WRITE_FILES], cwd=self.work)
         self.expect(self.rows("a.sav") == 3, "it reads a.sav")
+        self.expect(self.rows("a.parquet") == 2, "it reads a.parquet")
+        shutil.copy(ROOT / "tests" / "files" / "old_excel.xls", self.work)
+        self.expect(self.rows("old_excel.xls") == 4, "it reads an xls file")
         (self.work / "한글.csv").write_text("날씨;기온\n맑음;21,5\n흐림;18,0\n", "cp949")
         self.expect("맑음" in self.built("info", "한글.csv"), "it reads a Korean CSV")
 

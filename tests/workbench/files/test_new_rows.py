@@ -2,9 +2,10 @@
 
 import pytest
 
-from algorithms.core.text import Problem
+from algorithms.core.text import Problem, Text
 from algorithms.pipeline.matching import match_columns
 from tests.workbench.files.reading_support import cells, read, said
+from workbench.files.project.migration import migrated
 
 
 def table_text(separator, values):
@@ -96,3 +97,12 @@ def test_the_rows_of_an_unseen_label_are_marked_and_missing_ones_are_not():
 def test_percentages_among_fractions_are_fractions():
     assert cells(matched("x,n\n0.2,1\n0.9,2\n", "x,n\n81%,1\n").table)["x"] == [0.81]
     assert cells(matched("x,n\n0.2%,1\n0.9%,2\n", "x,n\n81%,1\n").table)["x"] == [81]
+
+
+@pytest.mark.parametrize(("name", "warned", "value"), [("t.xlsx", 0, 2.5), ("t.csv", 1, 250)])
+def test_a_project_of_format_1_keeps_its_reading_of_percentages(name, warned, value):
+    trained = read(f"x,n\n0.5,1\n{0.9 if warned else 3},2\n").table
+    warning = Text("{name} was read as numbers, without the {unit}.", name="x", unit="%")
+    fields = {"name": name, "source": trained, "habits": {}, "warnings": {"x": (warning,) * warned}}
+    conventions = migrated("dataset", fields, 1)["conventions"]
+    assert cells(read("x,n\n250%,1\n", like=trained, conventions=conventions).table)["x"] == [value]

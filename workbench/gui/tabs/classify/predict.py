@@ -65,7 +65,7 @@ class PredictPanel(QFrame):
         self.setLayout(
             layout := stack(top, self.matching, self.remarks, progress, body, None, margin=8)
         )
-        layout.setStretch(5, 1000)
+        layout.setStretch(4, 1000)
         self.setProperty("tone", "paper")
         self.rows.chosen.connect(self._explain_rows)
         self.typed.edited.connect(self._predict_typed)
