@@ -105,7 +105,7 @@ def mutated(data, chance):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     "path",
-    sorted(path for path in FILES.iterdir() if not path.name.startswith("expected")),
+    sorted(path for path in FILES.iterdir() if path.is_file() and "expected" not in path.name),
     ids=lambda path: path.name,
 )
 def test_a_damaged_file_gives_a_sound_table_or_a_clear_error(path, tmp_path):
