@@ -138,7 +138,13 @@ def _sources(names: Iterable[str], links: Sequence[Link]) -> set[str]:
     needed = set(names)
     for link in reversed(links):
         step = link.transform
-        needed = {source for name in needed for source in (*step.sources(name), *step.keys(name))}
+        # A forecast finds the target's earlier values in the training rows.
+        needed = {
+            source
+            for name in needed
+            for source in (*step.sources(name), *step.keys(name))
+            if source != link.target or source not in step.earlier_sources(name)
+        }
     return needed
 
 

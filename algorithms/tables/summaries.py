@@ -222,7 +222,13 @@ class _Cells:
 
     def _total(self, values: Floats) -> Floats:
         weighed = values if self.weights is None else values * self.weights
-        return np.bincount(self.codes, weighed, self.groups).astype(np.float64, copy=False)
+        # The leading digits add up exactly, so a total of prices ends in no stray 0.99999.
+        large = np.nan_to_num(2 * np.abs(weighed).sum(), posinf=0.0)
+        leading = (weighed + large) - large
+        totals = (
+            np.bincount(self.codes, part, self.groups) for part in (leading, weighed - leading)
+        )
+        return np.asarray(np.add(*totals), np.float64)
 
     def _extreme(self, better: np.ufunc, start: float, values: Floats) -> Floats:
         result = np.full(self.groups, start)

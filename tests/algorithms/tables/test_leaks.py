@@ -154,7 +154,7 @@ def test_a_skipped_period_is_told():
 def test_new_rows_look_back_into_the_training_rows():
     model = run(dataset(SALES, "compute name=last expression=lag(y,1,store)"), "y")
     days = DAYS[-1] + pd.to_timedelta([2, 1, 1, 1], "D")
-    new = pd.DataFrame({"day": days, "store": ["q", "r", "q", "s"], "x": 0.0, "y": np.nan})
+    new = pd.DataFrame({"day": days, "store": ["q", "r", "q", "s"], "x": 0.0})
     applied = finish(applying(model, from_frame(new)))
     expected = [np.nan, SALES["y"].iloc[-1], SALES["y"].iloc[-2], np.nan]
     np.testing.assert_array_equal(applied.prepared["last"].values, expected)

@@ -124,6 +124,11 @@ def test_columns_named_for_times_become_a_series(names, heading, cells):
     assert result.names == ("land", "area", heading, "value") and shown(result[heading]) == cells
 
 
+def test_a_total_of_prices_has_no_rounding_residue():
+    table = make_table(k=["a"] * 1000 + ["b"], x=[0.1] * 1000 + [5])
+    assert shown(filtered(Group(by=["k"], summaries="sum(x)"), table)["sum_x"]) == ["100", "5"]
+
+
 def test_labels_are_renamed_merged_and_made_missing():
     table = make_table(city=["a", "b", "c", None, "d"], code=[1, 2, 1, 2, 3])
     step = Recode(column="city", old=["a", "b", "c", "d"], new=["b", "x", "x", "?"])
