@@ -18,7 +18,6 @@ from tests.benchmarks.workload import PeerAbsent, Workload, classification_table
 from tests.support import REFERENCE, matrix_table, reference_table
 
 GAMMA = 3.3
-EPOCHS = 5
 
 
 def make(rows):
@@ -26,19 +25,19 @@ def make(rows):
     return np.ascontiguousarray(x), y, matrix_table(x, y)
 
 
-def ours(data):
+def ours(data, epochs=5):
     # A fresh table each time, so that no column statistic is left over from the last run.
     table = data[2].take(slice(None))
-    return finish(Perceptron(rate=0.1, epochs=EPOCHS, standardize=False).fit(table)).weights
+    return finish(Perceptron(rate=0.1, epochs=epochs, standardize=False).fit(table)).weights
 
 
-def peer(data):
+def peer(data, epochs=5):
     from sklearn.linear_model import Perceptron as TheirPerceptron
 
     x, y, _ = data
     start = np.random.RandomState(1).normal(0, 0.01, (3, x.shape[1] + 1))
     # Their step is the rate times y; ours is the rate times y − ŷ, which is twice that.
-    model = TheirPerceptron(eta0=0.2, max_iter=EPOCHS, tol=None, shuffle=False)
+    model = TheirPerceptron(eta0=0.2, max_iter=epochs, tol=None, shuffle=False)
     model.fit(x, y, coef_init=start[:, 1:].copy(), intercept_init=start[:, 0].copy())
     return np.column_stack([model.intercept_, model.coef_])
 
@@ -110,14 +109,14 @@ def more_weights(data, model, plain):
 WORKLOADS = [
     Workload("Perceptron, five epochs", "scikit-learn", 2.0, 1_000_000, make, ours, peer, agree),
     Workload(
-        "Perceptron, 150k × 20, 20 shuffled epochs",
+        "Perceptron, 150k × 20, 20 epochs",
         "scikit-learn",
         2.0,
         150_000,
         make,
-        partial(fit, Perceptron()),
-        partial(estimator, "sklearn", "linear_model.Perceptron", {"max_iter": 20, "tol": None}),
-        as_accurate,
+        partial(ours, epochs=20),
+        partial(peer, epochs=20),
+        agree,
     ),
     Workload(
         "Logistic regression, 100k × 20",
