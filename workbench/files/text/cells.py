@@ -120,41 +120,52 @@ class Body:
 
     def _parsed(self, block: Block, as_text: set[int]) -> _Part:
         """The kernel reads the columns of short plain numbers, and pandas the others."""
-        part = self._scanned(block)
+        part, words = self._scanned(block, as_text)
         places = list(range(self.span))
         if part is not None:
-            left = np.flatnonzero(np.isinf(part.numbers).any(axis=1)).tolist()
-            places = sorted({*left, *as_text})
-        if part is None or places:
-            gaps = {n: _GAPS for n in places if n not in as_text} if as_text else _GAPS
+            left = set(np.flatnonzero(np.isinf(part.numbers).any(axis=1)).tolist()) - as_text
+            places = sorted(left | as_text)
+        if not places and part is not None:
+            return part
+        gaps = {n: _GAPS for n in places if n not in as_text} if as_text else _GAPS
+        types = {n: "category" if n in self.repeating else object for n in as_text}
+        if part is not None and len(places) == len(as_text):
+            names = [self.span, *places]
+            frame = self._frame(words, names=names, dtype=types).iloc[:, 1:]
+        else:
             only = None if part is None else places
-            types = {n: "category" if n in self.repeating else object for n in as_text}
             frame = self._frame(block, usecols=only, dtype=types, na_values=gaps)
-            if part is not None and part.numbers.shape[1] != len(frame):
-                raise pd.errors.ParserError  # such as a line of nothing but tabs
-            if part is None:
-                part = _Part.empty(block, self.span, len(frame), IRREGULAR)
-            numeric = np.array([dtype == np.float64 for dtype in frame.dtypes])
-            part.numbers[np.array(places)[numeric]] = frame.loc[:, numeric].to_numpy().T
-            part.unsure[places] = ~numeric | (np.abs(part.numbers[places]) >= 2**53).any(axis=1)
-            part.numbers[np.array(places)[~numeric]] = np.nan
-            part.unsure[list(as_text)] = False
-            part.texts = {place: _distinct(frame[place]) for place in as_text}
+        if part is None:
+            part = _Part.empty(block, self.span, len(frame), IRREGULAR)
+        elif part.numbers.shape[1] != len(frame):
+            raise pd.errors.ParserError  # such as a line of nothing but tabs
+        numeric = np.array([dtype == np.float64 for dtype in frame.dtypes])
+        part.numbers[places] = np.nan
+        part.numbers[np.array(places)[numeric]] = frame.loc[:, numeric].to_numpy().T
+        part.unsure[places] = ~numeric | (np.abs(part.numbers[places]) >= 2**53).any(axis=1)
+        part.unsure[list(as_text)] = False
+        part.texts = {place: _distinct(frame[place]) for place in as_text}
         return part
 
-    def _scanned(self, block: Block) -> _Part | None:
-        """None for a block whose rows differ in length, and for a small file, where a second pass
-        for the numbers' text takes less time than loading the kernel."""
+    def _scanned(self, block: Block, as_text: set[int]) -> tuple[_Part | None, Block]:
+        """The plain numbers, and a block of only the text columns. There is no part for a block
+        whose rows differ in length, nor for a small file, where a second pass for the numbers'
+        text takes less time than loading the kernel."""
         if len(self.blocks) == 1:
-            return None
+            return None, block
         from workbench.files.text.kernels import scan_numbers
 
-        part = _Part.empty(block, self.span, block.end - block.line, USUAL)
+        lines = block.end - block.line
+        part = _Part.empty(block, self.span, lines, USUAL)
         signs = ord(self.dialect.separator), ord(self.dialect.quote), ord(self.decimal)
         letters = np.frombuffer(block.data, np.uint8)
-        rows = scan_numbers(letters, signs, _GAP_LETTERS, self.width, part.numbers, part.forms)
+        worded = np.isin(np.arange(self.span), list(as_text))
+        words = np.empty(len(letters) + 2 * lines, np.uint8)
+        rows, size = scan_numbers(
+            letters, signs, _GAP_LETTERS, self.width, part.numbers, part.forms, worded, words
+        )
         part.numbers, part.forms = part.numbers[:, :rows], part.forms[:, :rows]
-        return part if rows > 0 else None
+        return part if rows > 0 else None, Block(block.line, words[:size].tobytes())
 
     def _with_typed(self, part: _Part) -> _Part:
         """Keep the text of numbers that no form describes. A leading zero suggests codes."""
@@ -172,7 +183,9 @@ class Body:
 
     def _frame(self, block: Block, **options: Any) -> pd.DataFrame:
         # An empty first row fixes the width; pandas would trim or shift a longer first row.
-        first = joined([[""] * self.span], self.dialect)
+        first = joined(
+            [[""] * (len(options["names"]) if "names" in options else self.span)], self.dialect
+        )
         frame: pd.DataFrame = pd.read_csv(
             io.BytesIO(first + block.data),
             sep=r"\s+" if self.dialect.separator == SPACES else self.dialect.separator,

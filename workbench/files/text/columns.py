@@ -85,7 +85,8 @@ def read_columns(
             if trained := draft.trained(name):
                 missing = set(filter(is_marker, parsed.cells)).difference(trained.labels)
             columns[name] = yield from labelled(name, parsed, missing, restore)
-            for warning in label_warnings(columns[name]) if name not in worded else ():
+            chosen = name in draft.options.nominal or (trained and trained.labelled)
+            for warning in () if chosen else label_warnings(columns[name]):
                 draft.warn(name, warning)
 
     for place, (name, given) in enumerate(zip(names, account.names, strict=True)):

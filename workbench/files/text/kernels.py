@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from algorithms.compute.kernels import inline_kernel, kernel, lean_kernel
-from algorithms.core.record import Floats
+from algorithms.core.record import Bools, Floats
 from algorithms.core.spelling import CAPITAL_E, DECIMALS, FIXED, NO_LEADING_ZERO, SMALL_E, USUAL
 from workbench.files.kinds.cells import IRREGULAR
 
@@ -31,15 +31,19 @@ def scan_numbers(
     fewest_cells: int,
     values: Floats,
     forms: NDArray[np.int8],
-) -> int:
-    """Fill `values[column, row]` and `forms[column, row]`, and give the number of rows, or -1 if
-    one has too few cells or too many. A value that is left to pandas is infinite.
+    worded: Bools,
+    words: Letters,
+) -> tuple[int, int]:
+    """Fill `values[column, row]` and `forms[column, row]`; a value left to pandas is infinite.
+    Copy the cells of the `worded` columns into `words`, as lines that each begin with a 0.
+
+    Gives the number of rows, or -1 if one has too few cells or too many, and the size of `words`.
 
     `letters` end in a line feed, and `signs` are the separator, the quote and the decimal mark.
     Each row of `gaps` holds a marker for a missing value, padded with zeros; its place is its form.
     """
     separator, quote, mark = signs
-    at = row = column = 0
+    at = row = column = size = 0
     while at < len(letters):
         at = _past_spaces(letters, at)
         if letters[at] != _LINE_END or (column > 0 and separator != _SPACE):
@@ -58,15 +62,22 @@ def scan_numbers(
                 form = _gap(letters, start, end, gaps)
                 value = np.inf if form == IRREGULAR else np.nan
             if column == len(values):
-                return -1
+                return -1, 0
+            if column == 0:
+                words[size], size = _ZERO, size + 1
+            if worded[column]:
+                words[size], size = separator, size + 1
+                for place in range(start - quoted, at):
+                    words[size], size = letters[place], size + 1
             values[column, row], forms[column, row] = value, form
             column += 1
         if letters[at] == _LINE_END and column > 0:
             if column < fewest_cells:
-                return -1
+                return -1, 0
+            words[size], size = _LINE_END, size + 1
             row, column = row + 1, 0
         at += 1
-    return row
+    return row, size
 
 
 @inline_kernel
