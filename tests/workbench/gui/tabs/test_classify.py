@@ -45,7 +45,8 @@ def column(grid, number):
 def test_a_run_shows_every_view_and_its_wrong_rows_are_one_click_away(namu):
     tab = opened(namu, "sample:iris")
     run = namu.run("naive-bayes")
-    assert "96.0% correct (10-fold cross-validation)" in namu.text(tab.pane)
+    assert "Naive Bayes for class: 96.0% correct" in namu.text(tab.pane)
+    assert "Test: 10-fold cross-validation." in namu.text(tab.pane)
     namu.press("Show the wrong rows (6)")
     wrong = run.evaluation.ids[run.evaluation.wrong].tolist()
     assert namu.context.selection.ids.tolist() == wrong
@@ -78,25 +79,29 @@ def test_ticked_methods_line_up_in_a_sortable_table_beside_the_baseline(namu):
     assert [run.algorithm.kind for run in namu.session.runs] == ["one-r", "naive-bayes"]
     assert tab.pane.key == "compare"
     (grid,) = namu.grids()
-    assert column(grid, 0) == ["92", "96", "33.33"]
+    assert column(grid, 0) == ["92.00", "96.00", "33.33"]
     assert column(grid, 7)[2] == "worse, p < 0.001"
 
     header = grid.table.horizontalHeader()
     for _ in range(2):
         before = column(grid, 0)
         QTest.mouseClick(header.viewport(), LEFT, pos=header.rect().topLeft() + QPoint(15, 8))
-    assert sorted([before, column(grid, 0)]) == [["33.33", "92", "96"], ["96", "92", "33.33"]]
+    assert sorted([before, column(grid, 0)]) == [
+        ["33.33", "92.00", "96.00"],
+        ["96.00", "92.00", "33.33"],
+    ]
     namu.click_cell(grid, 1, 0)
     assert "1. OneR" in namu.text(tab.explain)
 
     namu.context.remove_run(namu.session.runs[0])
     settle()
-    assert column(namu.grids()[0], 0) == ["96", "33.33"]
+    assert column(namu.grids()[0], 0) == ["96.00", "33.33"]
 
 
 def test_each_way_of_testing_shows_its_own_settings(namu):
     tab = opened(namu, "sample:iris")
     editors = tab.testing.form.editors
+    choose_test(namu, "Cross-validation")
     editors["repeats"].set(2)
     assert namu.run("zero-r").evaluation.scores.tested == 300
     choose_test(namu, "Percentage split")
@@ -179,14 +184,13 @@ def test_the_prediction_follows_a_typed_row(namu):
         assert expected in namu.text(tab.predictor)
 
 
-def test_a_row_cannot_be_typed_for_a_model_of_added_columns(namu):
+def test_columns_stored_by_an_earlier_release_reach_no_learner(namu):
     tab = opened(namu, "sample:iris")
     table = namu.context.table
     namu.context.add_step(AddColumns(ids=table.ids, columns=(table.y.changed(name="hint"),)))
     settle()
-    namu.run("naive-bayes")
-    namu.press("Type a row")
-    assert "New rows lack hint" in tab.predictor.remarks.text()
+    assert "hint" not in namu.run("naive-bayes").fitted.used
+    assert "hint" in tab.notices.text()
 
 
 def test_predicting_with_a_model_of_earlier_data_says_so(namu):
@@ -230,7 +234,7 @@ def test_training_continues_on_another_file(namu, answer_dialogs, tmp_path):
     ]
 
 
-def test_a_sweep_offers_its_best_value(namu):
+def test_a_sweep_offers_to_tune_its_setting(namu):
     tab = opened(namu, "sample:weather.numeric")
     namu.run("knn")
     namu.view("sweep")
@@ -238,8 +242,8 @@ def test_a_sweep_offers_its_best_value(namu):
     QTest.keyClicks(entry, "5")
     QTest.keyClick(entry, Qt.Key.Key_Return)
     settle()
-    namu.press("Run with Neighbours (k) = 5")
-    assert tab.run.algorithm.k == 5
+    namu.press("Tune Neighbours (k)")
+    assert tab.run.fitted.model.chosen.k == 5
 
 
 @pytest.mark.parametrize(
