@@ -192,7 +192,7 @@ class DecisionList(Predictor):
             weight, errors = self.tally(number)
             words = rule_words(self.columns, self.rule(number))
             confidence = 1 - errors / weight if weight else None
-            cells.append([words, self.label(number), round(weight, 2), confidence])
+            cells.append([words, self.label(number), round(weight, 3), confidence])
         return Grid(
             Text("Rules"),
             [Text("If"), Text("Then"), Text("Rows"), Text("Confidence")],

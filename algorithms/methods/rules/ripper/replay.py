@@ -63,7 +63,7 @@ class Account:
             yield Step(None, partial(self._grown, rule, turns[-1], rows), each)
 
     def pruned(self, rule: Floats, judged: Pruning, rows: Ints) -> Report:
-        kept, counts = judged.kept, judged.covered.round(2)
+        kept, counts = judged.kept, judged.covered.round(3)
         if kept == len(rule):
             sentence = Text(
                 "On the pruning rows no shorter rule is worth as much, so it stays whole."
@@ -138,7 +138,7 @@ class Account:
             Text("Rule {number} gives way to a replacement, grown from nothing.", number=number),
         ][best]
         cells: list[list[Cell]] = [
-            [price, *own.round(2).tolist(), rule_words(self.table.inputs, rule)]
+            [price, *own.round(3).tolist(), rule_words(self.table.inputs, rule)]
             for rule, own, price in zip(rules, owned, prices, strict=True)
         ]
         grid = Grid(
@@ -157,7 +157,7 @@ class Account:
 
     def deleted(self, rules: Sequence[Floats], tally: Floats, dropped: list[int]) -> Report:
         cells: list[list[Cell]] = [
-            [*own.round(2).tolist(), rule_words(self.table.inputs, rule)]
+            [*own.round(3).tolist(), rule_words(self.table.inputs, rule)]
             for rule, own in zip(rules, tally[:-1], strict=True)
         ]
         count, gone = len(rules), len(dropped)
@@ -206,7 +206,7 @@ class Account:
         grid = Grid(
             Text("The best condition of each column"),
             [self.label, Text("others"), Text("Gain")],
-            np.column_stack([*np.round(counts, 2), found[:, GAIN]]),
+            np.column_stack([*np.round(counts, 3), found[:, GAIN]]),
             names,
             strong=np.outer(np.arange(len(names)) == 0, np.ones(3, np.bool_)),
         )

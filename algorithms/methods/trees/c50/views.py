@@ -108,7 +108,7 @@ def _default(rules: RuleSet, words: Wording) -> Text:
 
 
 def _grid(rules: RuleSet, words: Wording, table: Table, count: int) -> Grid:
-    figures = [rules.covered.round(2), rules.covered / words.tree.weight[0], rules.confidence]
+    figures = [rules.covered.round(3), rules.covered / words.tree.weight[0], rules.confidence]
     numbers = np.column_stack([*figures, _lifts(rules, words)]).tolist()
     cells: list[list[Cell]] = [
         [

@@ -143,7 +143,7 @@ class SignificanceReasons:
         return Grid(
             Text("Candidates"),
             [self._symbol, Text("Adjusted p"), Text("Groups")],
-            [[round(m.statistic, 2), from_log(m.adjusted), m.count] for m in merged],
+            [[m.statistic, from_log(m.adjusted), m.count] for m in merged],
             [self.training.columns[column].name for column in ranked],
             faded=np.outer([m.adjusted > math.log(self.alpha) for m in merged], across),
             strong=np.outer(np.arange(len(ranked)) < min(self.tree.child_count[node], 1), across),

@@ -45,7 +45,7 @@ def rules_grid(words: Wording, on_leaf: Callable[[int], Reply]) -> Grid:
     else:
         heads[-2:] = [Text("Variance")]
         figures = [tree.error[leaves] / weights]
-    numbers = np.column_stack([weights.round(2), weights / tree.weight[0], *figures]).tolist()
+    numbers = np.column_stack([weights.round(3), weights / tree.weight[0], *figures]).tolist()
     cells: list[list[Cell]] = [
         [found[leaf] or Text("any row"), words.answer(leaf), *row]
         for leaf, row in zip(leaves.tolist(), numbers, strict=True)

@@ -83,7 +83,7 @@ class Division:
             if len(present) < np.count_nonzero(self.whole):
                 heads.append(Text("others"))
                 counts = np.column_stack([counts, self.sizes - counts.sum(axis=1)])
-            cells = counts.round(2).tolist()
+            cells = counts.round(3).tolist()
         if measure is not None and values is not None:
             heads.append(measure)
             cells = [[*row, value] for row, value in zip(cells, values.tolist(), strict=True)]

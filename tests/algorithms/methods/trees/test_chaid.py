@@ -50,7 +50,7 @@ def test_titanic_splits_on_sex():
     assert facts["root_statistic"] == pytest.approx(456.874, abs=1e-3)
     unmerged = picture(fit(CHAID(alpha_merge=1), table), table).on_node(0).explain
     ranking = grid(unmerged, "Candidates")
-    assert dict(zip(ranking.rows, (row[0] for row in ranking.cells), strict=True)) == {
+    assert dict(zip(ranking.rows, (round(row[0], 2) for row in ranking.cells), strict=True)) == {
         "Sex": 456.87,
         "Class": 190.4,
         "Age": 20.96,
