@@ -14,6 +14,7 @@ from algorithms.compute.kernels import kernel, reordered_kernel
 from algorithms.compute.pacing import paced
 from algorithms.contract.steps import Steps, finish
 from algorithms.core.record import Floats, Record, setting
+from algorithms.core.sparse import MANY_COLUMNS
 from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Problem, Text
 
@@ -79,8 +80,9 @@ class Encoder(Record):
                 Text("Missing cells take the mean or the commonest label in: {names}.", names=gaps)
             )
         weights = table.weights if table.rows and np.ptp(table.weights) else table.weights[:0]
+        total = float(table.weights.sum())
         parts = yield from _each_column(
-            lambda c: _statistics(c, weights, scale, indicator), kept, table.rows
+            lambda c: _statistics(c, weights, total, scale, indicator), kept, table.rows
         )
         widths = [_width(column) for column in kept]
         fill, shift, spread = np.array(parts).reshape(-1, 3).T
@@ -153,12 +155,27 @@ class Encoder(Record):
         means = np.where([column.labelled for column in self.columns], 0.0, self.fill)
         return self.changed(shift=np.repeat(means, widths))
 
+    def uncentred(self) -> Encoder:
+        """Where many columns are sparse, they are divided by their deviation but keep their mean,
+        so that 0 stays 0. A model with an intercept loses nothing by it."""
+        sparse = np.array([column.block is not None for column in self.columns], bool)
+        if self.scale != "standard" or sparse.sum() <= MANY_COLUMNS:
+            return self
+        widths = [_width(column) for column in self.columns]
+        return self.changed(shift=np.where(np.repeat(sparse, widths), 0.0, self.shift))
+
     def decode(self, matrix: Floats) -> Floats:
         """Back to original units; a label's column becomes its share."""
         return matrix * self.spread + self.shift
 
     def statement(self) -> Text:
         """The scaling in words, so that a hand calculation can agree."""
+        centred = np.array_equal(self.shift, self.centred().shift)
+        if self.scale == "standard" and not centred and any(c.block for c in self.columns):
+            return Text(
+                "Numbers are standardised: (x − mean) / standard deviation. Sparse columns, such "
+                "as words, are only divided by their deviation."
+            )
         if self.scale == "standard":
             return Text("Numbers are standardised: (x − mean) / standard deviation.")
         if self.scale == "range":
@@ -180,10 +197,18 @@ def _each_column(
 
 
 def _statistics(
-    column: Column, weights: Floats, scale: Scale, indicator: float
+    column: Column, weights: Floats, total: float, scale: Scale, indicator: float
 ) -> tuple[float, float, float]:
-    """`weights` is empty where all rows count alike."""
-    values = column.values
+    """`weights` is empty where all rows count alike, and `total` is the weight of all rows."""
+    if column.block is None:
+        values = column.values
+    else:  # one cell stands for all the zeros
+        rows, values = column.block.listed(column.place)
+        weights, total = (
+            (weights[rows], total) if len(weights) else (np.ones(len(rows)), column.rows)
+        )
+        values, weights = np.append(values, 0.0), np.append(weights, max(total - weights.sum(), 0))
+        values.flags.writeable = weights.flags.writeable = False
     if len(weights) and not weights[~np.isnan(values)].any():
         weights = weights[:0]
     if column.labelled:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Any, ClassVar, Literal, TypeAlias
+from typing import Any, ClassVar, Literal, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +14,7 @@ from pydantic_core import core_schema
 
 from algorithms.core.meanings import default_positive
 from algorithms.core.record import Bools, Floats, Ints, Record
+from algorithms.core.sparse import SparseBlock
 from algorithms.core.spelling import Spelling
 from algorithms.core.text import Problem
 
@@ -71,6 +72,19 @@ class Lineage(Record):
     copies: Units | None = None
 
 
+class _FromBlock:
+    """The values of a column that has none of its own: made each time, and not kept."""
+
+    def __get__(self, column: Any, owner: type) -> Floats:
+        if column is None:
+            raise AttributeError("values")  # so that the field has no default
+        return cast(Floats, column.block.column(column.place))
+
+
+_VALUES: Any = _FromBlock()
+_OF_THE_CELLS = ("values", "block", "place", "missing", "span")
+
+
 @dataclass(frozen=True, eq=False)
 class Column(_Opaque):
     """NaN is missing. Nominal and text columns hold codes into `labels`; a date is seconds since
@@ -79,10 +93,13 @@ class Column(_Opaque):
 
     The rest comes from the file. A column that `identifies` holds the names of the rows, or ids,
     which may repeat. `description` is a survey's variable label. `value_labels` pair a survey's
-    codes with their labels, whichever of the two the column holds."""
+    codes with their labels, whichever of the two the column holds.
+
+    A sparse column lies at `place` in a `block`. Its `values` are made anew for each reader, so
+    read them once, and do not hold those of many columns at a time."""
 
     name: str
-    values: Floats
+    values: Floats = _VALUES
     kind: Kind = "numeric"
     labels: tuple[str, ...] = ()
     ordered: bool = False
@@ -93,9 +110,30 @@ class Column(_Opaque):
     description: str = ""
     value_labels: tuple[tuple[float, str], ...] = ()
     spelling: Spelling | None = None
+    block: SparseBlock | None = field(default=None, init=False, repr=False)
+    place: int = field(default=0, init=False, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "values", _read_only(self.values, np.float64))
+
+    @staticmethod
+    def sparse(names: Iterable[str], block: SparseBlock) -> list[Column]:
+        """A numeric column for each of the block's."""
+        return [_column({"name": name, "block": block, "place": n}) for n, name in enumerate(names)]
+
+    def in_block(self, block: SparseBlock, place: int) -> Column:
+        """The same column with other cells, which are sparse."""
+        return _column(self._heading() | {"block": block, "place": place})
+
+    def _heading(self) -> dict[str, Any]:
+        fields = self.__dict__.copy()
+        for name in _OF_THE_CELLS:
+            fields.pop(name, None)
+        return fields
+
+    @property
+    def rows(self) -> int:
+        return len(self.values) if self.block is None else self.block.rows
 
     @property
     def labelled(self) -> bool:
@@ -108,11 +146,16 @@ class Column(_Opaque):
 
     @cached_property
     def missing(self) -> int:
+        if self.block is not None:
+            return int(self.block.missing[self.place])
         return int(np.count_nonzero(np.isnan(self.values)))
 
     @cached_property
     def span(self) -> tuple[float, float]:
         """The least and greatest known value; NaN if there is none."""
+        if self.block is not None:
+            low, high = self.block.spans
+            return float(low[self.place]), float(high[self.place])
         if self.missing == len(self.values):
             return np.nan, np.nan
         return float(np.fmin.reduce(self.values)), float(np.fmax.reduce(self.values))
@@ -123,6 +166,8 @@ class Column(_Opaque):
 
     def changed(self, **changes: Any) -> Column:
         """New values lose the value labels, and a new kind loses the spelling."""
+        if self.block is not None and changes.keys() <= {"name", "aside", "lineage"}:
+            return _column(self.__dict__ | changes)
         if "values" in changes:
             changes.setdefault("value_labels", ())
         if changes.get("kind", self.kind) != self.kind:
@@ -145,6 +190,14 @@ class Column(_Opaque):
         return repr(float(value)).removesuffix(".0")
 
 
+def _column(fields: dict[str, Any]) -> Column:
+    """From fields that need no check; the others keep their defaults. Tables of thousands of
+    columns are taken apart so often that `replace` would be most of the work."""
+    column = object.__new__(Column)
+    object.__setattr__(column, "__dict__", fields)
+    return column
+
+
 @dataclass(frozen=True, eq=False)
 class Table(_Opaque):
     """`ids` number the rows from 1 as they stood in the file, and follow them everywhere. With
@@ -165,7 +218,7 @@ class Table(_Opaque):
         columns: Iterable[Column], target: str | None = None, weights: Floats | None = None
     ) -> Table:
         kept = tuple(columns)
-        rows = len(kept[0].values) if kept else 0
+        rows = kept[0].rows if kept else 0
         return Table(
             kept, np.ones(rows) if weights is None else weights, np.arange(1, rows + 1), target
         )
@@ -230,8 +283,20 @@ class Table(_Opaque):
             if rows.all():
                 return self
             rows = np.flatnonzero(rows)
-        columns = tuple(replace(c, values=c.values[rows]) for c in self.columns)
-        return replace(self, columns=columns, weights=self.weights[rows], ids=self.ids[rows])
+        blocks: dict[int, SparseBlock] = {}
+        columns = []
+        for column in self.columns:
+            fields, block = column.__dict__.copy(), column.block
+            fields.pop("missing", None)
+            fields.pop("span", None)
+            if block is None:
+                fields["values"] = _read_only(column.values[rows], np.float64)
+            elif id(block) in blocks:
+                fields["block"] = blocks[id(block)]
+            else:
+                fields["block"] = blocks[id(block)] = block.take(cast("Ints | slice", rows))
+            columns.append(_column(fields))
+        return replace(self, columns=tuple(columns), weights=self.weights[rows], ids=self.ids[rows])
 
     def schema(self) -> Table:
         """The same columns with no rows: what a model keeps of its training table."""
@@ -265,11 +330,17 @@ class Table(_Opaque):
 
     def matrix(self, names: Sequence[str]) -> Floats:
         """The named columns side by side, a row of the table in each row."""
-        result = np.empty((self.rows, len(names)))
-        columns = [self[name].values for name in names]
+        result = np.zeros((self.rows, len(names)))
+        columns = []
+        for place, name in enumerate(names):
+            if (column := self[name]).block is None:
+                columns.append((place, column.values))
+            else:
+                rows, numbers = column.block.listed(column.place)
+                result[rows, place] = numbers
         block = max(1024, 2**17 // max(len(names), 1))  # a block that stays in the cache
         for start in range(0, self.rows, block):
             part = result[start : start + block]
-            for place, values in enumerate(columns):
+            for place, values in columns:
                 part[:, place] = values[start : start + block]
         return result

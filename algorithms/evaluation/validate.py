@@ -109,7 +109,7 @@ def hold_out(
     if known.sum() < 2 or (groups is not None and np.ptp(groups[known]) == 0):
         return None
     check_size(truth.y, truth.rows)
-    trial = _Trial(learner, refit, rows_by_id(table, whole.ids), truth, more)
+    trial = _Trial(learner, refit, rows_by_id(table, whole.ids), truth, more, len(whole.columns))
     signature = hashlib.sha256(truth.y.values.tobytes())
     scores, baselines, fold_scores, repetitions = [], [], [], []
     for number, turn in enumerate(WHOLE.split(protocol.rounds)):
@@ -190,13 +190,15 @@ def _with_time(
 
 @dataclass(frozen=True, eq=False)
 class _Trial:
-    """A learner behind the steps to refit, the table to split, and its prepared target."""
+    """A learner behind the steps to refit, the table to split, and its prepared target. `width`
+    counts the prepared columns."""
 
     learner: Learner
     pipeline: Pipeline
     table: Table
     truth: Table
     more: Sequence[Table]
+    width: int
 
     def run(self, folds: list[Fold]) -> Steps[Round]:
         width = max(len(self.truth.y.labels), 1)
@@ -206,7 +208,8 @@ class _Trial:
             guesses=np.zeros((len(folds), width)),
             fold_scores=np.full((len(folds), 2), np.nan),
         )
-        at_once = max(1, _CELLS_AT_ONCE // (self.table.rows * len(self.table.columns)))
+        cells = self.table.rows * max(len(self.table.columns), self.width)
+        at_once = max(1, _CELLS_AT_ONCE // cells)
         waves = pool.chunks(len(folds), at_once)
         for wave, turn in zip(waves, WHOLE.split(len(waves)), strict=True):
             jobs = [self._fold(folds[place], place, done) for place in range(len(folds))[wave]]
@@ -244,6 +247,8 @@ class _Trial:
 
 def _taken(table: Table, rows: Ints) -> Steps[Table]:
     """`Table.take`, with pauses in which a long table can be stopped."""
+    if any(column.block is not None for column in table.columns):
+        return table.take(rows)
     columns: list[Column] = []
     for some in pool.chunks(len(table.columns), 1 + 500_000 // len(rows)):
         columns += [column.changed(values=column.values[rows]) for column in table.columns[some]]

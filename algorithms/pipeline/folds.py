@@ -57,11 +57,11 @@ def split(table: Table, percent: float, seed: int, groups: Ints | None = None) -
 
 
 def cross_folds(
-    table: Table, wanted: int, seed: int, groups: Ints | None = None
+    table: Table, wanted: int, seed: int | Shuffler, groups: Ints | None = None
 ) -> Steps[list[Fold]]:
     """Stratified folds; with fewer units than that, each is a fold. In time order the later half
     is cut into stretches, each tested by all that came before, so the earlier half is never
-    tested and there may be fewer folds, or none."""
+    tested and there may be fewer folds, or none. A generator in place of a seed runs on."""
     groups, firsts = _units(table, groups)
     count = table.rows if firsts is None else len(firsts)
     wanted = min(wanted, count)
@@ -77,7 +77,7 @@ def cross_folds(
         spans = zip(starts, [*starts[1:], count], strict=True)
         return [Fold(np.arange(b), slice(a, b), groups, None) for a, b in spans if a < b]
 
-    shuffler = Shuffler(seed)
+    shuffler = seed if isinstance(seed, Shuffler) else Shuffler(seed)
     order = shuffler.shuffled(np.arange(count))
     if table.classes is not None:
         classes = table.classes.codes

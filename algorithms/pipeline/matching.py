@@ -51,6 +51,9 @@ def match_columns(
             columns.append(replace(model, values=np.full(table.rows, np.nan), spelling=None))
             continue
         column = table[name]
+        if column.block is not None and model.kind == "numeric":
+            columns.append(model.in_block(column.block, column.place))
+            continue
         values, strangers = _converted(column, model, table.ids)
         if strangers and model.labelled and name in identifiers:
             model = replace(model, labels=model.labels + strangers)

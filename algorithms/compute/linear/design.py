@@ -12,8 +12,10 @@ from algorithms.compute import pool
 from algorithms.compute.encoding import Encoder
 from algorithms.compute.linear.design_matrix import DesignMatrix
 from algorithms.compute.pacing import paced
+from algorithms.compute.sparse_columns import cell_owners, sparse_matrix, with_cells
 from algorithms.contract.steps import Steps, finish
 from algorithms.core.record import Bools, Floats, Ints, Record
+from algorithms.core.sparse import MANY_COLUMNS, Matrix
 from algorithms.core.table import Column, Table
 
 DAY = 86_400.0
@@ -48,7 +50,7 @@ class Design(Record):
                 kept.append(span.start + labels(counts))
             else:
                 kept.append(np.array([span.start]))
-        return Design(encoder=encoder, kept=np.concatenate(kept))
+        return Design(encoder=encoder.uncentred(), kept=np.concatenate(kept))
 
     def only(self, chosen: Bools) -> Design:
         return self.changed(kept=self.kept[chosen])
@@ -84,21 +86,29 @@ class Design(Record):
         return np.append(1.0, -self.encoder.shift[self.kept] / self.encoder.spread[self.kept])
 
     def building(self, table: Table, sparse_columns: int | None = None) -> Steps[DesignMatrix]:
-        """The table's rows. Columns of many labels go into the sparse part: all of them, or only
-        as many of the widest as `sparse_columns` says."""
+        """The table's rows. Columns of many labels go into the sparse part, and so do those of a
+        large sparse block; or else only as many of the former as `sparse_columns` says."""
         encoder, spans = self.encoder, list(_spans(self.encoder))
         owners = np.repeat(np.arange(len(spans)), [len(span) for _, span in spans])
         widths = np.bincount(owners[self.kept], minlength=len(spans))
         coded = np.argsort(-widths, kind="stable")[:sparse_columns]
         coded = np.sort(coded[widths[coded] > MANY_LABELS])
         written = widths > 0
-        written[coded] = False
+        stays_zero = [
+            written[index]
+            and table[column.name].block is not None
+            and not encoder.shift[span.start]
+            for index, (column, span) in enumerate(spans)
+            if sparse_columns is None
+        ]
+        blocked = np.flatnonzero(stays_zero if sum(stays_zero) > MANY_COLUMNS else [])
+        written[coded] = written[blocked] = False
         in_dense = written[owners[self.kept]]
         order = np.concatenate([[-1], np.flatnonzero(in_dense), np.flatnonzero(~in_dense)]) + 1
 
         picked = (np.cumsum(written[owners]) - 1)[self.kept[in_dense]]
         dense = yield from _dense_part(_narrowed(encoder, written, written[owners]), table, picked)
-        if not len(coded):
+        if not len(coded) and not len(blocked):
             return DesignMatrix.of(dense)
         packed_place = np.full(encoder.width, -1)
         packed_place[self.kept[~in_dense]] = np.arange(len(picked) + 1, len(order))
@@ -110,7 +120,15 @@ class Design(Record):
             cells[:, place] = packed_place[span.start + codes]
         places, starts = cells[cells >= 0], np.append(0, np.cumsum((cells >= 0).sum(axis=1)))
         heights = 1 / encoder.spread[self.kept[~in_dense]]
-        return DesignMatrix(dense, starts, places, heights[places - len(picked) - 1], order)
+        x = DesignMatrix(dense, starts, places, heights[places - len(picked) - 1], order)
+        if not len(blocked):
+            return x
+        inputs = np.array([spans[index][1].start for index in blocked])
+        listed = sparse_matrix([table[spans[index][0].name] for index in blocked], table.rows)
+        whose = cell_owners(listed)
+        values = np.where(np.isnan(listed.data), encoder.fill[blocked][whose], listed.data)
+        scaled = with_cells(listed, values / encoder.spread[inputs][whose])
+        return _with_block(x, scaled.tocsr(), packed_place[inputs])
 
     def matrix(self, table: Table) -> DesignMatrix:
         return finish(self.building(table))
@@ -163,3 +181,12 @@ def _dense_part(encoder: Encoder, table: Table, picked: Ints) -> Steps[Floats]:
 
     yield from paced(write, pool.chunks(table.rows, min(4096, 2**21 // (encoder.width + 1) + 1)))
     return dense
+
+
+def _with_block(x: DesignMatrix, by_row: Matrix, packed_places: Ints) -> DesignMatrix:
+    """With more cells, whose columns go to these places in the packed weights."""
+    columns = (packed_places - x.first_sparse)[by_row.indices]
+    cells = type(by_row)((by_row.data, columns, by_row.indptr), x.sparse.shape)
+    cells = cells + x.sparse if len(x.places) else cells
+    places = cells.indices.astype(np.int64) + x.first_sparse
+    return DesignMatrix(x.dense, cells.indptr.astype(np.int64), places, cells.data, x.order, False)

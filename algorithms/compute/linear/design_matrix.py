@@ -22,7 +22,8 @@ class DesignMatrix:
 
     Kernels hold weights *packed*: the bias, the dense columns, then the sparse ones. `places` are
     positions in such a vector, and `order` gives each position's place in a model's own weights,
-    which have the bias first and the inputs in the table's order.
+    which have the bias first and the inputs in the table's order. The sparse columns are the
+    `indicators` of labels, unless some come from a sparse block.
     """
 
     dense: Floats
@@ -30,6 +31,7 @@ class DesignMatrix:
     places: Ints
     values: Floats
     order: Ints
+    indicators: bool = True
 
     @staticmethod
     def of(dense: Floats) -> DesignMatrix:
@@ -52,7 +54,7 @@ class DesignMatrix:
     @cached_property
     def disjoint(self) -> bool:
         """Whether no row has two sparse cells, so that those columns' products are diagonal."""
-        return not len(self.places) or int(np.diff(self.starts).max()) <= 1
+        return not len(self.places) or (self.indicators and int(np.diff(self.starts).max()) <= 1)
 
     @cached_property
     def sparse(self) -> Any:
@@ -75,7 +77,7 @@ class DesignMatrix:
         dense = self.dense.compress(chosen[1 : self.first_sparse], axis=1)
         places = self.places - (self.dense.shape[1] - dense.shape[1])
         order = np.argsort(np.argsort(self.order[chosen]))
-        return DesignMatrix(dense, self.starts, places, self.values, order)
+        return DesignMatrix(dense, self.starts, places, self.values, order, self.indicators)
 
     def row(self, row: int) -> Floats:
         """One row in full, in the table's order."""

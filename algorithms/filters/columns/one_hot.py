@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import partial
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -13,7 +13,8 @@ from algorithms.contract.methods import Filter, Objection, Scope
 from algorithms.contract.models import Transform
 from algorithms.contract.steps import Step, Steps
 from algorithms.contract.views import Pick, View
-from algorithms.core.record import Record, setting
+from algorithms.core.record import Floats, Record, setting
+from algorithms.core.sparse import MANY_COLUMNS, SparseBlock
 from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Text
 from algorithms.filters.columns.per_column import (
@@ -76,8 +77,9 @@ class OneHot(Filter):
     def objections(self, table: Table) -> tuple[Objection, ...]:
         if objections := unsuited(self, table, self.columns, ("nominal", "text")):
             return objections
-        count = sum(len(column.labels) for column in self._chosen(table))
-        if count > MAX_NEW_COLUMNS or count * table.rows > MAX_NEW_CELLS:
+        chosen = self._chosen(table)
+        count = sum(len(column.labels) for column in chosen)
+        if count > MAX_NEW_COLUMNS or sum(map(_cells_held, chosen)) > MAX_NEW_CELLS:
             reason = Text(
                 "This would make {count} columns of {rows} rows, past the limit of {columns} "
                 "columns or {cells} cells. Merge rare labels or sample the rows first.",
@@ -97,6 +99,14 @@ class OneHot(Filter):
         return [column for column in offered if column.labels and column.name != table.target]
 
 
+def _cells_held(column: Column) -> int:
+    """A sparse block lists one cell for a row, or all of them if its label is missing."""
+    count = len(column.labels)
+    return (
+        count * column.rows if count <= MANY_COLUMNS else column.rows + 2 * count * column.missing
+    )
+
+
 class Indicators(Record):
     kind = "indicators"
     column: str
@@ -111,9 +121,13 @@ class Indicators(Record):
 
     def made_from(self, column: Column) -> list[Column]:
         codes = relabelled(column, self.labels, otherwise=-1).values
+        aside = column.aside and column.kind != "text"
+        if len(self.names) > MANY_COLUMNS:
+            made = Column.sparse(self.names, _block(codes, len(self.names)))
+            return [each.changed(aside=True) for each in made] if aside else made
         blank = np.where(np.isnan(codes), np.nan, 0.0)
         return [
-            Column(name, blank + (codes == code), aside=column.aside and column.kind != "text")
+            Column(name, blank + (codes == code), aside=aside)
             for code, name in enumerate(self.names)
         ]
 
@@ -139,6 +153,18 @@ class Indicators(Record):
         )
 
 
+def _block(codes: Floats, width: int) -> SparseBlock:
+    from scipy.sparse import csr_array
+
+    gaps = np.isnan(codes)
+    counts = np.where(gaps, width, codes >= 0)
+    starts = np.append(0, np.cumsum(counts))
+    firsts = np.where(gaps, 0, codes).astype(np.int64)
+    places = np.arange(starts[-1]) + np.repeat(firsts - starts[:-1], counts)
+    values = np.repeat(np.where(gaps, np.nan, 1.0), counts)
+    return SparseBlock.of(csr_array((values, places, starts), (len(codes), width)))
+
+
 class OneHotColumns(Transform):
     kind = "one-hot-columns"
     groups: tuple[Indicators, ...]
@@ -154,10 +180,11 @@ class OneHotColumns(Transform):
         )
 
     def sources(self, name: str) -> tuple[str, ...]:
-        for group in self.groups:
-            if name.startswith(group.column) and name in group.names:
-                return (group.column,)
-        return (name,)
+        return (self._made_from.get(name, name),)
+
+    @cached_property
+    def _made_from(self) -> dict[str, str]:
+        return {name: group.column for group in self.groups for name in group.names}
 
     def views(self, table: Table) -> tuple[View, ...]:
         if not self.groups:

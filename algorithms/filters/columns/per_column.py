@@ -13,10 +13,12 @@ from algorithms.contract.steps import WHOLE, Step, Steps
 from algorithms.contract.views import Pick, View
 from algorithms.core.record import Record, setting
 from algorithms.core.table import Column, Kind, Table
-from algorithms.core.text import N_, Text
+from algorithms.core.text import N_, Problem, Text
 from algorithms.plots.before_after import histograms, preview_view
 from algorithms.report.blocks import Report
 from algorithms.report.chart import Layer
+
+MAX_FILLED_CELLS = 200_000_000
 
 
 def columns_setting() -> tuple[str, ...]:
@@ -145,6 +147,13 @@ class ColumnFilter(Filter):
     def fit(self, table: Table) -> Steps[Rules]:
         self.check(table)
         chosen = self.chosen(table)
+        if (filled := sum(c.rows for c in chosen if c.block is not None)) > MAX_FILLED_CELLS:
+            raise Problem(
+                "This would fill in {cells} cells of sparse columns, past the limit of {limit}. "
+                "Keep fewer columns first.",
+                cells=filled,
+                limit=MAX_FILLED_CELLS,
+            )
         rules, empty = [], []
         for column, turn in zip(chosen, WHOLE.split(len(chosen)), strict=True):
             rule = yield from turn.run(self.learn(column, table))
@@ -158,7 +167,16 @@ class ColumnFilter(Filter):
             notices.append(Text("Left as they are, having no values: {names}.", names=empty))
         if table.target in self.columns and table.y not in chosen:
             notices.append(Text("{name} is the target, so it is left as it is.", name=table.target))
-        if not chosen:
+        sparse = sum(map(_stays_sparse, table.inputs))
+        if sparse and not self.columns and "numeric" in self.column_kinds:
+            notices.append(
+                Text(
+                    "{step} leaves the {count} sparse columns as they are, unless you choose them.",
+                    step=Text(self.title),
+                    count=sparse,
+                )
+            )
+        elif not chosen:
             notices.append(Text("{step} found no column to work on.", step=Text(self.title)))
         if not rules:
             yield Step(1.0, nothing_to_do)
@@ -172,7 +190,7 @@ class ColumnFilter(Filter):
     def chosen(self, table: Table) -> list[Column]:
         if self.columns:
             return [table[name] for name in dict.fromkeys(self.columns) if name != table.target]
-        return [column for column in table.inputs if column.kind in self.column_kinds]
+        return [c for c in table.inputs if c.kind in self.column_kinds and not _stays_sparse(c)]
 
     def in_folds(self, fitted: Transform) -> Filter:
         return IfPresent(step=self)
@@ -185,6 +203,11 @@ class ColumnFilter(Filter):
 
     def caption(self) -> Text:
         return captioned(Text(self.title), self.columns)
+
+
+def _stays_sparse(column: Column) -> bool:
+    """Words and indicators share a scale already, and a rule would fill in their zeros."""
+    return column.block is not None and not column.missing
 
 
 def nothing_to_do() -> Report:

@@ -9,7 +9,9 @@ import numpy as np
 from pydantic import model_validator
 
 from algorithms.compute import pool
+from algorithms.compute.linear.design_matrix import softmax
 from algorithms.compute.pacing import paced
+from algorithms.compute.sparse_columns import cell_owners, sparse_matrix
 from algorithms.contract.models import Predictor
 from algorithms.contract.steps import Step, Steps, finish
 from algorithms.core.record import Floats, Ints
@@ -55,11 +57,33 @@ class Estimates(Predictor):
         return finish(self.predicting(table))
 
     def predicting(self, table: Table) -> Steps[Floats]:
-        x = table.matrix([column.name for column in self.schema_table.inputs])
+        columns = [table[column.name] for column in self.schema_table.inputs]
+        if any(column.block is not None for column in columns):
+            return (yield from self._from_logarithms(columns, table.rows))
+        x = table.matrix([column.name for column in columns])
         yield Step()
         work = partial(posteriors, self.prior, self._factor_table, self._starts, self._precisions)
         pieces = pool.chunks(table.rows, 1 + 200_000 // (x.shape[1] * len(self.prior) + 1))
         return np.concatenate((yield from paced(work, [x[rows] for rows in pieces] or [x])))
+
+    def _from_logarithms(self, columns: list[Column], rows: int) -> Steps[Floats]:
+        """Every row starts from the factors of a row of zeros, and its listed cells amend them."""
+        by_row, everywhere = sparse_matrix(columns, rows).tocsr(), np.arange(len(columns))
+        occurs = np.diff(self._starts) > 0  # a column without labels has no factor for 0
+        of_zero = self._logarithms(everywhere, np.where(occurs, 0.0, np.nan))
+        logs = np.tile(np.log(self.prior) + of_zero.sum(axis=0), (rows, 1))
+        owners = cell_owners(by_row)
+        for some in pool.chunks(by_row.nnz, 1 + 400_000 // len(self.prior)):
+            places = by_row.indices[some]
+            changes = self._logarithms(places, by_row.data[some]) - of_zero[places]
+            np.add.at(logs, owners[some], changes)
+            yield Step(some.stop / by_row.nnz)
+        return softmax(logs)
+
+    def _logarithms(self, places: Ints, values: Floats) -> Floats:
+        """For cells of the inputs at these places, each class's log factor; 0 if one is missing."""
+        parts = self._factor_table, self._starts[places], self._precisions[places]
+        return np.asarray(np.nan_to_num(np.log(row_factors(*parts, values.copy()))))
 
     def factors(self, row: Table) -> Floats:
         """For one row, each input's factor for each class; NaN where its cell is missing."""

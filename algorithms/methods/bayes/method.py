@@ -11,10 +11,12 @@ from functools import partial
 import numpy as np
 
 from algorithms.compute import pool
+from algorithms.compute.sparse_columns import cell_owners, sparse_matrix
 from algorithms.contract import weka
 from algorithms.contract.methods import Learner
-from algorithms.contract.steps import WHOLE, Steps
+from algorithms.contract.steps import WHOLE, Step, Steps
 from algorithms.core.record import Floats, Ints
+from algorithms.core.sparse import Matrix
 from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Problem
 from algorithms.evaluation.baseline import learnable_rows
@@ -48,7 +50,10 @@ class NaiveBayes(Learner):
                 limit=MAX_ESTIMATES,
             )
         estimate = partial(_estimate, codes, table.weights, classes)
-        parts = yield from pool.stepping(estimate, table.inputs)
+        dense = yield from pool.stepping(estimate, [c for c in table.inputs if c.block is None])
+        sparse = yield from _sparse_estimates(table, [c for c in table.inputs if c.block])
+        found = iter(dense), iter(sparse)
+        parts = [next(found[column.block is not None]) for column in table.inputs]
         model = BayesModel(
             schema_table=table.with_columns([*table.inputs, table.y]).schema(),
             class_counts=np.bincount(codes, table.weights, classes).astype(np.float64),
@@ -83,3 +88,45 @@ def _estimate(codes: Ints, weights: Floats, classes: int, column: Column) -> tup
     means = np.bincount(codes, weights * steps, classes) / totals
     variances = np.bincount(codes, weights * (steps - means[codes]) ** 2, classes) / totals
     return np.array([means, np.maximum(np.sqrt(variances), 1 / 6)]), precision
+
+
+def _sparse_estimates(table: Table, columns: list[Column]) -> Steps[list[tuple[Floats, float]]]:
+    """`_estimate` for sparse columns, many at a time and from their listed cells alone."""
+    parts: list[tuple[Floats, float]] = []
+    for some in pool.chunks(len(columns), 1 + 2000 // len(table.y.labels)):
+        cells = sparse_matrix(columns[some], table.rows)
+        precisions = _precisions(cells, columns[some])
+        parts += zip(_bells(cells, precisions, table), precisions.tolist(), strict=True)
+        yield Step()
+    return parts
+
+
+def _precisions(cells: Matrix, columns: list[Column]) -> Floats:
+    with_zero = np.flatnonzero(np.diff(cells.indptr) < cells.shape[0])
+    known = ~np.isnan(cells.data)
+    owners = np.append(cell_owners(cells)[known], with_zero)
+    values = np.append(cells.data[known], np.zeros(len(with_zero)))
+    order = np.lexsort((values, owners))
+    owners, values = owners[order], values[order]
+    rises = (owners[1:] == owners[:-1]) & (values[1:] > values[:-1])
+    gaps = np.bincount(owners[1:][rises], minlength=len(columns))
+    low, high = np.array([column.span for column in columns]).T
+    return np.where(gaps, (high - low) / np.maximum(gaps, 1), 0.01)
+
+
+def _bells(cells: Matrix, precisions: Floats, table: Table) -> Floats:
+    """Columns × 2 × classes: the means and deviations, in units of each column's precision."""
+    classes, owners = len(table.y.labels), cell_owners(cells)
+    codes, weights, gaps = table.y.codes, table.weights[cells.indices], np.isnan(cells.data)
+    places = owners * classes + codes[cells.indices]
+    steps = np.where(gaps, 0.0, np.rint(cells.data / precisions[owners]))
+
+    def summed(amounts: Floats) -> Floats:
+        return np.bincount(places, amounts, len(precisions) * classes).reshape(-1, classes)
+
+    everyone = np.bincount(codes, table.weights, classes)
+    totals = np.maximum(everyone - summed(weights * gaps), 1e-300)
+    means = summed(weights * steps) / totals
+    listed = summed(weights * ~gaps * (steps - means.ravel()[places]) ** 2)
+    zeros = np.maximum(everyone - summed(weights), 0.0) * means**2
+    return np.stack([means, np.maximum(np.sqrt((listed + zeros) / totals), 1 / 6)], axis=1)

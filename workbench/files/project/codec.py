@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from algorithms.compute.pool import chunks
 from algorithms.core.record import Record
+from algorithms.core.sparse import SparseBlock
 from algorithms.core.spelling import Spelling
 from algorithms.core.table import Column, Identifies, Kind, Lineage, Table, Units
 from algorithms.core.text import Remark, Text
@@ -92,7 +93,8 @@ class Packer:
             return {"record": value.kind, "fields": self._named(value, type(value).model_fields)}
         if isinstance(value, Table):
             return {"table": self._named(value, ("columns", "weights", "ids", "target", "units"))}
-        packed = self._named(value, ("name", "values", "kind", "ordered", "aside"))
+        cells = ("values",) if value.block is None else ("block", "place")
+        packed = self._named(value, ("name", *cells, "kind", "ordered", "aside"))
         packed |= self._named(value, (n for n in _OPTIONAL_FIELDS if getattr(value, n)))
         return {"column": packed | {"labels": self._labels(value.labels)}}
 
@@ -152,7 +154,8 @@ class Unpacker:
                 return labels
             case {"column": dict(fields)}:
                 joined = self._labels(fields.pop("labels"))
-                return _column(labels=joined, **self._fields(fields))
+                build = _sparse_column if "block" in fields else _column
+                return build(labels=joined, **self._fields(fields))
             case {"table": dict(fields)}:
                 return _table(**self._fields(fields))
             case {"record": str(kind), "fields": dict(fields)}:
@@ -260,6 +263,14 @@ def _column(
     return column
 
 
+def _sparse_column(block: SparseBlock, place: int, **fields: Any) -> Column:
+    _require(isinstance(block, SparseBlock), "a sparse column needs a block")
+    _require(type(place) is int and 0 <= place < block.width, "a column is outside its block")
+    column = _column(values=np.zeros(0), **fields)
+    _require(column.kind == "numeric", f"{column.name} is sparse but not numeric")
+    return column.in_block(block, place)
+
+
 def _table(
     columns: tuple[Column, ...],
     weights: Array,
@@ -270,7 +281,7 @@ def _table(
     _require(isinstance(columns, tuple), "a table needs columns")
     _require(all(isinstance(column, Column) for column in columns), "a table needs columns")
     _require(_is_vector(weights, np.float64) and _is_vector(ids, np.int64), "a table needs rows")
-    lengths = {len(weights), len(ids), *(len(column.values) for column in columns)}
+    lengths = {len(weights), len(ids), *(column.rows for column in columns)}
     _require(len(lengths) == 1, "a table's columns differ in length")
     _require(((weights >= 0) & (weights < np.inf)).all(), "a row's weight is out of range")
     _require(((ids >= 0) & (ids <= limits.MAX_CELLS)).all(), "a row's id is out of range")

@@ -62,7 +62,7 @@ class Neuron(Incremental):
     def fit(self, table: Table) -> Steps[Neurons]:
         table = learnable_rows(table)
         scaling = Encoder.fitting(table, "standard" if self.standardize else "none")
-        encoder = yield from aside(scaling)
+        encoder = (yield from aside(scaling)).uncentred()
         classes = np.flatnonzero(np.bincount(table.y.codes))
         if len(classes) == 2 and classes[0] == table.positive:
             classes = classes[::-1].copy()  # the second of two is the one that is +1

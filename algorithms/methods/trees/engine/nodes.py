@@ -23,6 +23,7 @@ from algorithms.compute.sorting import ascending
 from algorithms.contract.steps import Steps
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column
+from algorithms.core.text import Problem
 from algorithms.methods.trees.engine.splits import SPREAD
 from algorithms.methods.trees.engine.training import Data, Places, Training, as_int
 
@@ -35,6 +36,7 @@ APART = 1 << 31  # and far enough above it for a cut
 FLAGS = UNKNOWN | DIFFERS | APART
 
 C45_GAP = 1e-5
+MAX_CELLS = 250_000_000
 _CELLS_A_PIECE = 500_000
 
 
@@ -73,6 +75,14 @@ def sorted_node(
 ) -> Steps[Node]:
     """Sort some rows by every column. Values more than `gap` apart may be parted by a cut. With
     `weka_ties`, equal numbers stand as WEKA's slower sort leaves them, so sums round alike."""
+    if len(training.columns) * len(rows) > MAX_CELLS:
+        raise Problem(
+            "A tree sorts every cell, and {rows} rows by {columns} columns pass the limit of "
+            "{limit} cells. Keep fewer words or columns first.",
+            rows=len(rows),
+            columns=len(training.columns),
+            limit=MAX_CELLS,
+        )
     order = np.empty((len(training.columns), len(rows)), np.uint32)
     whole = len(rows) == training.table.rows and bool((rows[1:] > rows[:-1]).all())
 
