@@ -40,7 +40,8 @@ class Grid:
     """A table of cells, of any size; None and NaN are blank.
 
     `shade` tints cells from -1 to 1, which makes a heat map. `faded` and `strong` mark cells.
-    `on_cell` gets the row and column of a click, in a worker thread.
+    `on_cell` gets the row and column of a click, in a worker thread. A row's name counts as its
+    first cell, unless clicks are `by_column`; then a column's name does.
 
     A column's floats share one number of decimals, about `digits`; an `int` is a count and has
     none. `formats` overrules that, by a column's place: a number of decimals, "p" for p-values
@@ -58,6 +59,7 @@ class Grid:
     on_cell: Callable[[int, int], Reply] | None = None
     caption: Label | None = None
     formats: Mapping[int, Format] = field(default_factory=dict)
+    by_column: bool = False
 
 
 @dataclass(frozen=True)

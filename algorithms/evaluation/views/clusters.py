@@ -61,6 +61,7 @@ def sizes(table: Table, labels: Ints, names: Sequence[Label]) -> Grid:
         groups.sizes[None],
         [Text("Rows")],
         on_cell=lambda row, column: groups.select(column),
+        by_column=True,
         caption=groups.caption,
     )
 
@@ -88,6 +89,7 @@ def profiles(
         [Text("Rows"), *columns],
         shade=np.array(shades),
         on_cell=lambda row, column: groups.select(column),
+        by_column=True,
         caption=groups.caption,
     )
     return (grid,)

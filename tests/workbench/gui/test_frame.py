@@ -134,6 +134,11 @@ def test_a_cut_never_falls_inside_a_number(qapp, middle):
         assert all(word in text.split() for word in words if any(map(str.isdigit, word)))
 
 
+def test_the_typeface_has_tabular_figures_and_leaves_signs_as_typed(namu):
+    width = QFontMetrics(QApplication.font()).horizontalAdvance
+    assert width("1111") == width("0000") and width("=>") >= width("=") + width(">") - 1
+
+
 def test_points_carry_their_names():
     def named(count):
         labels = tuple(f"town {n}" for n in range(count))

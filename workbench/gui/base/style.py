@@ -48,7 +48,8 @@ def apply_theme(chosen: Theme) -> None:
     font = QFont(list(_families()))
     font.setPixelSize(chosen.px(_BASE_PIXELS))
     font.setFeature(QFont.Tag("tnum"), 1)  # figures of one width, so that columns line up
-    font.setFeature(QFont.Tag("calt"), 0)  # or a user's "3x9" and "->" would be redrawn
+    for ligatures in ("calt", "clig"):  # or a user's "3x9" and "=>" would be redrawn as signs
+        font.setFeature(QFont.Tag(ligatures), 0)
     font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
     application.setFont(font)
     application.setPalette(_palette(chosen))

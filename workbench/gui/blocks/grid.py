@@ -194,7 +194,7 @@ class GridWidget(QWidget):
         self._names.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self._names.setVisible(bool(grid.rows))
         self._header.setVisible(any(say(name) for name in grid.columns[:_MEASURED]))
-        if grid.shade is None and 2 < len(grid.cells) <= _SORTED_ROWS:
+        if grid.shade is None and not grid.by_column and 2 < len(grid.cells) <= _SORTED_ROWS:
             self._header.setSectionsClickable(True)
             self._header.sectionClicked.connect(self._sort)
         if grid.on_cell is None:
@@ -202,7 +202,12 @@ class GridWidget(QWidget):
         table.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         table.clicked.connect(self._chosen)
         table.activated.connect(self._chosen)
-        if not is_matrix(grid):
+        if grid.by_column:
+            table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectColumns)
+            self._header.setSectionsClickable(True)
+            self._header.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+            self._header.sectionClicked.connect(self._heading_chosen)
+        elif not is_matrix(grid):
             table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
             self._names.setSectionsClickable(True)
             self._names.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
@@ -213,6 +218,9 @@ class GridWidget(QWidget):
 
     def _sort(self, column: int) -> None:
         self.model.sort(column, self._header.sortIndicatorOrder())
+
+    def _heading_chosen(self, column: int) -> None:
+        self._chosen(self.model.index(0, column))
 
     def _name_chosen(self, row: int) -> None:
         self._chosen(self.model.index(row, 0))

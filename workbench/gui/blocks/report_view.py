@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from itertools import groupby
 from typing import assert_never
 
 from PySide6.QtCore import QSize, Qt, Signal
@@ -37,7 +38,7 @@ from algorithms.report.hierarchy import Hierarchy
 from workbench.gui.base import theme
 from workbench.gui.base.jobs import Lane
 from workbench.gui.base.style import fixed_font
-from workbench.gui.base.widgets import Banner, button, empty, label, row, stack
+from workbench.gui.base.widgets import Banner, Flow, button, empty, label, row, stack
 from workbench.gui.blocks.beside import GAP, BesideLayout, Part
 from workbench.gui.blocks.formula import FormulaWidget
 from workbench.gui.blocks.grid import GridWidget
@@ -145,7 +146,10 @@ class ReportView(QScrollArea):
         self.page.setUpdatesEnabled(False)
         try:
             empty(self._layout, keep=self._spare)
-            stretches = [self._add(block) for block in self.report]
+            stretches = []
+            for offered, group in groupby(self.report, lambda block: isinstance(block, Offer)):
+                blocks = list(group)
+                stretches += [self._add_offers(blocks)] if offered else map(self._add, blocks)
             if not any(stretches):
                 self._layout.addStretch(1)
             for unused in self._spare:
@@ -205,6 +209,19 @@ class ReportView(QScrollArea):
                 roomy = 0.6 * self.height() * min(_share(widget), 1.3)
                 widget.setMinimumHeight(max(widget.minimumHeight(), min(int(roomy), self._room())))
 
+    def _add_offers(self, blocks: Iterable[Block]) -> int:
+        """Buttons that follow each other share a line."""
+        self._layout.addLayout(line := Flow(gap=8))
+        for offer in (block for block in blocks if isinstance(block, Offer)):
+            line.addWidget(self._offer(offer))
+        return 0
+
+    def _offer(self, offer: Offer) -> QWidget:
+        widget = button(say(offer.title), partial(self.ask, offer.on_press))
+        widget.setMinimumWidth(60)
+        self.widgets.append((offer, widget))
+        return widget
+
     def _add(self, block: Block) -> int:
         part = self._built(block)
         if isinstance(part.item, QLayout):
@@ -245,9 +262,7 @@ class ReportView(QScrollArea):
             case Hierarchy():
                 widget, stretch = self._tree(block), 20
             case Offer():
-                widget = button(say(block.title), partial(self.ask, block.on_press))
-                widget.setMinimumWidth(60)
-                self.widgets.append((block, widget))
+                widget = self._offer(block)
                 return Part(row(widget, None), 0, *[widget.sizeHint().width()] * 2)
             case Beside():
                 return self._beside(block.blocks)

@@ -147,6 +147,7 @@ class PcaViews:
             self.model.encoder.names,
             shade=loadings / np.abs(loadings).max(),
             on_cell=lambda row, column: self._recipe(column),
+            by_column=True,
             caption=self.model.encoder.statement(),
         )
         return (grid,)

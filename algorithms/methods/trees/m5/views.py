@@ -181,6 +181,7 @@ def equations_grid(words: M5Wording, on_leaf: Callable[[int], Reply]) -> Grid:
         [names[term] for term in used],
         digits=4,
         on_cell=lambda _, column: on_leaf(leaves[column]),
+        by_column=True,
         caption=Text("Click a column to select the rows of its leaf."),
         formats=dict.fromkeys(range(len(leaves)), "mixed"),
     )
