@@ -29,7 +29,6 @@ from workbench.cli.loading import (
     refuse_import_options,
     refuse_misfit,
     seed_of,
-    still_true,
     target_notices,
     watched,
     with_options,
@@ -37,6 +36,7 @@ from workbench.cli.loading import (
 )
 from workbench.cli.outputs import refuse_losing_work
 from workbench.files.export.writing import writing
+from workbench.files.kinds.identifiers import still_true
 from workbench.files.opening import is_project
 from workbench.files.options import WRITE_SUFFIXES
 from workbench.files.replacing import replacing_data

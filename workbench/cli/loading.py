@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from argparse import Namespace
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,7 +16,6 @@ from algorithms.filters.edits.steps import SetAside
 from algorithms.pipeline.chain import Pipeline
 from algorithms.pipeline.target import NumbersAsClasses, last_usable
 from algorithms.tables.reshape import Combine
-from workbench.files.kinds.identifiers import SET_ASIDE
 from workbench.files.opening import dataset_of, is_project, reading_like
 from workbench.files.operands import with_files
 from workbench.files.options import AUTOMATIC, ImportOptions
@@ -206,11 +205,6 @@ def refuse_misfit(algorithm: Algorithm, table: Table) -> None:
         if mend is None:
             raise Problem(objection.reason)
         raise Problem("{reason} Add: --filter '{mend}'", reason=objection.reason, mend=mend)
-
-
-def still_true(notices: Sequence[Text], used: Collection[str | None]) -> list[Text]:
-    """Without those that call a column set aside when the run uses it after all."""
-    return [n for n in notices if n.template not in SET_ASIDE or n.values["name"] not in used]
 
 
 def target_notices(dataset: Dataset, target: str | None) -> Sequence[Text]:

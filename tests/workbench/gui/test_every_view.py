@@ -47,6 +47,7 @@ def test_no_number_is_clipped_and_no_text_overlaps(namu, language, projector):
     namu.window.projector = projector
     namu.window.set_language(language)
     namu.open("sample:iris")
+    assert (namu.window.tabs.tabBar().font().pixelSize() > 16) == projector
     found, walked = {}, set()
     for method in METHODS:
         run, built = fitted(method)

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
 from tests.driver import LEFT, settle
-from workbench.gui.shell.paint import MAX_POINTS, PaintWindow, Sketch
+from workbench.gui.windows.paint import MAX_POINTS, PaintWindow, Sketch
 
 
 @pytest.fixture

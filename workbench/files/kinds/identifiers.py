@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -120,3 +121,8 @@ def _is_repeating_id(column: Column, last: bool) -> bool:
 
 def _is_id_name(name: str) -> bool:
     return names_a_subject(name) or (names_an_identifier(name) and bool(_ENDS_IN_ID.search(name)))
+
+
+def still_true(notices: Sequence[Text], used: Collection[str | None]) -> list[Text]:
+    """Without those that call a column set aside when a run uses it after all."""
+    return [n for n in notices if n.template not in SET_ASIDE or n.values["name"] not in used]

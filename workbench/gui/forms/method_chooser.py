@@ -150,7 +150,7 @@ class MethodList(QFrame):
         self.setProperty("tone", "paper")
         self.setProperty("floating", True)
         self.search, self.list, self.detail = QLineEdit(), QListWidget(), label(tone="muted")
-        invitation = tr("Search, or paste a WEKA line") if chooser.objector else tr("Search")
+        invitation = tr("Search, or paste a WEKA line") if chooser.objector else tr("Find a method")
         self.search.setPlaceholderText(invitation)
         self.search.setAccessibleName(invitation)
         self.search.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)

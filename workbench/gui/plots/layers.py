@@ -74,6 +74,8 @@ class Drawing(QObject):
             margin = 0.05
         if axis.ticks is not None and axis.limits is None:
             low, high, margin = min(low, -0.5), max(high, len(axis.ticks) - 0.5), 0.0
+        if self._grounded[side] and low == high == 0:
+            return 0.0, 1.0
         if high - low <= 1e-14 * abs(high) or high - low < 1e-150:
             return low - max(abs(low) * 1e-6, 0.5), high + max(abs(high) * 1e-6, 0.5)
         room = (high - low) * margin

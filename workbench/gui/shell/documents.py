@@ -179,7 +179,7 @@ class Documents(QObject):
         self.lane.start(pasting, partial(self._opened, None))
 
     def paint(self) -> None:
-        from workbench.gui.shell.paint import PaintWindow
+        from workbench.gui.windows.paint import PaintWindow
 
         def starting() -> Steps[Session]:
             table: Table = SHAPES["blobs"](90, 1)

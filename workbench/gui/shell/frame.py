@@ -12,7 +12,7 @@ from algorithms.core.text import N_, Text
 from workbench.gui.base import preferences, theme
 from workbench.gui.base.exports import exports
 from workbench.gui.base.icons import icon, icon_size
-from workbench.gui.base.style import apply_theme
+from workbench.gui.base.style import apply_theme, sized_font
 from workbench.gui.base.widgets import Banner, framed, stack
 from workbench.gui.shell.status_bar import StatusBar
 from workbench.lessons import TABS
@@ -106,6 +106,14 @@ class WindowFrame(QMainWindow):
         apply_theme(theme.PROJECTOR if self.projector else theme.DARK if dark else theme.LIGHT)
 
     def name_tabs(self) -> None:
+        # These outlast a change of theme, and a style sheet may hold them to their first font.
+        lasting = (self.tabs.tabBar(), self.menuBar(), self.status_bar)
+        for widget in (
+            *lasting,
+            *self.banner.findChildren(QWidget),
+            *self.offer.findChildren(QWidget),
+        ):
+            widget.setFont(sized_font())
         self.tabs.setIconSize(icon_size())
         for place, (title, picture) in enumerate(zip(_TAB_TITLES, _TAB_ICONS, strict=True)):
             self.tabs.setTabText(place, tr(title))

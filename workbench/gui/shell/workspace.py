@@ -14,13 +14,13 @@ from workbench.gui.base.jobs import hub
 from workbench.gui.export.reports import show_report_dialog
 from workbench.gui.panes.selected_rows import SelectedRows
 from workbench.gui.shell.frame import WindowFrame
-from workbench.gui.shell.notes import NotesDialog
 from workbench.gui.tabs.classify import ClassifyTab
 from workbench.gui.tabs.cluster import ClusterTab
 from workbench.gui.tabs.method_tab import MethodTab
 from workbench.gui.tabs.preprocess import PreprocessTab
 from workbench.gui.tabs.reduce import ReduceTab
 from workbench.gui.tabs.tree_view import TreeViewTab
+from workbench.gui.windows.notes import NotesDialog
 from workbench.lessons import TABS
 from workbench.render.language import tr
 from workbench.session.dataset import Prepared

@@ -7,7 +7,7 @@ from functools import partial
 
 from algorithms.contract.methods import Algorithm
 from algorithms.core.text import Remark, Text
-from workbench.files.kinds.identifiers import SET_ASIDE
+from workbench.files.kinds.identifiers import still_true
 from workbench.gui.base.context import Context
 from workbench.gui.base.widgets import Action, Banner, icon_tool
 from workbench.render.language import tr
@@ -50,5 +50,4 @@ class RunNotices(Banner):
 def _about_file(run: Run) -> list[Text]:
     """What was found in reading its file, and matters to the result."""
     used = (*run.fitted.used, run.fitted.table.target)
-    weighty = (notice for notice in run.dataset.notices if not isinstance(notice, Remark))
-    return [n for n in weighty if n.template not in SET_ASIDE or n.values["name"] not in used]
+    return [n for n in still_true(run.dataset.notices, used) if not isinstance(n, Remark)]

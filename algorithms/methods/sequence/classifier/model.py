@@ -112,7 +112,7 @@ class ClassModels(Predictor):
         )
         headings = [Text("Prior"), Text("Log-likelihood"), Text("Probability")]
         cells = np.column_stack([self.priors, running[-1], shares[-1]])[ranked]
-        return sentence, formula, chart, Grid(Text("Scores"), headings, cells, names)
+        return sentence, formula, chart, Grid(Text("Score of each class"), headings, cells, names)
 
     def pictured(self, place: int) -> Report:
         model = self.models[place]
