@@ -48,13 +48,10 @@ def planned(
     seed: int,
 ) -> Steps[Plan]:
     """`prepared` is what `pipeline` makes of all the rows."""
-    shaped = len(pipeline.reshaping)
-    given = pipeline.steps[shaped:]
-    fair = [step.for_learner(prepared) for step in given]
-    pipeline = pipeline.changed(steps=(*pipeline.reshaping, *fair))
-    if any(step is not same for step, same in zip(given, fair, strict=True)):
+    if (fair := _fair_steps(pipeline, prepared)) is not None:
+        pipeline = pipeline.changed(steps=fair)
         _, prepared = yield from pipeline.fit(source)
-    pipeline = pipeline.changed(tested=True)
+    pipeline, shaped = pipeline.changed(tested=True), len(pipeline.reshaping)
     if prepared.target is None:
         return Plan(pipeline, protocol.resolved(None))
     _, raw = yield from pipeline.up_to(shaped).fit(source)
@@ -81,6 +78,26 @@ def planned(
         pipeline, protocol = yield from _holding_out(pipeline, source, protocol, seed)
         reason = Text("The choices were made by hand, so they were made on the training part.")
     return Plan(pipeline, protocol, reason, tuple(notices))
+
+
+def _fair_steps(pipeline: Pipeline, prepared: Table) -> tuple[Filter, ...] | None:
+    """The steps as a learner needs them, or None if they are fair as they stand. Folds are made
+    after the last reshaping, so a step that must see training rows alone moves behind it. If its
+    columns have been grouped away, it is part of how the new rows are defined, and stays."""
+    shaping: list[Filter] = []
+    later: list[Filter] = []
+    for place, step in enumerate(pipeline.steps):
+        fair = step.for_learner(prepared)
+        if place >= len(pipeline.reshaping):
+            later.append(fair)
+        elif fair.scope() != "sampling":
+            shaping.append(fair)
+        elif fair.objections(prepared):
+            shaping.append(step)
+        else:
+            later.append(fair)
+    steps = (*shaping, *later)
+    return None if all(a is b for a, b in zip(steps, pipeline.steps, strict=True)) else steps
 
 
 def _too_easy(reason: Text) -> Text:

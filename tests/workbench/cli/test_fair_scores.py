@@ -163,6 +163,16 @@ def test_a_forecast_stands_beside_the_same_as_last_time(command, written):
     assert evaluation["last_time"]["rmse"] == pytest.approx(np.sqrt((steps**2).mean()))
 
 
+def test_steps_before_a_join_are_made_fair_too(command, written):
+    joined = f"join file={written(pd.DataFrame({'key': [0, 1], 'extra': [0.5, 1.5]}))} on=key"
+    keyed = ["compute name=key expression=if(b>0,1,0)", "select-rows condition='(a>0) = (churn=1)'"]
+    evaluation = command("run", "c45", NOISE / "noise_class.csv", *filters(*keyed, joined))
+    assert evaluation["evaluation"]["tested"] == 400
+    assert evaluation["evaluation"]["accuracy"] < CHANCE
+    smooth = filters("convolve column=price", "compute name=key expression=if(price>0,1,0)", joined)
+    assert command("run", "c45", NOISE / "series.csv", *smooth)["evaluation"]["test"] == "time"
+
+
 def test_continued_training_never_sees_a_folds_test_rows(command):
     wide = NOISE / "noise_wide.csv"
     result = command("run", "adaline-gd", wide, "--continue", wide, "--set=epochs=200")
