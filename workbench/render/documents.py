@@ -10,7 +10,7 @@ import numpy as np
 from algorithms.contract.steps import Steps
 from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Label, Text, format_number
-from algorithms.evaluation.views.learner import prediction_picture
+from algorithms.evaluation.learner_views import prediction_picture
 from algorithms.report.blocks import Block, Cell, Grid, Heading, Notice, Report, flattened
 from algorithms.report.chart import Chart
 from algorithms.report.hierarchy import Hierarchy

@@ -16,11 +16,11 @@ from algorithms.core.record import Record
 from algorithms.core.table import Table
 from algorithms.core.text import N_, Label, Problem, Text
 from algorithms.evaluation.continuing import continued
+from algorithms.evaluation.learner_views import learner_views
 from algorithms.evaluation.planning import planned
 from algorithms.evaluation.protocols import Protocol
 from algorithms.evaluation.result import Evaluation
 from algorithms.evaluation.validate import check_costs, check_size, evaluate
-from algorithms.evaluation.views.learner import learner_views
 from algorithms.filters.edits.steps import SetAside
 from algorithms.pipeline.chain import Pipeline
 from algorithms.pipeline.fitted import Fitted, fit_behind

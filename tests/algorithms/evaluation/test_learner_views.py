@@ -6,10 +6,10 @@ from sklearn import metrics
 from algorithms.catalog import method
 from algorithms.contract.steps import finish
 from algorithms.core.text import Problem
+from algorithms.evaluation.learner_views import learner_views
 from algorithms.evaluation.significance import corrected_t_test
 from algorithms.evaluation.views.comparison import Entrant, comparison
 from algorithms.evaluation.views.curves import Curve
-from algorithms.evaluation.views.learner import learner_views
 from algorithms.methods.bayes.method import NaiveBayes
 from algorithms.methods.linear.regression.method import LinearRegression
 from algorithms.methods.neighbors.method import NearestNeighbours

@@ -10,11 +10,11 @@ from algorithms.contract.views import SCORES, TEXT, View
 from algorithms.core.table import Table
 from algorithms.core.text import Text
 from algorithms.evaluation.result import Evaluation
+from algorithms.evaluation.retraining import Retraining, retraining_views
 from algorithms.evaluation.views import curves, errors, summary
 from algorithms.evaluation.views.boundary import boundary_view
 from algorithms.evaluation.views.listing import listing
 from algorithms.evaluation.views.prediction import prepared_rows
-from algorithms.evaluation.views.retraining import Retraining, retraining_views
 from algorithms.pipeline.chain import Pipeline
 from algorithms.pipeline.fitted import Fitted
 from algorithms.plots.scatter import axis_picks
