@@ -193,27 +193,28 @@ class MethodTab(QSplitter):
             show()
 
     def _lay_out(self) -> None:
-        for control in (self.inputs, *self.controls()):
-            self.panel.add_control(control)
         self.side.set_open(self.memory.extra.get("settings open", True))
         self.pane.add_tool(self.notices.remarks)
-        pictures, self._results = QSplitter(), QSplitter()
-        notices = stack(self.failure, self.notices, gap=4)
+        # From the outside in: a widget that gets a new parent has all its parts styled again.
+        self.addWidget(self.side)
+        self.addWidget(framed(results := stack(gap=0)))
+        results.addWidget(across := QSplitter(), 1)
+        results.addWidget(self.player)
+        self._results, self.centre = across, stack(gap=0)
+        across.addWidget(framed(self.centre, "paper"))
+        across.addWidget(self.explain)
+        self.centre.addWidget(pictures := QSplitter(), 1)
+        pictures.addWidget(self.pane)
+        pictures.addWidget(self.second)
+        self.centre.addLayout(notices := stack(self.failure, self.notices, gap=4))
         notices.setContentsMargins(6, 0, 6, 4)
-        self.centre = stack(pictures, notices, gap=0)
-        self.centre.setStretchFactor(pictures, 1)
-        results = stack(self._results, self.player, gap=0)
-        results.setStretch(0, 1)
-        for splitter, parts, stretched in (
-            (pictures, (self.pane, self.second), (1, 1)),
-            (self._results, (framed(self.centre, "paper"), self.explain), (1, 0)),
-            (self, (self.side, framed(results)), (0, 1)),
-        ):
+        for splitter, stretches in ((pictures, (1, 1)), (across, (1, 0)), (self, (0, 1))):
             splitter.setChildrenCollapsible(False)
             splitter.setHandleWidth(1)
-            for place, part in enumerate(parts):
-                splitter.addWidget(part)
-                splitter.setStretchFactor(place, stretched[place])
+            for place, stretch in enumerate(stretches):
+                splitter.setStretchFactor(place, stretch)
+        for control in (self.inputs, *self.controls()):
+            self.panel.add_control(control)
         self._size_panes()
 
     def _size_panes(self) -> None:
