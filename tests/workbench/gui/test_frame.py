@@ -172,6 +172,13 @@ def test_projector_mode_outlasts_the_fonts_that_windows_restores(namu, monkeypat
         assert font.pixelSize() > 16 and font.family() == "Pretendard"
 
 
+def test_all_five_tabs_show_at_a_projector(namu):
+    namu.open("sample:weather")
+    namu.menu("projector")
+    bar = namu.window.tabs.tabBar()
+    assert bar.sizeHint().width() <= bar.width() and bar.font().pixelSize() > 16
+
+
 def test_open_starts_in_documents(namu, monkeypatch):
     asked = []
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *a: asked.append(a[2]) or ("", ""))

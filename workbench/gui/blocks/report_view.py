@@ -146,7 +146,7 @@ class ReportView(QScrollArea):
         self.page.setUpdatesEnabled(False)
         try:
             empty(self._layout, keep=self._spare)
-            stretches = []
+            stretches: list[int] = []
             for offered, group in groupby(self.report, lambda block: isinstance(block, Offer)):
                 blocks = list(group)
                 stretches += [self._add_offers(blocks)] if offered else map(self._add, blocks)

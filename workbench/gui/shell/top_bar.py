@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QSignalBlocker, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QTabWidget, QToolButton, QWidget
 
+from workbench.gui.base import theme
 from workbench.gui.base.icons import icon
 from workbench.gui.base.widgets import combo, framed, icon_tool, label, row, rule, tip
 from workbench.render.language import tr
@@ -40,9 +41,10 @@ class TopBar(QObject):
         left = row(buttons[0], opener, *buttons[1:], rule(), gap=3)
         left.setContentsMargins(8, 3, 6, 3)
         self._place(framed(left), Qt.Corner.TopLeftCorner)
-        self.target = combo(tr("Target"), letters=14)
+        letters = 14 if theme.current().scale == 1 else 8  # at a projector the tabs need the room
+        self.target = combo(tr("Target"), letters=letters)
         self.target.currentIndexChanged.connect(self._choose_target)
-        self.table = combo(tr("Table"), letters=16)
+        self.table = combo(tr("Table"), letters=letters)
         self.table.currentIndexChanged.connect(self._choose_table)
         more = icon_tool("table", tr("Tables"))
         more.setMenu(tables)
