@@ -43,6 +43,7 @@ def by_class(matrix: Matrix, codes: Ints, weights: Floats, classes: int) -> Matr
     """Classes × columns: the weighted sum of each column over the rows of each class."""
     from scipy.sparse import csr_array
 
-    rows = np.flatnonzero((codes >= 0) & (weights > 0))
-    members = csr_array((weights[rows], (codes[rows], rows)), (classes, len(codes)))
-    return members @ matrix
+    # With the matrix's own layout and type of index, SciPy makes no copy of it.
+    rows = np.flatnonzero((codes >= 0) & (weights > 0)).astype(np.int32)
+    cells = weights[rows], (codes[rows].astype(np.int32), rows)
+    return csr_array(cells, (classes, len(codes))).asformat(matrix.format) @ matrix

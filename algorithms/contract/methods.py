@@ -76,7 +76,9 @@ class Algorithm(Record):
         if not table.rows:
             return (Objection(Text("The table has no rows.")),)
         if not table.inputs:
-            return (Objection(Text("No column can serve as an input.")),)
+            offers = (step.making_inputs(table) for step in Filter.__subclasses__())
+            plain = Objection(Text("No column can serve as an input."))
+            return (next(filter(None, offers), plain),)
         return ()
 
     def check(self, table: Table) -> None:
@@ -153,6 +155,11 @@ class Filter(Algorithm):
 
     def objections(self, table: Table) -> tuple[Objection, ...]:
         return ()
+
+    @classmethod
+    def making_inputs(cls, table: Table) -> Objection | None:
+        """Its offer to a table that has no input, if it can make some of what is there."""
+        return None
 
     def caption(self) -> Text:
         """Its line in the list of steps."""

@@ -70,6 +70,10 @@ class Transform(Model):
         raises a `Problem` for a column that cannot be worked out for other rows."""
         return (name,)
 
+    def reads_as_text(self) -> tuple[str, ...]:
+        """The incoming columns in which a new file's unseen labels must be kept for it."""
+        return ()
+
     def earlier_sources(self, name: str) -> tuple[str, ...]:
         """Those of `sources` that it reads in strictly earlier rows alone, as a lag does."""
         return ()

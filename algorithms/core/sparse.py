@@ -32,7 +32,9 @@ class SparseBlock(Record):
     def _consistent(self) -> Self:
         starts, places = self.starts, self.places
         if not (
-            (starts.dtype, places.dtype, self.values.dtype) == (np.int64, np.int32, np.float64)
+            starts.dtype == np.int64
+            and places.dtype == np.int32
+            and self.values.dtype == np.float64
             and starts.ndim == places.ndim == 1
             and len(starts)
             and starts[0] == 0

@@ -41,7 +41,7 @@ def ranking_view(table: Table) -> View:
         def opened(x: float, y: float) -> Reply:
             shown = ranking.names[first : first + SHOWN_BARS]
             on_a_bar = 0 <= round(y) < len(shown)
-            return Reply(working(table, shown[round(y)], chosen) if on_a_bar else None)
+            return Reply(working(table, ranking, first + round(y)) if on_a_bar else None)
 
         step = SelectBest(count=keep, method=chosen)
         return (
@@ -73,6 +73,9 @@ def ranking_view(table: Table) -> View:
 def _about() -> Report:
     return (
         Text("Each column is scored alone, on all rows. Click a bar for its arithmetic."),
+        Text(
+            "ReliefF compares neighbouring rows, so it also finds columns that tell only together."
+        ),
         Text(
             "Keeping the best adds a step that ranks again inside every fold, so the test rows "
             "have no say in the choice."

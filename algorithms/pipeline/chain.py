@@ -115,7 +115,10 @@ class Chain(Record):
         # Edits see the file's own labels: one may turn text into numbers, or add a label.
         first = match_columns(table, self.raw, self._in_order(_sources(needed, edits)), table.names)
         table = _through(first.table, edits, ("edit",))
-        second = match_columns(table, self.edited, (), _sources(self.identifiers, rest))
+        as_written = _sources(self.identifiers, rest)
+        for place, link in enumerate(rest):
+            as_written |= _sources(link.transform.reads_as_text(), rest[:place])
+        second = match_columns(table, self.edited, (), as_written)
         table = _through(second.table, rest, ("edit", "learned"))
         table = match_columns(table, self.prepared, (), self.identifiers).table
         unseen = first.unseen | second.unseen

@@ -72,7 +72,7 @@ def _line(words: Sequence[str], depth: int) -> Line:
     name, *options = words
     if _names(name, _FILTERED) or _names(name, _SELECTED):
         return _behind_filter(name, options, depth)
-    for method, scheme in _schemes():
+    for method, scheme in sorted(_schemes(), key=lambda pair: -_parts_named(pair[1], options)):
         if _names(name, scheme.name):
             values = _values(method, scheme, options, depth)
             if any(isinstance(o, weka.Value) and o.setting == "seed" for o in scheme.options):
@@ -89,6 +89,13 @@ def _line(words: Sequence[str], depth: int) -> Line:
             "Namu has no WEKA class {name}. Did you mean {close}?", name=name, close=close
         )
     raise Problem("Namu has no WEKA class {name}. The command namu list shows them all.", name=name)
+
+
+def _parts_named(scheme: weka.Scheme, words: Sequence[str]) -> int:
+    """Tells apart methods that share a class, as the ranking and the search of columns do."""
+    typed = [word.split()[0] for word in words if word.strip()]
+    parts = [part for o in scheme.options if isinstance(o, weka.Part) for part in o.schemes]
+    return sum(_names(name, part.name) for part in parts for name in typed)
 
 
 def _method(words: Sequence[str], depth: int) -> Algorithm:

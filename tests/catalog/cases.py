@@ -41,6 +41,8 @@ SAMPLES = {
     "item-cf": "film-ratings",
     "matrix-factorization": "film-ratings",
     "hmm-classifier": "sequences",
+    "words": "reviews",
+    "multinomial-bayes": "reviews",
 }
 
 

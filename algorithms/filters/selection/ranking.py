@@ -1,4 +1,4 @@
-"""How much each column, taken alone, tells about the target.
+"""How much each column tells about the target: taken alone, or by ReliefF among the others.
 
 Gain and gain ratio follow Quinlan (1993) and χ² Liu and Setiono (1995). As in WEKA, numbers are
 first cut by MDL, and rows that lack the column are shared among its values. Correlation is |r|
@@ -23,18 +23,22 @@ from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Problem, Text, format_number
 from algorithms.filters.columns.discretize import equal_frequency, interval_labels
 from algorithms.filters.columns.mdl import entropy, mdl_cuts
+from algorithms.filters.selection.relief import relief, sample_sizes
 from algorithms.report.blocks import Grid, Report
 from algorithms.report.chart import Axis, Bars, Chart, Labels
 from algorithms.report.formula import Formula, Fraction, Root, Sup, joined
 
-Measure: TypeAlias = Literal["info-gain", "gain-ratio", "chi2", "correlation"]
+Measure: TypeAlias = Literal["info-gain", "gain-ratio", "chi2", "correlation", "relieff"]
 
 MEASURES: dict[Measure, str] = {
     "info-gain": N_("Information gain"),
     "gain-ratio": N_("Gain ratio"),
     "chi2": N_("Chi-squared (χ²)"),
     "correlation": N_("Correlation"),
+    "relieff": N_("ReliefF"),
 }
+WEKA_FILTER = "weka.filters.supervised.attribute.AttributeSelection"
+NEIGHBOURS = 10
 TARGET_GROUPS = 5
 SHOWN_BARS = 20
 _MAX_COUNTS = 30_000_000
@@ -42,28 +46,32 @@ _MAX_COUNTS = 30_000_000
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """The input columns, best first."""
+    """The input columns, best first. ReliefF's scores are their `misses` less their hits."""
 
     measure: Measure
     names: tuple[str, ...]
     scores: Floats
+    misses: Floats | None = None
 
 
-def rank(table: Table, measure: Measure) -> Steps[Ranking]:
+def rank(table: Table, measure: Measure, neighbours: int = NEIGHBOURS) -> Steps[Ranking]:
     """Columns with equal scores, such as the many that MDL leaves uncut, go by correlation."""
     columns = table.inputs
-    target = table.y if measure == "correlation" else _as_classes(table)
+    target = table.y if measure == "correlation" else as_classes(table)
 
     def score(column: Column) -> Steps[float]:
         yield Step()
         if measure == "correlation":
-            return _correlation(column, target, table.weights)[0]
+            return _correlation(*_condensed(column, target, table.weights))[0]
         _, counts = yield from _cross_table(column, target, table.weights)
         return _from_counts(counts, measure)[0]
 
-    jobs = [score(column) for column in columns]
-    found = []
-    if table.rows > 50_000:  # threads pay only where a column is long
+    jobs = [score(column) for column in columns if measure != "relieff"]
+    found, misses = [], None
+    if measure == "relieff":
+        misses, hits = yield from relief(table, target, neighbours)
+        found = (misses - hits).tolist()
+    elif table.rows > 50_000:  # threads pay only where a column is long
         found = yield from pool.together(jobs)
     for place in range(len(found), len(jobs)):
         found.append((yield from WHOLE.part(place, len(jobs)).quietly(jobs[place])))
@@ -71,23 +79,36 @@ def rank(table: Table, measure: Measure) -> Steps[Ranking]:
     _, places, sharing = np.unique(scores.round(12), return_inverse=True, return_counts=True)
     second = np.zeros(len(columns))
     for place in np.flatnonzero(sharing[places] > 1).tolist():
-        second[place] = round(_correlation(columns[place], table.y, table.weights)[0], 12)
+        cells = _condensed(columns[place], table.y, table.weights)
+        second[place] = round(_correlation(*cells)[0], 12)
         yield Step(1.0)
     order = np.lexsort((-second, -places))
-    return Ranking(measure, tuple(columns[place].name for place in order), scores[order])
+    names = tuple(columns[place].name for place in order)
+    return Ranking(measure, names, scores[order], None if misses is None else misses[order])
 
 
-def working(table: Table, name: str, measure: Measure) -> Report:
-    """A sentence, the formula, and the counts that it is worked from."""
-    column = table[name]
-    named = {"name": name, "target": table.target}
+def working(table: Table, ranking: Ranking, place: int) -> Report:
+    """For the column at a place: a sentence, the formula, and the counts that it is worked from."""
+    name, measure = ranking.names[place], ranking.measure
+    column, named = table[name], {"name": name, "target": table.target}
+    if ranking.misses is not None:
+        misses, score = float(ranking.misses[place]), float(ranking.scores[place])
+        rule = Text("difference to misses"), " − ", Text("difference to hits")
+        return (
+            Text(
+                "Each row is compared with its nearest rows of other classes, the misses, and of "
+                "its own class, the hits. These are their mean differences in {name}, from 0 to 1.",
+                name=name,
+            ),
+            Formula("W = ", *rule, " = ", misses, " − ", misses - score, " = ", score),
+        )
     if measure == "correlation":
         formula = _correlation(column, table.y, table.weights)[1]
         return (
             Text("This is how closely {name} goes with {target}, from 0 to 1.", **named),
             formula,
         )
-    target = _as_classes(table)
+    target = as_classes(table)
     labels, counts = finish(_cross_table(column, target, table.weights))
     if len(labels) < 2 and not column.labelled:
         sentence = Text("No cut in {name} tells enough about {target}, so it scores 0.", **named)
@@ -133,29 +154,68 @@ def ranking_chart(ranking: Ranking, kept: int | None = None, first: int = 0) -> 
     names = Axis("", [ranking.names[place] for place in places], reverse=True)
     longest = float(ranking.scores.max(initial=0.0)) or 1.0
     figures = [format_number(score) for score in bars.heights.tolist()]
-    layers = (bars, Labels(bars.heights + 0.06 * longest, bars.positions, figures))
-    scores = Axis(Text(MEASURES[ranking.measure]), limits=(0.0, 1.14 * longest))
+    least = float(bars.heights.min(initial=0.0))
+    longest = max(longest, -least)
+    layers = (bars, Labels(np.maximum(bars.heights, 0) + 0.06 * longest, bars.positions, figures))
+    scores = Axis(Text(MEASURES[ranking.measure]), limits=(least, 1.14 * longest))
     return Chart(Text("Ranking"), scores, names, layers, caption)
 
 
 def target_note(table: Table, measure: Measure) -> tuple[Text, ...]:
+    sampled = _sample_note(table) if measure == "relieff" else ()
     if table.y.labelled or measure == "correlation":
-        return ()
+        return sampled
     note = Text(
         "For this measure, {target} is cut into at most {count} groups of equal size.",
         target=table.target,
         count=TARGET_GROUPS,
     )
-    return (note,)
+    return note, *sampled
 
 
-def _as_classes(table: Table) -> Column:
+def _sample_note(table: Table) -> tuple[Text, ...]:
+    rows = int(np.count_nonzero(~np.isnan(table.y.values) & (table.weights > 0)))
+    among, probed = sample_sizes(rows, len(table.inputs))
+    note = Text(
+        "ReliefF looks at a sample of {probed} rows, and seeks their neighbours among {among}.",
+        probed=probed,
+        among=among,
+    )
+    return (note,) if probed < rows else ()
+
+
+def telling_cuts(column: Column, target: Column, weights: Floats) -> Steps[Floats]:
+    """Where MDL cuts a number for ranking."""
+    return mdl_cuts(*_condensed(column, target, weights), ranking=True)
+
+
+def _condensed(column: Column, target: Column, weights: Floats) -> tuple[Column, Column, Floats]:
+    """A sparse column's listed rows, and for each class a row that stands for its zeros."""
+    if column.block is None or not target.labelled:
+        return column, target, weights
+    rows, values = column.block.listed(column.place)
+    classes, totals = (
+        len(target.labels),
+        np.bincount(target.codes + 1, weights, len(target.labels) + 1),
+    )
+    listed = np.bincount(
+        np.fmax(target.values[rows], -1).astype(np.int64) + 1, weights[rows], classes + 1
+    )
+    zeros = np.where(totals - listed > 1e-9 * totals, totals - listed, 0.0)[1:]
+    return (
+        Column(column.name, np.append(values, np.zeros(classes))),
+        target.changed(values=np.append(target.values[rows], np.arange(classes))),
+        np.append(weights[rows], zeros),
+    )
+
+
+def as_classes(table: Table) -> Column:
     if table.y.labelled:
         return table.y
-    return _cut(table.y, equal_frequency(*known(table.y, table.weights), TARGET_GROUPS))
+    return cut_at(table.y, equal_frequency(*known(table.y, table.weights), TARGET_GROUPS))
 
 
-def _cut(column: Column, cuts: Floats) -> Column:
+def cut_at(column: Column, cuts: Floats) -> Column:
     codes = np.where(np.isnan(column.values), np.nan, np.searchsorted(cuts, column.values))
     return Column(column.name, codes, "nominal", interval_labels(column, cuts))
 
@@ -163,8 +223,9 @@ def _cut(column: Column, cuts: Floats) -> Column:
 def _cross_table(
     column: Column, target: Column, weights: Floats
 ) -> Steps[tuple[Sequence[str], Floats]]:
+    column, target, weights = _condensed(column, target, weights)
     if not column.labelled:
-        column = _cut(column, (yield from mdl_cuts(column, target, weights, ranking=True)))
+        column = cut_at(column, (yield from mdl_cuts(column, target, weights, ranking=True)))
     counts = _counted(column, target, weights)
     lacking, counts = counts[0], counts[1:]
     if counts.any():

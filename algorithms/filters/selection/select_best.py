@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
+from algorithms.contract import weka
 from algorithms.contract.methods import Filter, Objection
 from algorithms.contract.models import Transform
 from algorithms.contract.steps import Step, Steps
@@ -16,7 +17,9 @@ from algorithms.core.table import Table
 from algorithms.core.text import N_, Text
 from algorithms.filters.selection.ranking import (
     MEASURES,
+    NEIGHBOURS,
     SHOWN_BARS,
+    WEKA_FILTER,
     Measure,
     Ranking,
     rank,
@@ -28,6 +31,8 @@ from algorithms.plots.before_after import Previewed, count_formula
 from algorithms.report.blocks import Report
 from algorithms.report.formula import Formula
 
+_ALL = 10**6
+
 
 class SelectBest(Filter):
     kind = "select-best"
@@ -37,15 +42,43 @@ class SelectBest(Filter):
     )
     source = "Guyon and Elisseeff, An introduction to variable and feature selection (2003)"
     order = 17
+    schemes = (
+        weka.Scheme(
+            WEKA_FILTER,
+            weka.Part(
+                "E",
+                weka.Scheme("weka.attributeSelection.InfoGainAttributeEval", method="info-gain"),
+                weka.Scheme("weka.attributeSelection.GainRatioAttributeEval", method="gain-ratio"),
+                weka.Scheme("weka.attributeSelection.ChiSquaredAttributeEval", method="chi2"),
+                weka.Scheme(
+                    "weka.attributeSelection.ReliefFAttributeEval",
+                    weka.Fixed("M", "-1"),
+                    weka.Fixed("D"),
+                    weka.Value("K", "neighbours"),
+                    method="relieff",
+                ),
+            ),
+            weka.Part(
+                "S",
+                weka.Scheme(
+                    "weka.attributeSelection.Ranker",
+                    weka.Fixed("T", "-1.7976931348623157E308"),
+                    weka.Value("N", "count", {"-1": _ALL}),
+                    count=_ALL,
+                ),
+            ),
+        ),
+    )
 
-    count: int = setting(10, N_("Columns to keep"), ge=1, le=10**6)
+    count: int = setting(10, N_("Columns to keep"), ge=1, le=_ALL)
     method: Measure = setting(
         "info-gain", N_("Rank by"), choices={str(key): title for key, title in MEASURES.items()}
     )
+    neighbours: int = setting(NEIGHBOURS, N_("ReliefF's neighbours"), advanced=True, ge=1, le=1000)
 
     def fit(self, table: Table) -> Steps[Transform]:
         self.check(table)
-        ranking = yield from rank(table, self.method)
+        ranking = yield from rank(table, self.method, self.neighbours)
         for place in range(min(self.count, len(ranking.names), SHOWN_BARS)):
             yield Step(1.0, partial(_explain_place, table, ranking, place))
         best = BestColumns(
@@ -101,6 +134,6 @@ class BestColumns(Previewed):
 
 def _explain_place(table: Table, ranking: Ranking, place: int) -> Report:
     name = ranking.names[place]
-    formulas = [b for b in working(table, name, ranking.measure) if isinstance(b, Formula)]
+    formulas = [b for b in working(table, ranking, place) if isinstance(b, Formula)]
     sentence = Text("{name} takes place {place}, and is kept.", name=name, place=place + 1)
     return (sentence, *formulas, ranking_chart(ranking, place + 1))

@@ -122,7 +122,8 @@ def _bells(cells: Matrix, precisions: Floats, table: Table) -> Floats:
     steps = np.where(gaps, 0.0, np.rint(cells.data / precisions[owners]))
 
     def summed(amounts: Floats) -> Floats:
-        return np.bincount(places, amounts, len(precisions) * classes).reshape(-1, classes)
+        sums = np.bincount(places, amounts, len(precisions) * classes)
+        return sums.astype(np.float64).reshape(-1, classes)
 
     everyone = np.bincount(codes, table.weights, classes)
     totals = np.maximum(everyone - summed(weights * gaps), 1e-300)

@@ -1,0 +1,1 @@
+"""Multinomial Bayes, for counts of words."""
