@@ -6,6 +6,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any, Literal, Self
 
+import numpy as np
 from pydantic import model_validator
 
 from algorithms.catalog import method_setting
@@ -103,8 +104,6 @@ class SelectSubset(Filter):
     def fit(self, table: Table) -> Steps[Transform]:
         self.check(table)
         rows = table.labelled_rows()
-        if not rows.rows:
-            raise Problem("No row has both a value for the target and a weight above zero.")
         if self.method == "wrapper" and not rows.y.span[1] - rows.y.span[0] < 1e150:
             raise Problem("{name} holds values too large to compute with.", name=rows.y.name)
         names = tuple(column.name for column in rows.inputs)
@@ -144,6 +143,9 @@ class SelectSubset(Filter):
             return (Objection(Text("Choose a target column first.")),)
         if not table.inputs:
             return (Objection(Text("No column can serve as an input.")),)
+        if not table.weights[~np.isnan(table.y.values)].any():
+            reason = Text("No row has both a value for the target and a weight above zero.")
+            return (Objection(reason),)
         if self.method == "cfs":
             return ()
         if len(table.inputs) > MAX_WRAPPED_INPUTS:
