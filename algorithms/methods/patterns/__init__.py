@@ -1,0 +1,1 @@
+"""Association rules: items that turn up together."""
