@@ -1,7 +1,7 @@
 """The one table of roles. The command's list, the window's tabs and the checks all read it.
 
-A new kind of result needs a line here, a base class of methods, and a base class of models that
-says which columns it adds to the rows, if any. Several roles may share a tab.
+A new kind of result needs a line here, and methods that name it as their `role`. Their models say
+which columns they add to the rows, if any. Several roles may share a tab.
 """
 
 from __future__ import annotations
@@ -24,6 +24,7 @@ class Role:
 ROLES = {
     "learner": Role(N_("Learners"), "classify", Predictor),
     "clusterer": Role(N_("Clusterers"), "cluster", Clustering),
+    "associator": Role(N_("Association rules"), "cluster", Model),
     "reducer": Role(N_("Reducers"), "reduce", Embedding),
     "filter": Role(N_("Filters"), "preprocess", Transform),
 }

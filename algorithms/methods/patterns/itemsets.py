@@ -151,7 +151,9 @@ class _Counter:
     def _sparse(self) -> bool:
         """Whether going through each basket's pairs is quicker than through each pair's bits."""
         length = np.diff(self.baskets.held.indptr)[self.items].sum() / len(self.baskets.weights)
-        return bool(len(self.items) > 40 * length + 20 and len(self.items) ** 2 < 2 * MAX_CANDIDATES)
+        return bool(
+            len(self.items) > 40 * length + 20 and len(self.items) ** 2 < 2 * MAX_CANDIDATES
+        )
 
     def _count_pairs(self) -> Steps[Floats]:
         rows = yield from detached(lambda: self.baskets.held[:, self.items].tocsr())

@@ -26,7 +26,9 @@ _ORDER = re.compile(
     rf"주문|거래|영수증|장바구니|전표|구매)({_CODE})?|tid"
 )
 _ITEM = r"(item|product|article|goods|sku|stock|상품|품목|제품|항목|물품|메뉴)"
-_ITEM_NAME = re.compile(rf"(?i){_ITEM}s?([ _.-]?(name|title|desc|description|명|이름))?|description")
+_ITEM_NAME = re.compile(
+    rf"(?i){_ITEM}s?([ _.-]?(name|title|desc|description|명|이름))?|description"
+)
 _ITEM_CODE = re.compile(rf"(?i){_ITEM}{_CODE}")
 _SLOT = re.compile(rf"(?i){_ITEM}[ _.-]?\d+")
 
@@ -98,7 +100,9 @@ def _mark_presence(flags: Sequence[Column], columns: int) -> bool:
     """A no in a survey is an answer, but among a shop's goods it only means not bought."""
     if 2 * len(flags) <= columns:
         return False
-    answers = [c for c in flags if len(c.labels) == 2 and _ANSWERS.keys() & map(str.lower, c.labels)]
+    answers = [
+        c for c in flags if len(c.labels) == 2 and _ANSWERS.keys() & map(str.lower, c.labels)
+    ]
     shares = [np.mean(column.values[:_HEAD] == present_value(column)) for column in answers]
     return not answers or bool(np.mean(shares) <= _SPARSE)
 
@@ -165,7 +169,9 @@ def _repeats(column: Column) -> bool:
     """Whether it has several values, some in more than one row. A long log may be shuffled."""
     values = column.values[: 25 * _HEAD]
     values = values[~np.isnan(values)]
-    return 2 < len(pd.unique(values)) < 0.99 * len(values) and bool((values == values.round()).all())
+    return 2 < len(pd.unique(values)) < 0.99 * len(values) and bool(
+        (values == values.round()).all()
+    )
 
 
 def _seldom_twice(key: Column, item: Column) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from algorithms.contract import weka
-from algorithms.contract.methods import Associator, Objection
+from algorithms.contract.methods import Algorithm, Objection
 from algorithms.contract.steps import Steps, stages
 from algorithms.core.record import setting
 from algorithms.core.table import Table
@@ -41,8 +41,11 @@ def _to_weka(values: weka.Values) -> weka.Values:
     return values
 
 
-class Apriori(Associator):
+class Apriori(Algorithm):
+    """Unlike other methods it treats every column alike, the target included."""
+
     kind = "apriori"
+    role = "associator"
     title = N_("Association rules (Apriori)")
     about = N_(
         "Finds the sets of items that many baskets hold, growing them one item at a time, and "
@@ -76,7 +79,7 @@ class Apriori(Associator):
         "confidence",
         N_("Rank by"),
         help=N_("Confidence is how often a rule holds. Lift compares that with chance."),
-        choices={"confidence": N_("Rule confidence"), "lift": N_("Lift")},
+        choices={"confidence": N_("Confidence"), "lift": N_("Lift")},
     )
     min_metric: float | None = setting(
         None,
@@ -127,7 +130,9 @@ class Apriori(Associator):
             layout = self._layout(table)
         except Problem as problem:
             return (Objection(problem.text),)
-        numeric = [] if layout.pooled else [table[n] for n in layout.columns if not table[n].labelled]
+        numeric = (
+            [] if layout.pooled else [table[n] for n in layout.columns if not table[n].labelled]
+        )
         if numbers := tuple(column.name for column in numeric if present_value(column) is None):
             reason = Text(
                 "Association rules need labels, and these columns hold numbers: {names}. Cut them "
@@ -141,9 +146,13 @@ class Apriori(Associator):
                 "with an order column and an item column."
             )
         elif self.class_rules and layout.pooled:
-            reason = Text("Rules for the target need a column for each item, and one for the class.")
+            reason = Text(
+                "Rules for the target need a column for each item, and one for the class."
+            )
         elif self.metric == "confidence" and (self.min_metric or 0) > 1:
-            reason = Text("A confidence is at most 1, so {value} gives no rule.", value=self.min_metric)
+            reason = Text(
+                "A confidence is at most 1, so {value} gives no rule.", value=self.min_metric
+            )
         else:
             return ()
         return (Objection(reason),)

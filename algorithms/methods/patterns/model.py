@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from pydantic import model_validator
 
-from algorithms.contract.models import Associations
+from algorithms.contract.models import Model
 from algorithms.contract.steps import Step, Steps
 from algorithms.contract.views import View
 from algorithms.core.record import Floats, Ints
@@ -19,7 +19,7 @@ from algorithms.methods.patterns.rules import Metric, RuleList
 from algorithms.methods.patterns.views import RuleViews, itemsets_view
 
 
-class AssociationRules(Associations):
+class AssociationRules(Model):
     """`rules` holds the best of the `found` rules, and the first `reported` are the result.
     `itemsets` counts the frequent sets by size, and `sets` lists the commonest, padded with -1."""
 
@@ -66,7 +66,8 @@ class AssociationRules(Associations):
         limits = {"support": self.support, "least": self.min_metric, "found": self.found}
         if self.metric == "lift":
             about = Text(
-                "Rules with a support of {support} and a lift of {least} or more: {found}.", **limits
+                "Rules with a support of {support} and a lift of {least} or more: {found}.",
+                **limits,
             )
         else:
             about = Text(
@@ -100,7 +101,9 @@ class AssociationRules(Associations):
         }
 
     def headline(self) -> Text:
-        return Text("{count:rule|rules}, support {support}", count=self.reported, support=self.support)
+        return Text(
+            "{count:rule|rules}, support {support}", count=self.reported, support=self.support
+        )
 
 
 def _count(value: float) -> float:

@@ -15,7 +15,13 @@ from algorithms.core.text import Label, Text
 from algorithms.methods.patterns.itemsets import Level
 from algorithms.methods.patterns.rules import RuleList, named
 from algorithms.methods.patterns.search import Cycle, Search
-from algorithms.methods.patterns.views import SUPPORT, count_cell, rule_text, rule_working, rules_grid
+from algorithms.methods.patterns.views import (
+    SUPPORT,
+    count_cell,
+    rule_text,
+    rule_working,
+    rules_grid,
+)
 from algorithms.report.blocks import Cell, Grid, Report
 from algorithms.report.formula import Formula, Fraction
 from algorithms.report.question import Number, Question, Slip, Subset
@@ -112,7 +118,7 @@ def _prune(items: Sequence[str], level: Level) -> Report:
 def _count(items: Sequence[str], level: Level, needed: float, total: float) -> Report:
     tried, size = level.tried, level.sets.shape[1]
     sets, counts = tried.sets[tried.lacking < 0], tried.counts[tried.lacking < 0]
-    verdicts = Text("dropped"), Text("frequent")
+    verdicts = Text("not frequent"), Text("frequent")
     cells: list[list[Cell]] = [
         [_braced(items, each), count_cell(count), count / total, verdicts[int(count >= needed)]]
         for each, count in zip(sets, counts, strict=True)
@@ -123,7 +129,9 @@ def _count(items: Sequence[str], level: Level, needed: float, total: float) -> R
     formula = Formula(Text("Baskets"), " ≥ ", needed)
     if cells:
         first = _braced(items, sets[0])
-        formula = Formula(SUPPORT, " ", first, " = ", Fraction(counts[0], total), " = ", counts[0] / total)
+        formula = Formula(
+            SUPPORT, " ", first, " = ", Fraction(counts[0], total), " = ", counts[0] / total
+        )
     return (
         Text(
             "Count: a candidate is frequent if it is in at least {needed:basket|baskets}. That "
@@ -178,5 +186,7 @@ def _ask_rule(rules: RuleList, rule: int) -> list[Question]:
     confidence = Number(float(rules.confidence[rule]), slips=slips)
     return [
         Question(Text("What is the confidence of {rule}?", rule=name), confidence),
-        Question(Text("What is the lift of {rule}?", rule=name), Number(float(rules.lift[rule]), 2)),
+        Question(
+            Text("What is the lift of {rule}?", rule=name), Number(float(rules.lift[rule]), 2)
+        ),
     ]

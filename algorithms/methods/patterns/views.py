@@ -19,7 +19,7 @@ from algorithms.report.blocks import Cell, Grid, Heading, Reply, Report
 from algorithms.report.chart import Arrows, Axis, Chart, Labels, Layer, Line, Points
 from algorithms.report.formula import Formula, Fraction
 
-SUPPORT, CONFIDENCE, LIFT = Text("Support"), Text("Rule confidence"), Text("Lift")
+SUPPORT, CONFIDENCE, LIFT = Text("Support"), Text("Confidence"), Text("Lift")
 _GRAPHED, _NUMBERED, _LONGEST_NAME = 20, 30, 36
 
 
@@ -77,7 +77,10 @@ class RuleViews:
     def views(self) -> tuple[View, View]:
         names = [self.rules.items[item] for item in self._items]
         sides = [Text("Either side"), Text("Left side"), Text("Right side")]
-        picks = Pick("item", Text("With the item"), [Text("Any item"), *names]), Pick("side", Text("On the"), sides)
+        picks = (
+            Pick("item", Text("With the item"), [Text("Any item"), *names]),
+            Pick("side", Text("Side"), sides),
+        )
         every = Toggle("every", Text("List more rules"))
         return (
             View("rules", Text("Rules"), self._table, (*picks, every), explain=_definitions),
@@ -126,9 +129,11 @@ class RuleViews:
             gaps = np.hypot((x - at_x) / (np.ptp(x) or 1), (y - at_y) / (np.ptp(y) or 1))
             return self._select(int(matching[gaps.argmin()]))
 
-        caption = Text("The colour of a listed rule shows its lift. The other rules are grey.")
+        caption = Text("A listed rule is brighter the higher its lift. The other rules are grey.")
         title = Text("Support and confidence")
-        return Chart(title, Axis(SUPPORT), Axis(CONFIDENCE), layers, caption, on_click=nearest)
+        margin = 0.15 * (float(np.ptp(y)) or 0.1)
+        up = Axis(CONFIDENCE, limits=(y.min() - margin / 2, y.max() + margin))
+        return Chart(title, Axis(SUPPORT), up, layers, caption, on_click=nearest)
 
     def _graph(self, item: int, side: int) -> Report:
         shown = self._matching(item, side)[: min(self.reported, _GRAPHED)]
@@ -146,7 +151,7 @@ class RuleViews:
             Axis(limits=(-1.7, 1.7), hidden=True),
             Axis(limits=(0.0, 1.0), hidden=True),
             layers,
-            Text("Each dot is a rule, coloured by its lift."),
+            Text("Each dot is a rule, and is brighter the higher its lift."),
             on_click=lambda _, y: self._select(int(shown[np.abs(heights - y).argmin()])),
         )
         return (chart,)
@@ -163,7 +168,9 @@ class RuleViews:
         gaps, outer = np.full(len(items), np.nan), np.full(len(items), across)
         stubs = np.c_[0.7 * outer, 1.2 * outer, gaps].ravel(), np.repeat(y, 3)
         near = 0.04 * ends, heights[rule]
-        arrows = Arrows(ends, y[which], *near, -1) if across < 0 else Arrows(*near, ends, y[which], -1)
+        arrows = (
+            Arrows(ends, y[which], *near, -1) if across < 0 else Arrows(*near, ends, y[which], -1)
+        )
         return [Line(*stubs, -1, thin=True), arrows, labels]
 
 
@@ -179,8 +186,9 @@ def _definitions() -> Report:
     return (
         Text(
             "A rule A → B says that baskets with A tend to hold B too. Here n counts baskets, and "
-            "N is the number of all of them. Click a rule to select its rows and see its arithmetic."
+            "N is the number of all of them."
         ),
+        Text("Click a rule to select its rows and see its arithmetic."),
         Formula(SUPPORT, " = ", Fraction("n(A, B)", "N")),
         Formula(CONFIDENCE, " = ", Fraction("n(A, B)", "n(A)")),
         Formula(LIFT, " = ", Fraction("n(A, B) × N", "n(A) × n(B)")),
