@@ -11,7 +11,7 @@ from algorithms.compute import pool
 from algorithms.compute.pacing import detached, paced
 from algorithms.contract.steps import Step, Steps, aside
 from algorithms.core.record import Floats, Ints
-from algorithms.core.text import Problem
+from algorithms.core.text import Problem, Text
 from algorithms.methods.patterns.baskets import Baskets
 from algorithms.methods.patterns.kernels import Bits, count_pairs, count_sets, set_bits
 
@@ -113,13 +113,14 @@ def _pieces(sizes: Ints, most: int) -> list[slice]:
 
 
 def _too_many(needed: float, size: int) -> TooMany:
-    return TooMany(
+    advice = Text(
         "The support is too low for this table: too many sets of {size:item|items} are in at "
         "least {needed:basket|baskets}. Raise the minimum support, limit the items in a rule "
         "(max_items), or set aside the items that are in nearly every basket.",
         size=size,
         needed=needed,
     )
+    return TooMany(advice)
 
 
 class _Counter:
