@@ -1,0 +1,1 @@
+"""Why, for any model: contributions to one row, importance, and partial dependence."""
