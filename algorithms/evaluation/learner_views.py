@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 
 from algorithms.contract.methods import Learner
@@ -9,6 +10,8 @@ from algorithms.contract.steps import finish
 from algorithms.contract.views import SCORES, TEXT, View
 from algorithms.core.table import Table
 from algorithms.core.text import Text
+from algorithms.evaluation.importance.permutation import Shuffling
+from algorithms.evaluation.importance.views import input_views
 from algorithms.evaluation.result import Evaluation
 from algorithms.evaluation.retraining import Retraining, retraining_views
 from algorithms.evaluation.views import curves, errors, summary
@@ -23,7 +26,12 @@ from algorithms.report.chart import Chart
 
 
 def learner_views(
-    fitted: Fitted, evaluation: Evaluation, pipeline: Pipeline, source: Table, seed: int
+    fitted: Fitted,
+    evaluation: Evaluation,
+    pipeline: Pipeline,
+    source: Table,
+    seed: int,
+    more: Sequence[Table] = (),
 ) -> tuple[View, ...]:
     learner = fitted.algorithm
     assert isinstance(learner, Learner)
@@ -38,6 +46,7 @@ def learner_views(
         *_score_views(fitted, evaluation, source),
         *fitted.model.views(fitted.table),
         boundary_view(fitted),
+        *input_views(Shuffling(fitted, evaluation, pipeline, source, seed, more)),
         *retraining_views(Retraining(learner, pipeline, source, evaluation.protocol, seed)),
         View("text", Text("Text"), partial(listing, fitted, evaluation), group=TEXT),
     )

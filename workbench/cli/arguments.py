@@ -85,6 +85,8 @@ def _subcommand(command: str) -> _Parser:
     if command in ("run", "predict"):
         option("--out", tr("Write the rows with their results."), metavar="FILE")
         option("--from-run", tr("Use this run of the project."), type=int, metavar="N")
+    if command == "predict":
+        option("--why", tr("Add each input's part in each prediction."), action="store_true")
     if command == "run":
         _run_options(parser)
     if command == "rerun":

@@ -46,7 +46,7 @@ from workbench.render.text import as_text
 from workbench.session.absent import waiting_notices
 from workbench.session.dataset import Dataset, Prepared, preparing
 from workbench.session.facts import column_facts, method_facts, run_facts, strict
-from workbench.session.outputs import applying, run_output
+from workbench.session.outputs import applying, run_output, with_reasons
 from workbench.session.project import Project
 from workbench.session.runs import Request, Run, running
 from workbench.session.settings import parse_settings, settings_of
@@ -126,6 +126,8 @@ def predict(given: Namespace) -> None:
     model = chosen_run(load_project(given.project), given.from_run)
     dataset = load_dataset(given, like=model.dataset)
     applied = watched(applying(model, dataset.source))
+    if given.why:
+        applied = watched(with_reasons(model, applied))
     notices = [*still_true(dataset.notices, model.fitted.used), *applied.notices]
     if given.out:
         notices += watched(writing(applied.table, Path(given.out)))

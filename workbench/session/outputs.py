@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Text
 from algorithms.evaluation.answers import answers
+from algorithms.evaluation.importance.contributions import why_columns
 from algorithms.evaluation.views.prediction import predicted_columns
 from algorithms.filters.edits.steps import AddColumns, SetAside
 from algorithms.pipeline.matching import Match
@@ -39,6 +40,14 @@ def applying(run: Run, table: Table) -> Steps[Applied]:
     result = _appended(table, (yield from answers(run.fitted, prepared)))
     notices = shaping + match.notices + model.notices_for(prepared)
     return Applied(result, result.columns[len(table.columns) :], prepared, match, notices)
+
+
+def with_reasons(run: Run, applied: Applied) -> Steps[Applied]:
+    """With `why_` columns after the answers. The last notice says what they add up to."""
+    columns, notice = yield from why_columns(run.fitted, applied.prepared)
+    table = _appended(applied.table, columns)
+    added = (*applied.added, *table.columns[len(applied.table.columns) :])
+    return replace(applied, table=table, added=added, notices=(*applied.notices, notice))
 
 
 def run_output(run: Run) -> Steps[Table]:
@@ -100,6 +109,8 @@ def _places(ids: Ints, wanted: Ints) -> Ints:
 
 
 def _appended(table: Table, columns: tuple[Column, ...]) -> Table:
+    if len({*table.names, *(column.name for column in columns)}) == len(table.names) + len(columns):
+        return table.put(*columns)
     for column in columns:
         table = table.put(column.changed(name=table.free_name(column.name)))
     return table

@@ -107,7 +107,9 @@ class Run(Record):
             views = self.fitted.model.views(self.fitted.table)
             return tuple(_with_names(view, self.names) for view in views) if self.names else views
         source = self.dataset.source
-        return learner_views(self.fitted, self.evaluation, self.pipeline, source, self.seed)
+        return learner_views(
+            self.fitted, self.evaluation, self.pipeline, source, self.seed, self.more
+        )
 
     def replay(self) -> Iterator[Step]:
         """The very loop that made the model, from the same table and seed."""

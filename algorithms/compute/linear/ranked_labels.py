@@ -31,6 +31,12 @@ class RankedLabels(Record):
                 orders[column.name] = ascending(np.divide(sums, masses, means, where=masses > 0))
         return RankedLabels(orders=orders)
 
+    def sources(self, table: Table) -> dict[str, str]:
+        """For each column that `apply` makes, the nominal column that it comes from."""
+        made = [name for name in self.apply(table.schema()).names if name not in table]
+        owners = [name for name in table.names for _ in self.orders.get(name, ())[1:]]
+        return dict(zip(made, owners, strict=True))
+
     def apply(self, table: Table) -> Table:
         """Each nominal input becomes, in its place, a 0/1 column for every rank but the lowest,
         named like `size=medium,large`. A missing label is missing in all of them."""

@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from algorithms.compute.linear.design import Design
-from algorithms.contract.shapley import Places, no_parts
+from algorithms.contract.shapley import Places, Shapley, no_parts
 from algorithms.contract.steps import Step, Steps
-from algorithms.core.record import Floats
+from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Table
 
 _CELLS_WITHOUT_PAUSE = 5_000_000
@@ -42,10 +42,14 @@ def linear_parts(
     return parts
 
 
-def class_weights(weights: Floats, classes: np.ndarray, code: int) -> Floats:
-    """One class's weights, from a line for each of the `classes` that training met. Of two they
-    are its log-odds; of more, its lead over the mean. A class that was not met has none."""
-    if code not in classes:
-        return np.zeros(weights.shape[1])
-    lead = weights[classes.tolist().index(code)] - weights.mean(axis=0)
-    return np.asarray(2 * lead if len(classes) == 2 else lead)
+def class_shapley(
+    design: Design, weights: Floats, classes: Ints, table: Table, *, odds: bool = False
+) -> Shapley:
+    """From a line of `weights` for each of the `classes` that training met. A class's score is its
+    lead over the other of two, or over the mean of more. With `odds`, the former is log-odds."""
+    leads = np.zeros((len(table.y.labels), weights.shape[1]))
+    leads[classes] = (weights - weights.mean(axis=0)) * (2 if len(classes) == 2 else 1)
+    return Shapley(
+        "log-odds" if odds and len(classes) == 2 else "score",
+        lambda rows, code, places: linear_parts(design, leads[code], table, rows, places),
+    )

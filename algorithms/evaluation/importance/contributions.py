@@ -10,10 +10,12 @@ from algorithms.contract.shapley import Scale, Shapley
 from algorithms.contract.steps import WHOLE, Steps, aside
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column, Table
-from algorithms.core.text import Label, Problem, Text, format_number, without_residue
+from algorithms.core.text import Label, Problem, Text, without_residue
 from algorithms.evaluation.importance.inputs import inputs_of, places_of, reads_sequences
 from algorithms.evaluation.importance.sampled import sampled
 from algorithms.evaluation.measures import decided
+from algorithms.evaluation.result import Evaluation
+from algorithms.evaluation.views.prediction import explain_prediction
 from algorithms.pipeline.fitted import Fitted
 from algorithms.report.blocks import Report
 from algorithms.report.chart import Axis, Bars, Chart, Guide
@@ -23,6 +25,14 @@ MAX_REASONS = 200_000_000
 _BARS = 10
 _CELLS_AT_ONCE = 4_000_000
 _RAISES, _LOWERS = 1, 0
+
+
+def explaining_row(
+    fitted: Fitted, rows: Table, number: int, evaluation: Evaluation | None = None
+) -> Steps[Report]:
+    """`explain_prediction`, with the row's contributions."""
+    reasons = yield from why_row(fitted, rows.take(np.flatnonzero(rows.ids == number)[:1]))
+    return explain_prediction(fitted, rows, number, evaluation, reasons)
 
 
 def why_row(fitted: Fitted, row: Table) -> Steps[Report]:
@@ -67,9 +77,9 @@ def why_row(fitted: Fitted, row: Table) -> Steps[Report]:
         (bars, Guide("x", 0.0)),
         caption,
     )
-    terms: list[Part] = [Text("base {value}", value=without_residue(base, size))]
+    terms: list[Part] = [Text("base + contributions"), " = ", without_residue(base, size)]
     for height in heights[heights != 0].tolist():
-        terms += [" − " if height < 0 else " + ", format_number(abs(height), 4)]
+        terms += [" − " if height < 0 else " + ", abs(height)]
     total = without_residue(base + float(heights.sum()), size)
     return chart, Formula(quantity, " = ", *terms, " = ", total)
 

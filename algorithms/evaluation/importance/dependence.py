@@ -17,7 +17,7 @@ from algorithms.evaluation.importance.inputs import Input, most_related
 from algorithms.evaluation.measures import scorable
 from algorithms.pipeline.fitted import Fitted
 from algorithms.report.blocks import Beside, Report
-from algorithms.report.chart import Axis, Bars, Chart, Layer, Line, Points
+from algorithms.report.chart import Axis, Chart, Layer, Line, Points
 
 MOST_ROWS = 200
 _POINTS = 25
@@ -50,7 +50,9 @@ def curve(fitted: Fitted, varied: Input, rows: Table, code: int) -> Steps[Curve 
     column = varied.column(own, fitted.table)
     if varied.labels and column.missing:  # the label that has no indicator
         labels = (*column.labels, "…")
-        column = Column(column.name, np.nan_to_num(column.values, nan=len(labels) - 1), "nominal", labels)
+        column = Column(
+            column.name, np.nan_to_num(column.values, nan=len(labels) - 1), "nominal", labels
+        )
     known = np.flatnonzero(np.isfinite(column.values))
     if not len(known):
         return None
@@ -102,7 +104,10 @@ def dependence_report(
         up = Axis(Text("probability of {label}", label=target.labels[label]))
     drawn = [each.said[:_ROWS_DRAWN].ravel() if each_row else each.mean for each in curves]
     low, high = min(map(np.min, drawn)), max(map(np.max, drawn))
-    low, high = min(low, *(c.mean.min() for c in curves)), max(high, *(c.mean.max() for c in curves))
+    low, high = (
+        min(low, *(c.mean.min() for c in curves)),
+        max(high, *(c.mean.max() for c in curves)),
+    )
     margin = 0.06 * (high - low) or 0.05 * max(abs(high), 1.0)
     up = replace(up, limits=(float(low - margin), float(high + margin)))
     sentence = Text(
@@ -120,12 +125,11 @@ def _chart(found: Curve, up: Axis, each_row: bool) -> Chart:
         labels = [column.labels[int(code)] for code in found.grid]
         across = Axis(column.name, labels, (-0.5, len(xs) - 0.5))
     layers: list[Layer] = []
-    if column.labelled and not each_row and up.limits:
-        floor = up.limits[0]
-        layers.append(Bars(xs, found.mean - floor, 0.02 * len(xs) ** 0.5, -1, starts=floor))
     if each_row:
         lines = np.pad(found.said[:_ROWS_DRAWN], ((0, 0), (0, 1)), constant_values=np.nan)
-        layers.append(Line(np.tile(np.append(xs, np.nan), len(lines)), lines.ravel(), -1, thin=True))
+        layers.append(
+            Line(np.tile(np.append(xs, np.nan), len(lines)), lines.ravel(), -1, thin=True)
+        )
     if column.labelled:  # labels have no values between them
         layers.append(Points(xs, found.mean))
     else:

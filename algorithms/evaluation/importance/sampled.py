@@ -74,7 +74,9 @@ class _Walks:
 
     def _usual_steps(self, owners: Ints) -> int:
         """About how many inputs two rows differ in. Of thousands of words, that is a few dozen."""
-        cells = np.diff(sparse_matrix([self.candidates[n] for n in self.names], len(self.said)).indptr)
+        cells = np.diff(
+            sparse_matrix([self.candidates[n] for n in self.names], len(self.said)).indptr
+        )
         return max(min(2 * int(cells.sum()) // len(self.said), len(np.unique(owners))), 1)
 
     def _starts(self, code: int, count: int) -> tuple[Ints, Floats]:
@@ -107,7 +109,9 @@ def _mixed(
     columns: list[Column] = []
     for place, name in enumerate(names):
         if rows[name].block is None:
-            values = np.where(ranks[way, place] <= rank, mixed[name].values, starts[name].values[start])
+            values = np.where(
+                ranks[way, place] <= rank, mixed[name].values, starts[name].values[start]
+            )
             columns.append(rows[name].changed(values=values))
     if sparse := [place for place, name in enumerate(names) if rows[name].block is not None]:
         halves, own = [], ranks[:, sparse]

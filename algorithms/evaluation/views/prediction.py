@@ -61,10 +61,15 @@ def prepared_rows(fitted: Fitted, source: Table, ids: Ints) -> Table:
 
 
 def explain_prediction(
-    fitted: Fitted, rows: Table, number: int, evaluation: Evaluation | None = None
+    fitted: Fitted,
+    rows: Table,
+    number: int,
+    evaluation: Evaluation | None = None,
+    reasons: Report = (),
 ) -> Report:
     """What the model says of the row with this id among prepared `rows`, and why. Give
-    `evaluation` for a row of the dataset, to add what was said of it when it was held out."""
+    `evaluation` for a row of the dataset, to add what was said of it when it was held out.
+    `reasons` stand before the model's own working."""
     assert isinstance(fitted.model, Predictor)
     target, row = fitted.table.y, rows.take(rows.ids == number).take(slice(1))
     group = _with_its_group(fitted, rows, row)
@@ -86,7 +91,7 @@ def explain_prediction(
         )
     if fitted.threshold is not None and (positive := fitted.table.positive) is not None:
         report += (threshold_sentence(target.labels[positive], fitted.threshold),)
-    report += fitted.model.explain_row(group, fitted.table)
+    report += reasons + fitted.model.explain_row(group, fitted.table)
     if not target.labelled:
         return report
     likeliest = np.argsort(-prediction, kind="stable")[:_CLASSES_LISTED]

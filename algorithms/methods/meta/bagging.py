@@ -13,6 +13,7 @@ from algorithms.compute.random_numbers import Shuffler
 from algorithms.contract import weka
 from algorithms.contract.methods import Learner
 from algorithms.contract.models import Predictor
+from algorithms.contract.shapley import Shapley, blended
 from algorithms.contract.steps import WHOLE, Step, Steps, stages
 from algorithms.contract.views import View
 from algorithms.core.record import Ints, seed_setting, setting
@@ -114,6 +115,9 @@ class Bag(Committee):
     kind = "bag"
     percent: int
     seed: int
+
+    def shapley(self, table: Table) -> Shapley | None:
+        return blended([member.shapley(table) for member in self.members])
 
     def drawn(self, table: Table, place: int) -> Ints:
         learnable_rows(table.with_columns([table.y]))

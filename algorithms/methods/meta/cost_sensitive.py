@@ -13,6 +13,7 @@ from algorithms.catalog import method_setting
 from algorithms.contract import weka
 from algorithms.contract.methods import Learner, Objection
 from algorithms.contract.models import Predictor
+from algorithms.contract.shapley import Shapley
 from algorithms.contract.steps import WHOLE, Steps
 from algorithms.contract.views import View
 from algorithms.core.record import Floats, setting
@@ -167,6 +168,9 @@ class Costed(Predictor):
 
     def notices_for(self, rows: Table) -> tuple[Text, ...]:
         return self.base.notices_for(rows)
+
+    def shapley(self, table: Table) -> Shapley | None:
+        return self.base.shapley(table) if self.reweights else None
 
     def size(self) -> int | None:
         return self.base.size()

@@ -12,6 +12,7 @@ from algorithms.catalog import method_setting
 from algorithms.compute import pool
 from algorithms.contract import weka
 from algorithms.contract.methods import Learner, Objection
+from algorithms.contract.shapley import Shapley, blended
 from algorithms.contract.steps import WHOLE, Steps, finish, stages
 from algorithms.contract.views import View
 from algorithms.core.record import Floats, setting
@@ -93,6 +94,9 @@ class Voters(Committee):
 
     def names(self) -> Sequence[Text]:
         return self.titles
+
+    def shapley(self, table: Table) -> Shapley | None:
+        return None if self.majority else blended([each.shapley(table) for each in self.members])
 
     def ballot(self, place: int, answers: Floats) -> Floats:
         if not self.majority:

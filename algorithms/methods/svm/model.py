@@ -11,7 +11,9 @@ from pydantic import model_validator
 
 from algorithms.compute import pool
 from algorithms.compute.linear.design import Design
+from algorithms.compute.linear.shapley import class_shapley, linear_parts
 from algorithms.contract.models import Predictor
+from algorithms.contract.shapley import Shapley
 from algorithms.contract.steps import Steps
 from algorithms.contract.views import Pick, View
 from algorithms.core.record import Floats, Ints
@@ -78,6 +80,21 @@ class SupportVectors(Predictor):
         if len(self.slopes):
             return coupled(values * self.slopes[:, None], self.pairs, tally)
         return np.asarray(tally / tally.sum(axis=1, keepdims=True))
+
+    def shapley(self, table: Table) -> Shapley | None:
+        """One linear machine is a weighted sum."""
+        if not self.kernel.linear or len(self.biases) != 1:
+            return None
+        weights = np.append(self.biases, self.vectors[0])
+        if self.target.y.labelled:
+            return class_shapley(
+                self.design, np.array([0 * weights, weights]), self.pairs[0], table
+            )
+        weights *= self.span[1] - self.span[0]
+        weights[0] += self.span[0]
+        return Shapley(
+            "answer", lambda rows, _, at: linear_parts(self.design, weights, table, rows, at)
+        )
 
     def values(self, table: Table) -> Floats:
         """f(x), as machines × rows."""

@@ -11,11 +11,13 @@ from pydantic import model_validator
 
 from algorithms.compute.cells import addresses
 from algorithms.contract.models import Predictor
-from algorithms.contract.steps import Step, Steps
+from algorithms.contract.shapley import Places, Shapley, no_parts
+from algorithms.contract.steps import WHOLE, Step, Steps
 from algorithms.contract.views import Option, Pick, Toggle, View
 from algorithms.core.record import Floats
 from algorithms.core.table import Table
 from algorithms.core.text import Text
+from algorithms.methods.trees.engine.shapley import add_parts
 from algorithms.methods.trees.engine.training import Training
 from algorithms.methods.trees.explain import listings
 from algorithms.methods.trees.explain.growth import Growth
@@ -56,6 +58,17 @@ class TreeModel(Predictor):
         for member in self.members:
             member.tree.add_predictions(places, rows, sums, 1 / len(self.members))
         return sums
+
+    def shapley(self, table: Table) -> Shapley | None:
+        return Shapley("answer", self._parts)
+
+    def _parts(self, rows: Table, code: int, places: Places) -> Steps[Floats]:
+        cells = addresses([rows[name] for name in self.names], rows.rows)
+        own = np.array([places[name] for name in self.names], np.int64)
+        parts = no_parts(rows, places)
+        for member, turn in zip(self.members, WHOLE.split(len(self.members)), strict=True):
+            yield from turn.quietly(add_parts(member.tree, code, cells, own, parts))
+        return parts / len(self.members)
 
     def training(self, table: Table, member: int = 0) -> Training:
         """The rows and weights that a member was grown on."""

@@ -143,7 +143,9 @@ def test_c45_meets_the_definition_with_labels_gaps_and_indicators(steps):
             blank = row.put(*(c.changed(values=np.array([np.nan])) for c in hidden))
             return fitted.model.predict(blank)[0, code]
 
-        np.testing.assert_allclose(reasons(fitted, row)[0, 1:], by_definition(worth, names), atol=1e-9)
+        np.testing.assert_allclose(
+            reasons(fitted, row)[0, 1:], by_definition(worth, names), atol=1e-9
+        )
 
 
 @pytest.mark.parametrize(
@@ -170,7 +172,9 @@ def test_reasons_add_up_and_do_not_depend_on_the_other_rows(kind, classes, setti
     said, ours = fitted.model.predict(fitted.table), reasons(fitted)
     wanted = said.max(axis=1) if classes > 2 else said[:, fitted.table.positive or 0]
     np.testing.assert_allclose(ours.sum(axis=1), wanted, atol=1e-9)
-    np.testing.assert_allclose(reasons(fitted, fitted.table.take(slice(7, 8))), ours[7:8], atol=1e-12)
+    np.testing.assert_allclose(
+        reasons(fitted, fitted.table.take(slice(7, 8))), ours[7:8], atol=1e-12
+    )
     assert not ours[:, -1].any()
 
 

@@ -47,7 +47,10 @@ def test_importance_on_a_test_file_agrees_with_scikit_learn():
     taught, held = sloped(300), sloped(1500, 1)
     ours = rises(run("linear-regression", matrix_table(*taught), "file", matrix_table(*held)))
     theirs = permutation_importance(
-        LinearRegression().fit(*taught), *held, scoring="neg_root_mean_squared_error", random_state=0
+        LinearRegression().fit(*taught),
+        *held,
+        scoring="neg_root_mean_squared_error",
+        random_state=0,
     )
     np.testing.assert_allclose(list(ours.values()), theirs.importances_mean, rtol=0.04, atol=0.01)
 

@@ -10,7 +10,9 @@ from pydantic import Field, model_validator
 
 from algorithms.compute.linear.design import Design
 from algorithms.compute.linear.design_matrix import softmax
+from algorithms.compute.linear.shapley import class_shapley
 from algorithms.contract.models import Predictor
+from algorithms.contract.shapley import Shapley
 from algorithms.contract.views import Pick, View
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Table
@@ -71,6 +73,10 @@ class LogisticModel(Predictor):
         probabilities = np.zeros((table.rows, len(self.target.y.labels)))
         probabilities[:, self.classes] = softmax(self._scores(table))
         return probabilities
+
+    def shapley(self, table: Table) -> Shapley:
+        weights = np.pad(self.weights, ((0, 1), (0, 0)))
+        return class_shapley(self.design, weights, self.classes, table, odds=True)
 
     def used(self, table: Table) -> tuple[str, ...]:
         return self.design.encoder.schema_table.names

@@ -12,7 +12,9 @@ from pydantic import model_validator
 from algorithms.compute.encoding import Encoder
 from algorithms.compute.linear.design import Design
 from algorithms.compute.linear.design_matrix import net_inputs, softmax
+from algorithms.compute.linear.shapley import class_shapley
 from algorithms.contract.models import Predictor
+from algorithms.contract.shapley import Shapley
 from algorithms.contract.views import View
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Table
@@ -96,6 +98,10 @@ class Neurons(Predictor):
         probabilities = np.zeros((table.rows, len(self.target.y.labels)))
         probabilities[:, self.classes] = softmax(scores)
         return probabilities
+
+    def shapley(self, table: Table) -> Shapley:
+        weights = np.pad(self.weights, ((len(self.classes) - len(self.weights), 0), (0, 0)))
+        return class_shapley(Design.whole(self.encoder), weights, self.classes, table)
 
     def used(self, table: Table) -> tuple[str, ...]:
         return self.encoder.schema_table.names

@@ -10,8 +10,10 @@ from pydantic import Field, model_validator
 
 from algorithms.compute.linear.design import DAY, Design
 from algorithms.compute.linear.ranked_labels import RankedLabels
+from algorithms.compute.linear.shapley import linear_parts
 from algorithms.compute.random_numbers import spread_sample
 from algorithms.contract.models import Predictor
+from algorithms.contract.shapley import Places, Shapley
 from algorithms.contract.steps import Steps
 from algorithms.contract.views import View
 from algorithms.core.record import Floats
@@ -70,6 +72,15 @@ class LinearModel(Predictor):
 
     def predict(self, table: Table) -> Floats:
         return self.design.matrix(self._ranked(table)).net_inputs(self.weights[None])
+
+    def shapley(self, table: Table) -> Shapley:
+        def parts(rows: Table, code: int, places: Places) -> Steps[Floats]:
+            if self.ranked is not None:
+                sources = self.ranked.sources(rows)
+                places = {**places, **{made: places[name] for made, name in sources.items()}}
+            return linear_parts(self.design, self.weights, table, self._ranked(rows), places)
+
+        return Shapley("answer", parts)
 
     def used(self, table: Table) -> tuple[str, ...]:
         ranked = self.ranked.orders if self.ranked else {}

@@ -12,6 +12,7 @@ from pydantic import model_validator
 from algorithms.compute import pool
 from algorithms.compute.cells import addresses
 from algorithms.compute.random_numbers import spread_sample
+from algorithms.contract.shapley import Shapley
 from algorithms.contract.steps import Step, Steps, finish
 from algorithms.contract.views import View
 from algorithms.core.record import Bools, Floats, Ints
@@ -127,6 +128,9 @@ class BoostedTrees(TreeModel):
         expected = (shares / self.factors) @ self.costs
         scores = 1 / (expected / np.maximum(expected.max(axis=1, keepdims=True), 1e-300) + 1e-12)
         return np.asarray(scores / scores.sum(axis=1, keepdims=True))
+
+    def shapley(self, table: Table) -> Shapley | None:
+        return None if self.rule_sets or len(self.costs) else super().shapley(table)
 
     def used(self, table: Table) -> tuple[str, ...]:
         return self.names

@@ -67,6 +67,9 @@ class ModelTree(TreeModel):
         places = addresses([numbers[name] for name in self.names], table.rows)
         return evaluate(self.members[0].tree.shape, equations, places, table.rows)[:, np.newaxis]
 
+    def shapley(self, table: Table) -> None:
+        """Its leaves hold equations, so the game of plain trees does not apply."""
+
     def training(self, table: Table, member: int = 0) -> Training:
         return Training.of(self.inputs.apply(table), self.names)
 

@@ -7,14 +7,15 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QCheckBox, QFrame
 
 from algorithms.contract.models import Predictor
-from algorithms.contract.steps import Steps
+from algorithms.contract.steps import Steps, stages
 from algorithms.core.record import Ints
 from algorithms.core.table import Table
-from algorithms.core.text import Problem, Text
-from algorithms.evaluation.views.prediction import explain_prediction, prediction_chart
+from algorithms.core.text import N_, Problem, Text
+from algorithms.evaluation.importance.contributions import explaining_row, why_row
+from algorithms.evaluation.views.prediction import prediction_chart
 from algorithms.report.blocks import Cell, Grid, Report
 from workbench.files.export.writing import writing
 from workbench.files.opening import reading_like
@@ -30,9 +31,11 @@ from workbench.gui.panes.import_dialog import ask_options
 from workbench.gui.panes.rows import RowsView
 from workbench.gui.tabs.classify.typed_row import MAX_COLUMNS, TypedRow
 from workbench.render.language import tr
-from workbench.session.outputs import Applied, applying
+from workbench.session.outputs import Applied, applying, with_reasons
 from workbench.session.runs import Run
 from workbench.session.selection import Selection
+
+_EXPLAINING, _WRITING = stages({N_("Working out the reasons"): 9, N_("Writing the file"): 1})
 
 
 class PredictPanel(QFrame):
@@ -55,8 +58,10 @@ class PredictPanel(QFrame):
         )
         self.importer = button(tr("Import options…"), self._ask_options)
         self.exporter = button(tr("Export…"), self._export)
+        self.why = QCheckBox(tr("With reasons"))
+        self.why.setToolTip(tr("Add each input's part in each prediction."))
         closer = button(tr("Close"), self.close_panel)
-        top = row(self.title, self.details, self.importer, self.exporter, closer)
+        top = row(self.title, self.details, self.importer, self.why, self.exporter, closer)
         top.setStretch(0, 1)
         body = row(self.rows, self.typed, self.answer)
         for place in range(3):
@@ -176,7 +181,7 @@ class PredictPanel(QFrame):
         if self._run is not None and self.applied is not None and len(ids) == 1:
             fitted, rows = self._run.fitted, self.applied.prepared
             self._explaining.start(
-                lambda: explain_prediction(fitted, rows, int(ids[0])), self.explained.emit
+                partial(explaining_row, fitted, rows, int(ids[0])), self.explained.emit
             )
 
     def _predict_typed(self) -> None:
@@ -191,11 +196,18 @@ class PredictPanel(QFrame):
         self.explained.emit(working)
 
     def _export(self) -> None:
-        if self.applied is None:
+        run, applied = self._run, self.applied
+        if run is None or applied is None:
             return
-        table = self.applied.table
         if path := dialogs.ask_to_save(self, tr("Export rows"), self._stem, WRITE_SUFFIXES):
-            exports().write(path, partial(writing, table, path))
+            exports().write(path, partial(_exporting, run, applied, self.why.isChecked(), path))
+
+
+def _exporting(run: Run, applied: Applied, why: bool, path: Path) -> Steps[tuple[Text, ...]]:
+    if not why:
+        return (yield from writing(applied.table, path))
+    applied = yield from _EXPLAINING.run(with_reasons(run, applied))
+    return applied.notices[-1], *(yield from _WRITING.run(writing(applied.table, path)))
 
 
 def _applied_to_file(
@@ -210,7 +222,8 @@ def _applied_to_row(run: Run, typed: Table) -> Steps[tuple[Applied, Report, Repo
     fitted, prepared = run.fitted, applied.prepared
     assert isinstance(fitted.model, Predictor)
     working = fitted.model.explain_row(prepared, fitted.table)
-    return applied, prediction_chart(fitted, prepared), working
+    reasons = yield from why_row(fitted, prepared)
+    return applied, prediction_chart(fitted, prepared), (*reasons, *working)
 
 
 def _matching(run: Run, applied: Applied) -> Report:

@@ -16,8 +16,9 @@ from algorithms.contract.methods import Algorithm, Learner
 from algorithms.contract.steps import Steps
 from algorithms.contract.views import View
 from algorithms.core.text import Text
+from algorithms.evaluation.importance.contributions import explaining_row
 from algorithms.evaluation.protocols import Protocol
-from algorithms.evaluation.views.prediction import explain_prediction, prepared_rows
+from algorithms.evaluation.views.prediction import prepared_rows
 from algorithms.report.blocks import Report
 from workbench.files.opening import reading_like
 from workbench.gui.base import dialogs
@@ -145,11 +146,13 @@ class ClassifyTab(MethodTab):
         self.runner.start([request])
 
 
-def _explanation(run: Run, number: int) -> Report:
+def _explanation(run: Run, number: int) -> Steps[Report]:
     rows = run.fitted.table
     if number not in rows.ids:
         rows = prepared_rows(run.fitted, run.dataset.source, np.array([number]))
-    return explain_prediction(run.fitted, rows, number, run.evaluation) if rows.rows else ()
+    if not rows.rows:
+        return ()
+    return (yield from explaining_row(run.fitted, rows, number, run.evaluation))
 
 
 def _continuation(run: Run, path: Path) -> Steps[Request]:
