@@ -11,6 +11,7 @@ from pydantic import model_validator
 from algorithms.catalog import method_setting
 from algorithms.contract.methods import Learner, Objection
 from algorithms.contract.models import Predictor
+from algorithms.contract.shapley import Shapley
 from algorithms.contract.steps import Steps, stages
 from algorithms.contract.views import View
 from algorithms.core.record import Floats, seed_setting, setting
@@ -114,6 +115,9 @@ class Tuned(Predictor):
 
     def explain_row(self, row: Table, table: Table) -> Report:
         return self.model.explain_row(row, table)
+
+    def shapley(self, table: Table) -> Shapley | None:
+        return self.model.shapley(table)
 
     def used(self, table: Table) -> tuple[str, ...]:
         return self.model.used(table)
