@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from algorithms.contract.parts import refuse_missing, required, unwritten
+from algorithms.contract.shapley import Shapley
 from algorithms.contract.steps import Step, Steps
 from algorithms.contract.views import View
 from algorithms.core.record import Floats, Ints, Record
@@ -117,6 +118,10 @@ class Predictor(Model):
     def explain_row(self, row: Table, table: Table) -> Report:
         """Why the one row in `row` gets its prediction."""
         raise NotImplementedError
+
+    def shapley(self, table: Table) -> Shapley | None:
+        """Exact contributions, if its form allows them. Without, they are found by sampling."""
+        return None
 
     def testing(self, table: Table) -> Steps[Floats]:
         """`predicting` for rows that are being scored. It differs only to reproduce WEKA."""
