@@ -30,6 +30,7 @@ SETTINGS = {
     "append": {"operands": (Operand.of("paints", _PAINTS),), "source_column": "from"},
     "convolve": {"column": "a"},
     "random-forest": {"trees": 5},
+    "gradient-boosting": {"rate": 0.5, "leaves": 4},
     "bagging": {"count": 3},
     "adaboost": {"rounds": 3, "base": "one-r"},
     "stacking": {"members": ("c45", "naive-bayes"), "combiner": "naive-bayes", "folds": 3},

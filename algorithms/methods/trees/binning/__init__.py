@@ -1,0 +1,1 @@
+"""Columns as bytes, so that a tree can be grown from histograms."""
