@@ -24,6 +24,8 @@ from workbench.render.language import say, tr
 from workbench.render.paper import Piece, Words, pieces_of, shortened
 from workbench.session.across_runs import COMPARE, runs_shown, views_across_runs
 from workbench.session.dataset import Dataset, preparing
+from workbench.session.experiment import completing
+from workbench.session.experiment_view import EXPERIMENT, experiment_view
 from workbench.session.project import Project
 from workbench.session.replay import Replay
 from workbench.session.report import (
@@ -60,6 +62,7 @@ def report_of(project: Project) -> Composition:
     items: list[Item] = [Pin(view=OVERVIEW, dataset=project.dataset)]
     if project.notes.strip():
         items.append(Passage(heading=tr("Notes"), comment=project.notes))
+    items += [Pin(view=EXPERIMENT, experiment=each) for each in project.experiments]
     items += _comparisons(project.runs)
     items += [Pin(view=OVERVIEW, runs=(run,)) for run in project.runs]
     return report.changed(items=tuple(items))
@@ -80,7 +83,7 @@ def title_of(report: Composition) -> str:
 
 
 def data_names(report: Composition) -> list[str]:
-    datasets = (pin.dataset or pin.runs[0].dataset for pin in report.pins)
+    datasets = (dataset for pin in report.pins for dataset in pin.datasets)
     return list(dict.fromkeys(dataset.name for dataset in datasets))
 
 
@@ -112,7 +115,8 @@ class Sections:
 
 
 def _recipe(pin: Pin) -> Hashable:
-    held = (pin.dataset, pin.selected, *pin.runs, *pin.framings, *pin.options.values())
+    subject = pin.dataset, pin.experiment, *pin.runs
+    held = (*subject, pin.selected, *pin.framings, *pin.options.values())
     return pin.view, pin.step, *pin.options, *map(id, held)
 
 
@@ -138,7 +142,9 @@ def _arranged(pin: Pin, section: Section, notices: Sequence[Piece]) -> list[Piec
 
 def _notices(pin: Pin, told: set[Hashable]) -> list[Piece]:
     """Those that change how a result is read stand with the first pin of their run or file."""
-    dataset = pin.dataset or pin.runs[0].dataset
+    if pin.experiment is not None:
+        return []  # its view has them
+    (dataset,) = pin.datasets
     found: list[tuple[Hashable, Text]] = [((dataset.name, n), n) for n in dataset.notices]
     runs = pin.runs if pin.view == COMPARE else pin.runs[:1]
     for run in runs:
@@ -158,6 +164,11 @@ def _notices(pin: Pin, told: set[Hashable]) -> list[Piece]:
 def _section(pin: Pin, tables: dict[int, Table]) -> Steps[Section]:
     """A pin that cannot be drawn, as after its column has gone, says why in its place."""
     try:
+        if pin.experiment is not None:
+            view = experiment_view((yield from completing(pin.experiment)))
+            return Section(
+                tr("The methods compared"), (yield from _viewed(pin, view, Table.of(())))
+            )
         if pin.dataset is None:
             return (yield from _of_run(pin, pin.runs[0]))
         if id(pin.dataset) not in tables:

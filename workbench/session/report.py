@@ -14,6 +14,7 @@ from pydantic import model_validator
 
 from algorithms.core.record import Ints, Record
 from workbench.session.dataset import Dataset
+from workbench.session.experiment import Experiment
 from workbench.session.runs import Run
 
 Part: TypeAlias = Literal["pictures", "tables", "formulas", "explanation"]
@@ -39,8 +40,8 @@ class Framing(Record):
 
 
 class Pin(Record):
-    """The `view` of a `dataset`, or of the first of `runs`; the others are those it is compared
-    with. A drop-down's value among `options` is the choice itself, such as a column's name.
+    """The `view` of a `dataset`, an `experiment`, or the first of `runs`; the others are those it
+    is compared with. A drop-down's value among `options` is the choice itself, such as a name.
 
     `step` is a replay's position from 0, then the position inside that step, and so on. `selected`
     holds row ids. An empty `heading` stands for the view's own.
@@ -50,6 +51,7 @@ class Pin(Record):
     view: str
     dataset: Dataset | None = None
     runs: tuple[Run, ...] = ()
+    experiment: Experiment | None = None
     options: dict[str, Any] = {}  # noqa: RUF012 - pydantic copies defaults
     step: tuple[int, ...] = ()
     framings: tuple[Framing, ...] = ()
@@ -60,12 +62,19 @@ class Pin(Record):
 
     @model_validator(mode="after")
     def _has_one_subject(self) -> Self:
-        if (self.dataset is None) == (not self.runs):
-            raise ValueError("a pin needs a dataset or a run")
+        if (self.dataset is not None) + bool(self.runs) + (self.experiment is not None) != 1:
+            raise ValueError("a pin needs a dataset, a run or an experiment")
         ids = self.selected
         if ids is not None and (ids.ndim != 1 or ((ids < 0) | (ids > _LARGEST_ID)).any()):
             raise ValueError("a pin's selection holds no row ids")
         return self
+
+    @property
+    def datasets(self) -> list[Dataset]:
+        """Those that it shows, or shows results on."""
+        if self.experiment is not None:
+            return self.experiment.datasets
+        return [self.dataset or self.runs[0].dataset]
 
 
 class Passage(Record):
@@ -106,6 +115,9 @@ def repointed(
 def _repointed_pin(
     dataset_for: Callable[[Dataset], Dataset], run_for: Callable[[Run], Run], pin: Pin
 ) -> Pin:
+    if pin.experiment is not None:
+        experiment = pin.experiment.repointed(dataset_for)
+        return pin if experiment is pin.experiment else pin.changed(experiment=experiment)
     dataset = None if pin.dataset is None else dataset_for(pin.dataset)
     runs = tuple(map(run_for, pin.runs))
     if dataset is pin.dataset and all(a is b for a, b in zip(runs, pin.runs, strict=True)):

@@ -96,7 +96,10 @@ def _rerunning(project: Project, change: _Replacement, last_run: int) -> Steps[R
     due += [run for run in pinned if not _among(run, due)]
     due = [run for run in due if change.touches(run.dataset)]
 
-    wanted = [*project.tables, *(pin.dataset for pin in report.pins if pin.dataset)]
+    wanted = [
+        *project.tables,
+        *(each for pin in report.pins if not pin.runs for each in pin.datasets),
+    ]
     datasets: dict[int, Dataset] = {}
     for dataset, turn in zip(wanted, PREPARING.split(len(wanted)), strict=True):
         if id(dataset) not in datasets and change.touches(dataset):

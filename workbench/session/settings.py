@@ -190,7 +190,7 @@ def changed_settings(record: Record) -> dict[str, str] | None:
     return changed
 
 
-def parse_filter(text: str) -> Filter:
+def parse_method(text: str) -> Algorithm:
     """`discretize method=width bins=5`. A value runs up to the next `name=`, or is quoted."""
     kind, _, rest = text.strip().partition(" ")
     method, typed, place = catalog.method(kind), {}, 0
@@ -199,10 +199,14 @@ def parse_filter(text: str) -> Filter:
         if pair is None:
             raise Problem("Write a setting as name=value, not {text}.", text=rest[place:].strip())
         typed[pair[1]], place = _unquoted(pair[2]), pair.end()
-    algorithm = method.checked(parse_settings(method, typed))
+    return method.checked(parse_settings(method, typed))
+
+
+def parse_filter(text: str) -> Filter:
+    algorithm = parse_method(text)
     step = algorithm.as_step() if isinstance(algorithm, Reducer) else algorithm
     if not isinstance(step, Filter):
-        raise Problem("{kind} is not a filter.", kind=kind)
+        raise Problem("{kind} is not a filter.", kind=algorithm.kind)
     return step
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from algorithms.contract.methods import Algorithm
 from workbench.session.absent import numbers
 from workbench.session.dataset import Dataset, Prepared
+from workbench.session.experiment import Experiment
 from workbench.session.naming import only_adds_results
 from workbench.session.project import Project
 from workbench.session.report import Composition, repointed
@@ -41,6 +42,7 @@ class Session:
         self.seed = project.seed if project else 1
         self.notes = project.notes if project else ""
         self.reports: list[Composition] = list(project.reports) if project else []
+        self.experiments = project.experiments if project else ()
         self.waiting = project.waiting if project else ()
         self.selection = Selection()
         self.path: Path | None = None
@@ -95,6 +97,7 @@ class Session:
             seed=self.seed,
             notes=self.notes,
             reports=tuple(self.reports),
+            experiments=self.experiments,
             waiting=self.waiting,
         )
 
@@ -169,6 +172,10 @@ class Session:
 
     def set_report(self, report: Composition) -> None:
         self.reports[-1:] = [report]
+        self.revision += 1
+
+    def set_experiment(self, experiment: Experiment) -> None:
+        self.experiments = (experiment,)
         self.revision += 1
 
     def is_current(self, run: Run) -> bool:

@@ -97,7 +97,11 @@ def explain_comparison() -> Report:
 def _explain_test(test: PairedTest | None, name: Label, reference: Entrant) -> Report:
     if test is None:
         return explain_comparison()
-    names = {"name": name, "other": reference.name, "p": test.p, "folds": test.folds}
+    return t_test_working(test, name, reference.name)
+
+
+def t_test_working(test: PairedTest, name: Label, other: Label) -> Report:
+    names = {"name": name, "other": other, "p": test.p, "folds": test.folds}
     if test.p < SIGNIFICANCE:
         sentence = Text(
             "Over {folds} folds, {name} differs from {other} by more than chance explains "

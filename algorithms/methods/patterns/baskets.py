@@ -48,8 +48,8 @@ class Baskets:
         return bool((self.weights == self.weights.round()).all())
 
     def holders(self, item: int) -> Ints:
-        holders: Ints = self.held.indices[self.held.indptr[item] : self.held.indptr[item + 1]]
-        return holders
+        start, end = self.held.indptr[item : item + 2]
+        return self.held.indices[start:end].astype(np.int64, copy=False)
 
     def holding(self, names: Iterable[str]) -> Bools:
         """Which baskets hold all of these items."""

@@ -172,6 +172,6 @@ class _Counter:
         holders = [self.baskets.holders(item) for item in self.items]
         for part in _pieces(np.array([len(each) for each in holders]), _WORDS_AT_ONCE):
             for place in range(part.start, part.stop):
-                set_bits(holders[place].astype(np.int64), bits[place])
+                set_bits(holders[place], bits[place])
             yield Step()
         return bits

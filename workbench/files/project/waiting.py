@@ -8,10 +8,17 @@ from typing import Any
 from algorithms.contract.methods import Algorithm
 from workbench.session.absent import Absent, numbers
 from workbench.session.dataset import Dataset
+from workbench.session.experiment import Experiment
 from workbench.session.report import Composition
 from workbench.session.runs import Run
 
-_SHELVES = {"others": Dataset, "runs": Run, "settings": Algorithm, "reports": Composition}
+_SHELVES = {
+    "others": Dataset,
+    "runs": Run,
+    "settings": Algorithm,
+    "reports": Composition,
+    "experiments": Experiment,
+}
 
 
 def sorted_out(fields: dict[str, Any]) -> dict[str, Any]:

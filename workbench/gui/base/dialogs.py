@@ -16,10 +16,18 @@ from workbench.render.language import tr
 def ask_to_open(
     parent: QWidget, title: str, suffixes: Sequence[str] = READ_SUFFIXES
 ) -> Path | None:
-    patterns = " ".join(f"*{suffix}" for suffix in suffixes)
-    filters = f"{tr('Files that Namu reads')} ({patterns});;{tr('All files')} (*)"
-    name, _ = QFileDialog.getOpenFileName(parent, title, _folder(), filters)
+    name, _ = QFileDialog.getOpenFileName(parent, title, _folder(), _readable(suffixes))
     return _noted(Path(name)) if name else None
+
+
+def ask_to_open_several(parent: QWidget, title: str) -> list[Path]:
+    names, _ = QFileDialog.getOpenFileNames(parent, title, _folder(), _readable(READ_SUFFIXES))
+    return [_noted(Path(name)) for name in names]
+
+
+def _readable(suffixes: Sequence[str]) -> str:
+    patterns = " ".join(f"*{suffix}" for suffix in suffixes)
+    return f"{tr('Files that Namu reads')} ({patterns});;{tr('All files')} (*)"
 
 
 def ask_for_folder(parent: QWidget, title: str) -> Path | None:

@@ -138,16 +138,18 @@ class ExperimentDialog(QDialog):
         last = session.experiments[-1] if session.experiments else None
         earlier = last.datasets if last else list(session.tables)
         for table in session.tables:
-            self.tables.add(table.name, table, any(table.source is e.source for e in earlier))
+            self.tables.add(table.name, table, _key(table) in map(_key, earlier))
         for table in earlier:
-            if all(table.source is not own.source for own in session.tables):
+            if _key(table) not in map(_key, session.tables):
                 self.tables.add(table.name, table)
         ticked = list(last.entrants) if last else _entrants(chosen)
         names = [name_of(entrant) for entrant in ticked]
         rest = {name_of(each): each for each in _entrants([*chosen, *others])}
         for entrant in (*ticked, *(each for name, each in rest.items() if name not in names)):
             self.methods.add(say(name_of(entrant)), entrant, name_of(entrant) in names)
-        self.form.show_record(last.protocol if last else Protocol(repeats=REPEATS), session.prepared.table)
+        self.form.show_record(
+            last.protocol if last else Protocol(repeats=REPEATS), session.prepared.table
+        )
         self.form.show_only(("folds", "repeats"))
         self.form.advanced.hide()
         self.exporter.setEnabled(False)
@@ -205,8 +207,8 @@ class ExperimentDialog(QDialog):
             return self._refuse(problem.text)
         session = self._context.session
         # The project's tables may have changed since the list was filled.
-        now = {(id(table.source), table.number): table for table in session.tables}
-        tables = [now.get((id(table.source), table.number), table) for table in tables]
+        now = {_key(table): table for table in session.tables}
+        tables = [now.get(_key(table), table) for table in tables]
         lines = tuple(Line(name=table.name, dataset=table) for table in tables)
         self._advance(
             Experiment(entrants=tuple(entrants), lines=lines, protocol=protocol, seed=session.seed)
@@ -231,6 +233,11 @@ class ExperimentDialog(QDialog):
         path = dialogs.ask_to_save(self, tr("Export the figures…"), EXPERIMENT, WRITE_SUFFIXES)
         if path is not None and experiment is not None:
             exports().write(path, partial(writing, experiment_table(experiment, say), path))
+
+
+def _key(table: Dataset) -> tuple[int, int]:
+    """The same for a table through any change of its steps."""
+    return id(table.source), table.number
 
 
 def _entrants(methods: Sequence[Algorithm]) -> list[Entrant]:

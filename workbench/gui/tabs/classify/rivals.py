@@ -32,9 +32,11 @@ class Rivals(QPushButton):
         height = self.list.sizeHintForRow(0) * self.list.count() + 8
         self.list.setFixedSize(
             self.list.sizeHintForColumn(0) + 40,
-            min(height, self.screen().availableGeometry().height() - 60),
+            min(height, self.screen().availableGeometry().height() - 100),
         )
         menu = QMenu(self)
+        self.several = menu.addAction(tr("On several tables…"))
+        menu.addSeparator()
         holder = QWidgetAction(menu)
         holder.setDefaultWidget(self.list)
         menu.addAction(holder)

@@ -24,6 +24,7 @@ from workbench.files.opening import reading_like
 from workbench.gui.base import dialogs
 from workbench.gui.base.context import Context
 from workbench.gui.base.jobs import Lane
+from workbench.gui.tabs.classify.experiment import ExperimentDialog
 from workbench.gui.tabs.classify.predict import PredictPanel
 from workbench.gui.tabs.classify.rivals import Rivals
 from workbench.gui.tabs.classify.testing import TestOptions
@@ -56,6 +57,7 @@ class ClassifyTab(MethodTab):
 
     def controls(self) -> Sequence[QWidget]:
         self.rivals = Rivals(self.context, self.panel, self.memory)
+        self.rivals.several.triggered.connect(self.open_experiment)
         self.testing = TestOptions(self.context, self.memory)
         return [self.rivals, self.testing]
 
@@ -98,6 +100,15 @@ class ClassifyTab(MethodTab):
         *_, tree, more = self.action_bar.findChildren(QPushButton)
         tree.setVisible(isinstance(learner, Learner) and learner.grows_trees)
         more.setVisible(isinstance(learner, Incremental))
+
+    def open_experiment(self) -> None:
+        """The method in the form is the base, and those ticked beside it follow."""
+        chosen = [self.panel.settings_for(self.panel.method), *self.rivals.ticked()]
+        others = [self.panel.settings_for(method) for method in self.panel.methods]
+        dialog = self.findChild(ExperimentDialog)
+        dialog = dialog or ExperimentDialog(self.context, chosen, others, self)
+        dialog.show()
+        dialog.raise_()
 
     def _make_room(self, predicting: bool) -> None:
         pictures = self.pane.parentWidget()
