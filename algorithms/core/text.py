@@ -8,11 +8,14 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
+from algorithms.core.particles import FORMS, particle_after
+
 Value: TypeAlias = "str | int | float | Text | tuple[Value, ...]"
 Label: TypeAlias = "Text | str"
 """Namu's own words (translated), or a user's (shown as they are)."""
 
 PLACEHOLDER = re.compile(r"\{(\w+)(?::([^{}]*))?\}")
+_WITH_PARTICLE = re.compile(f"{PLACEHOLDER.pattern}({'|'.join(map(re.escape, FORMS))})?")
 _NUMBER_FORMAT = re.compile(r"\+?,?(\.\d{1,2})?[efg%]")
 _LISTED_AT_MOST = 12
 
@@ -46,9 +49,10 @@ class Text:
         def fill(match: re.Match[str]) -> str:
             if match[1] not in self.values:
                 return match[0]
-            return _show(self.values[match[1]], match[2] or "", translate, mark)
+            shown = _show(self.values[match[1]], match[2] or "", translate, mark)
+            return shown + particle_after(shown, match[3]) if match[3] else shown
 
-        return PLACEHOLDER.sub(fill, translate(self.template))
+        return _WITH_PARTICLE.sub(fill, translate(self.template))
 
     def __str__(self) -> str:
         return self.render()

@@ -67,9 +67,9 @@ def run_summary(run: Run, *, brief: bool = False) -> Report:
     facts.append((Text("Inputs"), Text("{labels}", labels=run.fitted.used)))
     steps = [step.caption() for step in run.dataset.steps]
     listed = steps[:_BRIEF_STEPS] if brief else steps
-    facts += [(Text("Step {number}", number=n), step) for n, step in enumerate(listed, 1)]
+    facts += [(Text("Filter {number}", number=n), step) for n, step in enumerate(listed, 1)]
     if further := steps[len(listed) :]:
-        facts.append((Text("Further steps"), Text("{labels}", labels=further)))
+        facts.append((Text("Further filters"), Text("{labels}", labels=further)))
     settings = [
         (run.algorithm.setting_title(path), setting.caption(value))
         for path, setting, value in settings_in(run.algorithm)

@@ -43,7 +43,7 @@ def test_every_method_is_listed_under_one_family():
     methods = [method for method in catalog.methods() if method.role != "filter"]
     families = by_family(methods)
     assert sum(map(len, families.values())) == len(methods)
-    assert catalog.method("c45") in families["Trees"]
+    assert catalog.method("c45") in families["Decision trees"]
     assert list(by_family([type("Outsider", (), {})])) == ["Plug-ins"]
 
 

@@ -45,7 +45,7 @@ Objector = Callable[[Method], Text | None]
 """Says why a method cannot run on the data as it stands. It is called in a worker."""
 
 _FAMILIES = {
-    "trees": N_("Trees"),
+    "trees": N_("Decision trees"),
     "rules": N_("Rules"),
     "linear": N_("Linear models"),
     "svm": N_("Support vector machines"),
