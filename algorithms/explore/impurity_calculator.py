@@ -73,21 +73,21 @@ def calculate(counts: str) -> Report:
     whole = branches.sum(axis=0)
     if len(branches) == 1:
         return (
-            _entropy_formula(Text("entropy"), whole),
-            _gini_formula(Text("Gini"), whole),
+            entropy_formula(Text("entropy"), whole),
+            gini_formula(Text("Gini"), whole),
             _picture(branches),
         )
     named = [(_branch(number), row) for number, row in enumerate(branches) if row.any()]
     return (
         _summary(branches),
         Heading(Text("Information gain")),
-        _entropy_formula(Text("entropy before"), whole),
-        *(_entropy_formula(Text("entropy of {branch}", branch=name), row) for name, row in named),
+        entropy_formula(Text("entropy before"), whole),
+        *(entropy_formula(Text("entropy of {branch}", branch=name), row) for name, row in named),
         *_gain_formulas(branches),
         Heading(Text("Gini impurity")),
-        _gini_formula(Text("Gini before"), whole),
-        *(_gini_formula(Text("Gini of {branch}", branch=name), row) for name, row in named),
-        _fall(Text("fall in Gini"), gini(whole), [gini(row) for row in branches], branches)[0],
+        gini_formula(Text("Gini before"), whole),
+        *(gini_formula(Text("Gini of {branch}", branch=name), row) for name, row in named),
+        fall(Text("fall in Gini"), gini(whole), [gini(row) for row in branches], branches)[0],
         _picture(branches),
     )
 
@@ -115,35 +115,35 @@ def _shares(counts: Floats) -> list[Fraction]:
     return [Fraction(count, float(counts.sum())) for count in counts.tolist() if count]
 
 
-def _entropy_formula(name: Text, counts: Floats) -> Formula:
+def entropy_formula(name: Text, counts: Floats) -> Formula:
     terms: list[Part] = [(share, " ", _LOG, " ", share) for share in _shares(counts)]
     return Formula(name, " = ", "− ", *joined(" − ", terms), " = ", entropy(counts))
 
 
-def _gini_formula(name: Text, counts: Floats) -> Formula:
+def gini_formula(name: Text, counts: Floats) -> Formula:
     terms: list[Part] = [Sup(("(", share, ")"), "2") for share in _shares(counts)]
     return Formula(name, " = ", 1, " − ", *joined(" − ", terms), " = ", gini(counts))
 
 
-def _fall(name: Text, before: float, after: list[float], branches: Floats) -> tuple[Formula, float]:
+def fall(name: Text, before: float, after: list[float], branches: Floats) -> tuple[Formula, float]:
     sizes = branches.sum(axis=1)
     total = float(sizes.sum())
     pairs = zip(after, sizes.tolist(), strict=True)
     terms: list[Part] = [(score, " × ", Fraction(size, total)) for score, size in pairs if size]
     # Rounding can leave a useless split a hair from zero, on either side.
-    fall = max(0.0, round(before - float(sizes @ after) / total, 12))
-    return Formula(name, " = ", before, " − ", *joined(" − ", terms), " = ", fall), fall
+    fallen = max(0.0, round(before - float(sizes @ after) / total, 12))
+    return Formula(name, " = ", before, " − ", *joined(" − ", terms), " = ", fallen), fallen
 
 
 def _gain_formulas(branches: Floats) -> Report:
     before, sizes = entropy(branches.sum(axis=0)), branches.sum(axis=1)
-    formula, gain = _fall(Text("gain"), before, [entropy(row) for row in branches], branches)
+    formula, gain = fall(Text("gain"), before, [entropy(row) for row in branches], branches)
     spread = entropy(sizes)
     if not spread:
         return formula, Text("All rows take one branch, so there is no gain ratio.")
     return (
         formula,
-        _entropy_formula(Text("split information"), sizes),
+        entropy_formula(Text("split information"), sizes),
         Formula(Text("gain ratio"), " = ", Fraction(gain, spread), " = ", gain / spread),
     )
 

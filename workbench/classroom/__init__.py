@@ -1,0 +1,1 @@
+"""Exercises, assignments and marking, with no Qt. docs/exercises.md describes them."""

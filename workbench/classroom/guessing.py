@@ -1,0 +1,93 @@
+"""What to ask before any step of a replay is shown."""
+
+from __future__ import annotations
+
+import math
+import numbers
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from algorithms.contract.steps import Step
+from algorithms.core.text import Text
+from algorithms.report.blocks import Report, flattened
+from algorithms.report.formula import Formula, Fraction, Part, Root, Sub, Sup
+from algorithms.report.question import Number, Question
+
+_EQUALS = re.compile(r"[=≈]\s*$")
+_AFTER_A_RESULT = re.compile(r"  |\s*([,;<>≤≥→⇒]|$)")
+_SMALLEST, _LARGEST = 1e-6, 1e9
+
+
+@dataclass(frozen=True)
+class Guess:
+    """`blanked` is the equation that a question speaks of, with ? for its result. A step with
+    no question of its own and no equation has no `questions`."""
+
+    questions: Sequence[Question]
+    blanked: Formula | None = None
+
+
+def guess_for(step: Step, report: Report) -> Guess:
+    """The step's own questions, or else the result of its last equation that can be worked."""
+    if step.ask is not None and (questions := step.ask()):
+        return Guess(questions)
+    formulas = (block for block in flattened(report) if isinstance(block, Formula))
+    found = [equation for formula in formulas for equation in _equations(formula)]
+    if not found:
+        return Guess(())
+    left, result = max(reversed(found), key=lambda equation: _workable(equation[0]))
+    whole = isinstance(result, numbers.Integral)
+    answer = Number(float(result), 0 if whole else _decimals(result))
+    return Guess((Question(Text("What does this come to?"), answer),), Formula(*left, "?"))
+
+
+def _equations(formula: Formula) -> Iterator[tuple[list[Part], float]]:
+    """Each equation that ends in a number: all that leads up to it, and the number."""
+    parts, start = list(_opened(formula.parts)), 0
+    for place, part in enumerate(parts):
+        if isinstance(part, str) and part.startswith("  "):
+            start = place
+        before, after = parts[place - 1], parts[place + 1] if place + 1 < len(parts) else ""
+        if (
+            place
+            and not isinstance(part, str | Text | Fraction | Sub | Sup | Root | tuple)
+            and (part == 0 or _SMALLEST <= abs(part) <= _LARGEST)
+            and (isinstance(before, str) and _EQUALS.search(before))
+            and (isinstance(after, str) and _AFTER_A_RESULT.match(after))
+        ):
+            yield parts[start:place], part
+
+
+def _opened(parts: Sequence[Part]) -> Iterator[Part]:
+    for part in parts:
+        yield from _opened(part) if isinstance(part, tuple) else (part,)
+
+
+def _leaves(part: Part) -> Iterator[Part]:
+    """Without subscripts, whose numbers are only names."""
+    match part:
+        case tuple():
+            yield from (leaf for inner in part for leaf in _leaves(inner))
+        case Fraction():
+            yield from _leaves((part.top, part.bottom))
+        case Sup():
+            yield from _leaves((part.base, part.power))
+        case Root():
+            yield from _leaves(part.inside)
+        case _:
+            yield part
+
+
+def _workable(left: Sequence[Part]) -> tuple[bool, bool]:
+    """Whether it has operands, and whether none of them is left out."""
+    leaves = list(_leaves(tuple(left)))
+    return any(isinstance(leaf, numbers.Real) for leaf in leaves), "…" not in leaves
+
+
+def _decimals(value: float) -> int:
+    """About three digits, and no more than a formula prints."""
+    size = abs(value)
+    if 0 < size < 0.01:
+        return 1 - math.floor(math.log10(size))
+    return 1 if size >= 10 else 2 if size >= 1 else 3

@@ -1,0 +1,1 @@
+"""The windows for exercises: practice, setting an assignment, answering it, and marking."""
