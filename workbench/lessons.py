@@ -35,6 +35,7 @@ class Scene:
     options: dict[str, Any] = field(default_factory=dict)
     replay: int | None = None
     beside: bool = False
+    exercise: str | None = None
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Lesson:
 
 _TYPES = {
     "data": str, "target": str, "filters": list, "tab": str, "method": str, "settings": dict,
-    "view": str, "options": dict, "replay": int, "beside": bool,
+    "view": str, "options": dict, "replay": int, "beside": bool, "exercise": str,
 }  # fmt: skip
 
 

@@ -19,6 +19,7 @@ from workbench.classroom.assignments import Answers, Assignment, name_key, tidy_
 from workbench.render.language import say, tr
 
 MOST_FILES = 5000
+SUFFIXES = (".xlsx", ".csv", ".tsv")
 
 
 @dataclass(frozen=True)

@@ -65,23 +65,25 @@ def values_of(table: Table) -> list[list[str | float | None]]:
     def cell(column: Column, value: float) -> str | float | None:
         if np.isnan(value):
             return None
-        return column.show(value) if column.labelled else int(value) if value % 1 == 0 else value
+        if column.kind != "numeric":
+            return column.show(value)
+        return int(value) if value % 1 == 0 else value
 
     columns = [[cell(c, value) for value in c.values.tolist()] for c in table.columns]
     return [list(cells) for cells in zip(*columns, strict=True)]
 
 
 def table_grid(table: Table) -> Grid:
-    """With every decimal that the table holds. Row weights are shown as counts."""
+    """With the decimals that the table holds. Row weights are shown as counts."""
     heads: list[Label] = [*table.names]
     cells: list[list[Cell]] = [["?" if c is None else c for c in row] for row in values_of(table)]
     if (table.weights != 1).any():
         heads.append(Text("Count"))
         cells = [[*row, weight] for row, weight in zip(cells, table.weights.tolist(), strict=True)]
     formats = {
-        place: max((len(c.show(value).partition(".")[2]) for value in c.values), default=0)
+        place: min(max((len(c.show(v).partition(".")[2]) for v in c.values), default=0), 6)
         for place, c in enumerate(table.columns)
-        if not c.labelled
+        if c.kind == "numeric"
     }
     return Grid("", heads, cells, row_numbers(table), formats=formats)
 

@@ -37,7 +37,9 @@ def exercise(given: Namespace) -> None:
     if given.json:
         print_json(worksheets.exercise_facts(made[0]))
     elif not given.out:
-        print("\n\n".join(as_text(worksheets.as_report(e, solutions=given.solutions)) for e in made))
+        print(
+            "\n\n".join(as_text(worksheets.as_report(e, solutions=given.solutions)) for e in made)
+        )
 
 
 def assign(given: Namespace) -> None:
@@ -49,7 +51,9 @@ def assign(given: Namespace) -> None:
         )
     items = [Item.of(name.strip(), own) for name in given.kinds.split(",") if name.strip()]
     names = _students(Path(given.students)) if given.students else []
-    assignments.write(Assignment.of(given.title or path.stem, names, items, assignments.new_id()), path)
+    assignments.write(
+        Assignment.of(given.title or path.stem, names, items, assignments.new_id()), path
+    )
 
 
 def mark(given: Namespace) -> None:
@@ -116,4 +120,6 @@ def _students(path: Path) -> list[str]:
     try:
         return data.decode(encoding_of(data)).removeprefix("\ufeff").splitlines()
     except UnicodeDecodeError:
-        raise Problem("Save {name} as UTF-8 text, with one name on each line.", name=path.name) from None
+        raise Problem(
+            "Save {name} as UTF-8 text, with one name on each line.", name=path.name
+        ) from None

@@ -30,6 +30,7 @@ body {{ font: 14px/1.5 Pretendard, system-ui, 'Malgun Gothic', 'Apple SD Gothic 
 @media print {{ body {{ margin: 0; padding: 0; font-size: 13px; }} }}
 h1, h2, h3, h4, p {{ white-space: pre-wrap; }}
 h1, h2, h3, h4 {{ break-after: avoid; break-inside: avoid; line-height: 1.3; }}
+h1:not(:first-child) {{ break-before: page; margin-top: 56px; }}
 h2 {{ color: #{ACCENT}; margin: 28px 0 8px; font-size: 1.3em; }}
 h3 {{ margin: 16px 0 6px; font-size: 1.08em; }} h4, p {{ margin: 8px 0; }}
 img {{ display: block; max-width: 100%; height: auto; margin: 6px 0; }}

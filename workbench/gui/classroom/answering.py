@@ -34,7 +34,10 @@ class AnsweringWindow(ClassroomWindow):
         self.forms: list[list[QuestionForm]] = []
         self._titles: list[str] = []
         self._saved: list[list[Response]] = []
-        self.name, self.names = QLineEdit(maxLength=LONGEST_NAME), combo(tr("Your name"), assignment.students, 16)
+        self.name, self.names = (
+            QLineEdit(maxLength=LONGEST_NAME),
+            combo(tr("Your name"), assignment.students, 16),
+        )
         self.name.setAccessibleName(tr("Your name"))
         self.name.returnPressed.connect(self.begin)
         self.names.setCurrentIndex(-1)
@@ -44,7 +47,9 @@ class AnsweringWindow(ClassroomWindow):
         title.setFont(sized_font(1.25, bold=True))
         naming = self.names if assignment.students else self.name
         naming.setMaximumWidth(theme.current().px(240))
-        head = row(title, label(tr("Your name"), wrap=False), naming, self.begin_button, self.save_button)
+        head = row(
+            title, label(tr("Your name"), wrap=False), naming, self.begin_button, self.save_button
+        )
         head.setStretch(0, 1)
         self.contents, self.pages = QListWidget(), QStackedWidget()
         self.contents.setAccessibleName(tr("Exercises"))
@@ -76,7 +81,9 @@ class AnsweringWindow(ClassroomWindow):
             self._saved = responses
             blank = sum(form.complaint() is not None for forms in self.forms for form in forms)
             if blank:
-                self.banner.tell(Text("Saved. Still unanswered: {count:question|questions}.", count=blank))
+                self.banner.tell(
+                    Text("Saved. Still unanswered: {count:question|questions}.", count=blank)
+                )
             if then is not None:
                 then()
 
@@ -109,7 +116,9 @@ class AnsweringWindow(ClassroomWindow):
             control.setEnabled(False)
         self.begin_button.hide()
         for place, exercise in enumerate(exercises):
-            self._add(exercise, earlier.responses[place] if earlier else [None] * len(exercise.tasks))
+            self._add(
+                exercise, earlier.responses[place] if earlier else [None] * len(exercise.tasks)
+            )
         self._saved = self.responses
         self._count()
         self.contents.setFixedWidth(self.contents.sizeHintForColumn(0) + theme.current().px(28))

@@ -29,7 +29,9 @@ class MarksWindow(ClassroomWindow):
         self.title.setFont(sized_font(1.25, bold=True))
         self.save_button = button(tr("Save the spreadsheet…"), self.save, primary=True)
         actions = row(button(tr("Mark again"), self.mark), None, self.save_button)
-        page = stack(self.title, Progress(self.lane), self.report, self.banner, actions, margin=12, gap=8)
+        page = stack(
+            self.title, Progress(self.lane), self.report, self.banner, actions, margin=12, gap=8
+        )
         page.setStretchFactor(self.report, 1)
         self.setLayout(page)
         self.mark()

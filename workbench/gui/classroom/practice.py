@@ -141,7 +141,7 @@ class PracticeWindow(ClassroomWindow):
         self.working.show_report(blocks)
         if place == len(tasks) - 1:
             score = Text(
-                "{verdict}\nFinished: {right} of {count} right at the first try.",
+                "{verdict}. Finished: {right} of {count} right at the first try.",
                 verdict=self.quiz.verdict,
                 right=self.quiz.right_at_once,
                 count=len(tasks),
@@ -153,4 +153,6 @@ class PracticeWindow(ClassroomWindow):
 
     def _print(self, solutions: bool) -> None:
         if (exercise := self.exercise) is not None:
-            self.print_sheets(tr(exercise.kind.title), solutions, partial(variant_sheets, [exercise]))
+            self.print_sheets(
+                tr(exercise.kind.title), solutions, partial(variant_sheets, [exercise])
+            )

@@ -44,7 +44,9 @@ class SettingWindow(ClassroomWindow):
                 row(button(tr("Add"), self.add), self.own, None),
             ),
             stack(
-                label(titles[1], "heading"), self.chosen, row(button(tr("Remove"), self.remove), None)
+                label(titles[1], "heading"),
+                self.chosen,
+                row(button(tr("Remove"), self.remove), None),
             ),
             stack(label(titles[2], "heading"), self.students),
             gap=12,

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QCoreApplication, QEventLoop, QLoggingCategory
 from PySide6.QtWidgets import QApplication
@@ -44,6 +46,14 @@ def write_plot(run: Run, path: Path) -> None:
 
 def write_report(project: Project, path: Path) -> None:
     """The project's current report, or the standard one of its runs if nothing is pinned."""
+    _typeset(lambda typesetter, done: typesetter.write(report_of(project), path, done))
+
+
+def write_pieces(title: str, items: Callable[[], Any], path: Path) -> None:
+    _typeset(lambda typesetter, done: typesetter.write_pieces(title, items, path, done))
+
+
+def _typeset(write: Callable[[Typesetter, Callable[[], None]], None]) -> None:
     _application()
     loop = QEventLoop()
     failures: list[Text] = []
@@ -52,7 +62,7 @@ def write_report(project: Project, path: Path) -> None:
         failures.append(message)
         loop.quit()
 
-    Typesetter(Lane(loop), Sections(), fail).write(report_of(project), path, loop.quit)
+    write(Typesetter(Lane(loop), Sections(), fail), loop.quit)
     loop.exec()
     if failures:
         raise Problem(failures[0])

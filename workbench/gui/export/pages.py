@@ -94,13 +94,14 @@ class Mark:
 
 @dataclass
 class Strip:
-    """`header` is set above it if it opens a page."""
+    """`header` is set above it if it opens a page. One that `breaks` always opens one."""
 
     height: float
     marks: list[Mark]
     before: int = 0
     holds: bool = False
     header: Strip | None = None
+    breaks: bool = False
 
 
 @dataclass
@@ -150,7 +151,7 @@ def _broken(strips: Sequence[Strip]) -> tuple[Pages, list[tuple[int, float]]]:
         # What is held together moves as one, unless no page could take it.
         need = strip.height if held else min(needs[place], _BODY)
         above: list[Strip] = []
-        if top and top + strip.before + need > _BODY:
+        if top and (strip.breaks or top + strip.before + need > _BODY):
             pages.marks.append([])
             top, above = 0.0, [strip.header] if strip.header else []
         elif top:
@@ -190,7 +191,8 @@ def _lines(words: Words) -> Iterator[Strip]:
         marks = [Mark(QRectF(0, 0, WIDTH, height + 0.5), Look(0, colour=WARNING))] if inset else []
         marks.append(Mark(QRectF(inset, above, WIDTH - inset, look.line), look, text))
         holds = words.leads or (not last and place in (0, len(lines) - 2))
-        yield Strip(height, marks, look.before * (place == 0), holds)
+        breaks = words.style == "title" and place == 0
+        yield Strip(height, marks, look.before * (place == 0), holds, breaks=breaks)
 
 
 def _row(boxes: Sequence[Box], widths: Sequence[int]) -> Strip:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtGui import QImage
 
@@ -53,10 +54,16 @@ class Typesetter:
         self._start(partial(self._sections.pieces, report), paint)
 
     def write(self, report: Composition, path: Path, done: Callable[[], object]) -> None:
-        def save(document: Document) -> None:
-            self._start(partial(writing, document, path), lambda _: done())
+        self.set(report, partial(self._save, path, done))
 
-        self.set(report, save)
+    def write_pieces(
+        self, title: str, items: Callable[[], Any], path: Path, done: Callable[[], object]
+    ) -> None:
+        """A document that is no report. `items` runs in a worker, and gives lists of pieces."""
+        self._start(items, partial(self._paint, title, partial(self._save, path, done)))
+
+    def _save(self, path: Path, done: Callable[[], object], document: Document) -> None:
+        self._start(partial(writing, document, path), lambda _: done())
 
     def _paint(
         self, title: str, done: Callable[[Document], object], items: list[list[Piece]]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
@@ -11,17 +11,23 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QSlider, QToolButton
 
 from algorithms.contract.steps import Step, Steps
+from algorithms.core.table import Table
 from algorithms.core.text import Text
-from algorithms.report.blocks import Report
+from algorithms.report.blocks import Report, words_and_picture
+from workbench.classroom.guessing import Guess, guess_for
+from workbench.classroom.tables import MOST_ROWS, table_grid
 from workbench.gui.base import theme
 from workbench.gui.base.icons import icon
 from workbench.gui.base.jobs import Lane
-from workbench.gui.base.widgets import combo, icon_tool, label, row, rule, tip
+from workbench.gui.base.widgets import combo, icon_tool, label, row, rule, stack, tip
+from workbench.gui.panes.asking import AskingStrip
 from workbench.render.language import tr
 from workbench.session.replay import Replay
 from workbench.session.runs import Run
 
 Loop = Callable[[], Iterator[Step]]
+
+_Found = tuple[int, Step, Report, Guess | None]
 
 _SPEEDS = (0.5, 1.0, 2.0, 4.0, 10.0)
 _STEP_MILLISECONDS = 1400
@@ -34,6 +40,9 @@ class _Level:
     position: int = -1
     step: Step | None = None
     measured: bool = False
+    guessed: set[int] = field(default_factory=set)
+    picture: tuple[int, Report] = (-2, ())
+    """The latest one shown, after the position of its step."""
 
 
 class Player(QFrame):
@@ -55,6 +64,7 @@ class Player(QFrame):
         self._levels: list[_Level] = []
         self._wanted = -1
         self._pending: Callable[[], None] | None = None
+        self._held_back: Report | None = None
         self.lane = Lane(self, serial=True)
         self._clock = QTimer(self, singleShot=True)
         self._clock.timeout.connect(self.forward)
@@ -76,6 +86,12 @@ class Player(QFrame):
         self.subject = combo(tr("What to replay"), [tr("Learning"), tr("Testing")], 6)
         self.subject.currentIndexChanged.connect(self.reset)
         self.gif_button = icon_tool("film", tr("Save the replay as a GIF"), self.export_wanted.emit)
+        self.ask_button = icon_tool("circle-question-mark", tr("Ask me first"), self._ask_or_not)
+        self.ask_button.setCheckable(True)
+        self._shortcut("Shift+F9", self.ask_button.click)
+        self.ask_button.setToolTip(tip(f"{tr('Ask me first')} (Shift+F9)"))
+        self.asking = AskingStrip()
+        self.asking.guessed.connect(self._reveal)
         self.timeline = QSlider(Qt.Orientation.Horizontal)
         self.timeline.setAccessibleName(tr("Timeline"))
         self.timeline.valueChanged.connect(self.seek)
@@ -87,6 +103,7 @@ class Player(QFrame):
             moves,
             rule(),
             levels,
+            self.ask_button,
             self.timeline,
             self.place,
             self.subject,
@@ -96,7 +113,7 @@ class Player(QFrame):
         )
         layout.setStretchFactor(self.timeline, 1)
         layout.setContentsMargins(6, 4, 6, 3)
-        self.setLayout(layout)
+        self.setLayout(stack(self.asking, layout, gap=0))
         self.setProperty("tone", "bar")
         self._playing = False
         self.load(None)
@@ -133,6 +150,7 @@ class Player(QFrame):
         """Put the replay away without showing anything."""
         self._set_playing(False)
         self.lane.cancel()
+        self._drop_question()
         self._levels, self._wanted, run = [], -1, self._run
         if run is not None and self.subject.currentIndex() == 1 and run.evaluation is not None:
             self._push(run.replay_evaluation, None)
@@ -156,6 +174,8 @@ class Player(QFrame):
         self.forward()
 
     def forward(self) -> None:
+        if self._held_back is not None:
+            return self.asking.reveal()
         if not self._levels:
             return self.seek(0)
         length = self._levels[-1].replay.length
@@ -173,7 +193,7 @@ class Player(QFrame):
         if not self._levels:
             return self._after_a_run(self.toggle_play)
         self._set_playing(not self._playing)
-        if self._playing:
+        if self._playing and self._held_back is None:
             self.forward()
 
     def open_step(self) -> None:
@@ -191,7 +211,12 @@ class Player(QFrame):
         if not self._levels:
             return self._after_a_run(partial(self.seek, position))
         self._wanted, level = position, self._levels[-1]
-        self.lane.start(partial(_seeking, level, position), partial(self._found, level), self._fail)
+        asks = self.ask_button.isChecked()
+        self._held_back = None
+        self.asking.setEnabled(False)
+        self.lane.start(
+            partial(_seeking, level, position, asks), partial(self._found, level), self._fail
+        )
 
     def _after_a_run(self, action: Callable[[], None]) -> None:
         self._pending = action
@@ -202,14 +227,53 @@ class Player(QFrame):
             _Level(loop, Replay(loop, self._rows, length), measured=length is not None)
         )
 
-    def _found(self, level: _Level, found: tuple[int, Step, Report] | None) -> None:
+    def _found(self, level: _Level, found: _Found | None) -> None:
+        self._drop_question()
         if found is None:
             del self._levels[max(len(self._levels) - 1, 1) :]
             self._wanted = self.position
             return self._fail(Text("There are no steps to show here."))
-        level.position, level.step, report = found
+        level.position, level.step, report, guess = found
         self._wanted = level.position
         self._refresh()
+        if guess is None or level.position in level.guessed or not self.ask_button.isChecked():
+            return self._show(report)
+        self._held_back = report
+        hidden = Text("This step is hidden until you have answered below.")
+        self.stepped.emit((hidden, *self._to_work_from(level, guess)))
+        self.asking.ask(guess)
+
+    def _to_work_from(self, level: _Level, guess: Guess) -> Report:
+        """The picture of the step before. A step's own questions speak of the rows, so a small
+        table comes instead."""
+        position, picture = level.picture
+        before = picture if position == level.position - 1 else ()
+        if self._run is None or (before and (guess.blanked or not guess.questions)):
+            return before
+        return _small_table(self._run.fitted.table) or before
+
+    def _ask_or_not(self) -> None:
+        if not self.ask_button.isChecked():
+            self._reveal()
+            self._drop_question()
+        elif self.position < 0:
+            self.seek(0)
+
+    def _reveal(self) -> None:
+        report, self._held_back = self._held_back, None
+        if report is not None:
+            self._show(report)
+
+    def _drop_question(self) -> None:
+        self._held_back = None
+        self.asking.hide()
+        self.asking.setEnabled(True)
+
+    def _show(self, report: Report) -> None:
+        level = self._levels[-1]
+        level.picture = level.position, words_and_picture(report)[1]
+        if self.ask_button.isChecked():
+            level.guessed.add(level.position)
         self.stepped.emit(report)
         if self._playing:
             self._clock.start(int(_STEP_MILLISECONDS / _SPEEDS[self.speed.currentIndex()]))
@@ -257,11 +321,17 @@ class Player(QFrame):
         QShortcut(QKeySequence(keys), self).activated.connect(action)
 
 
-def _seeking(level: _Level, position: int) -> Steps[tuple[int, Step, Report] | None]:
+def _small_table(table: Table) -> Report:
+    small = max(table.rows, len(table.columns)) <= MOST_ROWS
+    return (table_grid(table),) if small else ()
+
+
+def _seeking(level: _Level, position: int, asks: bool) -> Steps[_Found | None]:
     if not level.measured:
         level.measured = True
         level.replay.measure(0.25)
     found = yield from level.replay.seeking(position)
     if found is None or found[1].explain is None:
         return None
-    return *found, found[1].explain()
+    report = found[1].explain()
+    return *found, report, guess_for(found[1], report) if asks else None

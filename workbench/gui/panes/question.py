@@ -1,4 +1,4 @@
-"""A question with the controls for its answer, and a quiz that checks one question after another."""
+"""A question with the controls for its answer, and a quiz that checks one after another."""
 
 from __future__ import annotations
 
@@ -61,7 +61,9 @@ class QuestionForm(QWidget):
     def fill(self, response: Response) -> None:
         self.entry.setText(response if isinstance(response, str) else "")
         for place, option in enumerate(self.options):
-            option.setChecked(place in response if isinstance(response, list) else place == response)
+            option.setChecked(
+                place in response if isinstance(response, list) else place == response
+            )
 
     def complaint(self) -> Text | None:
         """Why the response is not an answer at all."""
@@ -88,6 +90,7 @@ class Quiz(QWidget):
         self.place = self.right_at_once = self._misses = 0
         self._questions: Sequence[Question] = ()
         self._blanked: Formula | None = None
+        self.verdict: Label = ""
         self.feedback, self._holder = Banner(lines=4), stack()
         self.check_button = button(tr("Check"), self.check, primary=True)
         self.show_button = button(tr("Show the answer"), self.give_up)
@@ -123,6 +126,7 @@ class Quiz(QWidget):
             self._settle(Text("The answer was: {answer}", answer=answer))
 
     def _settle(self, verdict: Text) -> None:
+        self.verdict = verdict
         self.feedback.tell(verdict, "info")
         self.place += 1
         self._show_question()

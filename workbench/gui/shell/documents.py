@@ -17,6 +17,7 @@ from algorithms.contract.steps import Steps
 from algorithms.core.table import Table
 from algorithms.core.text import Text
 from algorithms.explore.point_patterns import SHAPES
+from workbench.classroom.assignments import ANSWERS_SUFFIX, ASSIGNMENT_SUFFIX
 from workbench.files.atomic import remove_leftovers
 from workbench.files.export.writing import writing
 from workbench.files.opening import dataset_of, is_project
@@ -29,6 +30,7 @@ from workbench.gui.base import dialogs, preferences
 from workbench.gui.base.exports import exports
 from workbench.gui.base.jobs import Lane, hub
 from workbench.gui.base.widgets import Action, empty
+from workbench.gui.classroom.actions import Classroom
 from workbench.gui.shell.frame import WindowFrame
 from workbench.gui.shell.guide import Guide
 from workbench.gui.shell.recovery import Recovery
@@ -43,6 +45,7 @@ from workbench.session.absent import waiting_notices
 from workbench.session.dataset import Dataset, Prepared, preparing
 from workbench.session.state import Session
 
+_CLASSWORK = ASSIGNMENT_SUFFIX, ANSWERS_SUFFIX
 _COPY_EVERY_MILLISECONDS = 20_000
 
 
@@ -80,7 +83,7 @@ class Documents(QObject):
         self._files: WeakKeyDictionary[Table, Source] = WeakKeyDictionary()
         self.guide: Guide | None = None
         self.lane, self.copying = Lane(self), Lane(self, serial=True)
-        self.recovery = Recovery()
+        self.recovery, self.classroom = Recovery(), Classroom(window, self._open_table)
         self._saver: Saver | None = None
         self._copied: tuple[Session, int] | None = None
         self._after_exports: Then = None
@@ -103,13 +106,15 @@ class Documents(QObject):
         return None if self.session is None else self._files.get(self.session.dataset.source)
 
     def ask_open(self) -> None:
-        if path := dialogs.ask_to_open(self.window, tr("Open"), (*READ_SUFFIXES, ".namu")):
+        if path := dialogs.ask_to_open(
+            self.window, tr("Open"), (*READ_SUFFIXES, ".namu", *_CLASSWORK)
+        ):
             self.open_or_add(str(path))
 
     def open_or_add(self, name: str) -> None:
         """A data file may join the open work, unless that is only a sample that was looked at."""
         session = self.session
-        if session is None or is_project(name) or name.lower().endswith(".toml"):
+        if session is None or is_project(name) or name.lower().endswith((".toml", *_CLASSWORK)):
             return self.open_source(name)
         origin = session.dataset.origin
         if origin and origin[0].startswith(PREFIX) and not (session.revision or session.path):
@@ -148,6 +153,8 @@ class Documents(QObject):
     def open_source(self, name: str, options: ImportOptions | None = None) -> None:
         if name.lower().endswith(".toml"):
             return self._open_lesson(Path(name))
+        if name.lower().endswith(_CLASSWORK):
+            return self.classroom.open(Path(name))
         source = Source(name, options or ImportOptions())
         self.lane.start(
             partial(opening, name, source.options),
@@ -262,6 +269,8 @@ class Documents(QObject):
     def may_close(self, later: Callable[[], object]) -> bool:
         """Ask about files being written and unsaved work. `later` is called if they are awaited."""
         self._after_exports = None
+        if not self.classroom.close_all():
+            return False
         if names := exports().names:
             question = tr("Namu is still writing {names}.", names=names)
             answers = tr("Close when it is done"), tr("Stop writing")
@@ -273,7 +282,11 @@ class Documents(QObject):
             exports().stop()
         return self.may_leave(later)
 
+    def practise(self, kind: str | None = None) -> None:
+        self.classroom.practise(kind)
+
     def retranslate(self) -> None:
+        self.classroom.retranslate()
         if self.guide is not None:
             self.guide.show_words()
         if self.window.offer.text():
@@ -312,6 +325,9 @@ class Documents(QObject):
         self._drop_copy()
         if self.workspace is not None:
             self.workspace.stop()
+
+    def _open_table(self) -> Table | None:
+        return None if self.session is None else self.session.prepared.table
 
     def _exports_changed(self) -> None:
         if self._after_exports is not None and not exports().names:

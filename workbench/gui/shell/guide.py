@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame
 from algorithms import catalog
 from algorithms.contract.methods import Algorithm
 from algorithms.contract.steps import Steps
+from workbench.classroom import catalog as exercises
 from workbench.files.opening import dataset_of
 from workbench.files.reading import reading
 from workbench.gui.base.jobs import Lane
@@ -33,6 +34,7 @@ class Host(Protocol):
     def may_leave(self, after_saving: Callable[[], object]) -> bool: ...
     def adopt(self, session: Session) -> None: ...
     def end_lesson(self) -> None: ...
+    def practise(self, kind: str | None = None) -> None: ...
 
 
 class Guide(QFrame):
@@ -41,13 +43,16 @@ class Guide(QFrame):
     def __init__(self, documents: Host, lesson: Lesson) -> None:
         super().__init__()
         self.documents, self.lesson, self.place = documents, lesson, 0
-        self.lane = Lane(self)
+        self.lane, self._checking = Lane(self), Lane(self)
         self._data: tuple[Any, ...] | None = None
         self._title, self.text = label(tone="heading", wrap=False), label()
         self.back = button("", lambda: self.show_scene(self.place - 1))
         self.next = button("", lambda: self.show_scene(self.place + 1), primary=True)
+        self.exercise = button("", self._practise)
         self._close = icon_tool("x", tr("End the lesson"), documents.end_lesson)
-        layout = row(stack(self._title, self.text, gap=1), self.back, self.next, self._close)
+        layout = row(
+            stack(self._title, self.text, gap=1), self.exercise, self.back, self.next, self._close
+        )
         layout.setStretch(0, 1)
         layout.setContentsMargins(12, 6, 6, 6)
         self.setLayout(layout)
@@ -71,8 +76,14 @@ class Guide(QFrame):
         self.back.setText(tr("Previous"))
         self.back.setEnabled(self.place > 0)
         self.next.setText(tr("Next") if self.place + 1 < count else tr("Finish"))
-        for control in (self.back, self.next):
+        self.exercise.setText(tr("Try the exercise"))
+        self.exercise.setVisible(self.lesson.scenes[self.place].exercise is not None)
+        for control in (self.exercise, self.back, self.next):
             control.setAccessibleName(control.text())
+
+    def _practise(self) -> None:
+        name = self.lesson.scenes[self.place].exercise or ""
+        self._checking.start(partial(exercises.kind, name), lambda _: self.documents.practise(name))
 
     def _loaded(self, scene: Scene, session: Session) -> None:
         retry = partial(self._loaded, scene, session)

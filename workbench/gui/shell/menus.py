@@ -52,6 +52,7 @@ class Menus(QObject):
         self._edit_menu()
         self._view_menu()
         self._lesson_menu()
+        self._exercise_menu()
         menu = self._menu(tr("Help"))
         self._add(menu, "help", tr("Manual"), self._show_manual, "F1")
         self._add(menu, "about", tr("About Namu"), self._about)
@@ -200,6 +201,17 @@ class Menus(QObject):
             )
         menu.addSeparator()
         self._add(menu, "open-lesson", tr("Open a lesson file…"), call("ask_lesson"))
+
+    def _exercise_menu(self) -> None:
+        def call(method: str) -> Callable[[], object]:
+            return lambda: getattr(self._documents().classroom, method)()
+
+        menu, add = self._menu(tr("Exercises")), self._add
+        add(menu, "practise", tr("Practise…"), call("practise"))
+        add(menu, "answer", tr("Answer an assignment…"), call("ask_assignment"))
+        menu.addSeparator()
+        add(menu, "assign", tr("Set an assignment…"), call("set_assignment"))
+        add(menu, "mark", tr("Mark a folder of answers…"), call("ask_marking"))
 
     def _show_manual(self) -> None:
         entry = ("window", "") if self._workspace is None else self._workspace.manual_entry()

@@ -56,6 +56,7 @@ class Welcome(QFrame):
     paste_wanted = Signal()
     typing_wanted = Signal()
     paint_wanted = Signal()
+    exercises_wanted = Signal()
     source_chosen = Signal(str)
     lesson_chosen = Signal(object)
 
@@ -78,6 +79,7 @@ class Welcome(QFrame):
             button(tr("Paste cells"), self.paste_wanted.emit),
             button(tr("Type a table…"), self.typing_wanted.emit),
             button(tr("Paint data…"), self.paint_wanted.emit),
+            button(tr("Practise exercises…"), self.exercises_wanted.emit),
             None,
         )
         self._detail = label(" ", "muted")

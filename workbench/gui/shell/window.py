@@ -117,6 +117,7 @@ class MainWindow(WindowFrame):
         welcome.paste_wanted.connect(lambda: self.documents.paste())
         welcome.typing_wanted.connect(lambda: self.documents.type_table())
         welcome.paint_wanted.connect(lambda: self.documents.paint())
+        welcome.exercises_wanted.connect(lambda: self.documents.practise())
         welcome.source_chosen.connect(lambda source: self.documents.open_source(source))
         welcome.lesson_chosen.connect(lambda lesson: self.documents.start_lesson(lesson))
         return welcome
