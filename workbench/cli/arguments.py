@@ -9,7 +9,8 @@ from algorithms.core.text import Problem
 from workbench import VERSION
 from workbench.render.language import LANGUAGES, set_language, system_language, tr
 
-SUBCOMMANDS = ("list", "info", "run", "predict", "rerun", "convert")
+_CLASSROOM = ("exercise", "assign", "mark")
+SUBCOMMANDS = ("list", "info", "run", "predict", "rerun", "convert", *_CLASSROOM)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -47,6 +48,9 @@ def _purposes() -> dict[str, str]:
         "predict": tr("Apply a project's latest model to a file."),
         "rerun": tr("Repeat a project's steps, runs and report on new data."),
         "convert": tr("Read a file, apply any filters, and write it in another format."),
+        "exercise": tr("List the exercises, or print one or its worksheets."),
+        "assign": tr("Write an assignment file to hand out."),
+        "mark": tr("Mark a folder of returned answers."),
     }
 
 
@@ -65,6 +69,9 @@ def _window() -> _Parser:
 def _subcommand(command: str) -> _Parser:
     parser = _Parser(prog=f"namu {command}", description=_purposes()[command])
     option = parser.option
+    if command in _CLASSROOM:
+        _classroom_options(parser, command)
+        return parser
     if command == "run":
         option(
             "method",
@@ -92,6 +99,31 @@ def _subcommand(command: str) -> _Parser:
     if command == "rerun":
         _rerun_options(parser)
     return parser
+
+
+def _classroom_options(parser: _Parser, command: str) -> None:
+    option = parser.option
+    if command == "exercise":
+        option("kind", tr("An exercise's id, or an assignment file."), nargs="?", metavar="KIND")
+        option("--variant", tr("The variant. Default: 1."), type=int, default=1, metavar="N")
+        option("--count", tr("Make this many variants in a row."), type=int, default=1, metavar="N")
+        option("--solutions", tr("Add the worked solutions."), action="store_true")
+        option("--out", tr("Write worksheets: .pdf or .html."), metavar="FILE")
+    elif command == "assign":
+        option("kinds", tr("The ids of the exercises."), metavar="KIND,KIND")
+        option("--out", tr("The file to write: .namu-assignment."), metavar="FILE", required=True)
+        option("--title", tr("The title. Default: the file's name."), metavar="TEXT")
+        option("--students", tr("A text file with one name on each line."), metavar="FILE")
+    else:
+        option("assignment", tr("The file that was handed out."), metavar="ASSIGNMENT")
+        option("folder", tr("The folder of answers"), metavar="FOLDER")
+        option("--out", tr("Write the marks: .xlsx, .csv or .tsv."), metavar="FILE")
+    if command != "assign":
+        option("--json", tr("Print JSON."), action="store_true")
+    if command != "mark":
+        option("--data", tr("Set it on this small table."), dest="file", metavar="FILE")
+        option("--target", tr("The target column of that table."), metavar="COL")
+        _reading_options(parser)
 
 
 def _rerun_options(parser: _Parser) -> None:

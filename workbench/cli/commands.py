@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import sys
 import time
 from argparse import Namespace
@@ -34,7 +33,7 @@ from workbench.cli.loading import (
     with_options,
     with_tables,
 )
-from workbench.cli.outputs import refuse_losing_work
+from workbench.cli.outputs import check_output, print_json, refuse_losing_work
 from workbench.files.export.writing import writing
 from workbench.files.kinds.identifiers import still_true
 from workbench.files.opening import is_project
@@ -45,7 +44,7 @@ from workbench.render.language import say
 from workbench.render.text import as_text
 from workbench.session.absent import waiting_notices
 from workbench.session.dataset import Dataset, Prepared, preparing
-from workbench.session.facts import column_facts, method_facts, run_facts, strict
+from workbench.session.facts import column_facts, method_facts, run_facts
 from workbench.session.outputs import applying, run_output, with_reasons
 from workbench.session.project import Project
 from workbench.session.runs import Request, Run, running
@@ -56,7 +55,7 @@ def list_methods(given: Namespace) -> None:
     methods = [method for method in catalog.methods() if getattr(method, "listed", True)]
     _print_notices(catalog.plugins().notices)
     if given.json:
-        return _print_json([method_facts(method) for method in methods])
+        return print_json([method_facts(method) for method in methods])
     for name, role in ROLES.items():
         print(as_text([Heading(Text(role.heading))]))
         for method in (method for method in methods if method.role == name):
@@ -72,7 +71,7 @@ def info(given: Namespace) -> None:
     dataset = load_dataset(given)
     if not given.json:
         return print(as_text(dataset_summary(dataset)))
-    _print_json(
+    print_json(
         {
             "rows": dataset.source.rows,
             "notices": [say(notice) for notice in dataset.notices],
@@ -82,7 +81,7 @@ def info(given: Namespace) -> None:
 
 
 def convert(given: Namespace) -> None:
-    _check_output(given.out, WRITE_SUFFIXES)
+    check_output(given.out, WRITE_SUFFIXES)
     dataset = load_dataset(given)
     if not dataset.target_chosen and dataset.source.with_target(dataset.target).classes is None:
         dataset = dataset.aimed_at(None, chosen=False)  # filtered like any other number
@@ -95,10 +94,10 @@ def convert(given: Namespace) -> None:
 def run(given: Namespace) -> None:
     line = read_line(given.method) if is_line(given.method) else None
     algorithm = line.algorithm if line else catalog.method(given.method)()
-    _check_output(given.out, WRITE_SUFFIXES)
-    _check_output(given.plot, (".png", ".svg", ".pdf"))
-    _check_output(given.report, (".pdf", ".docx", ".html", ".htm"))
-    _check_output(given.save, (".namu",))
+    check_output(given.out, WRITE_SUFFIXES)
+    check_output(given.plot, (".png", ".svg", ".pdf"))
+    check_output(given.report, (".pdf", ".docx", ".html", ".htm"))
+    check_output(given.save, (".namu",))
     typed = _typed(given.set)
     if given.from_run is None:
         _with_typed(algorithm, typed)  # refuses a bad setting before the file is read
@@ -115,14 +114,14 @@ def run(given: Namespace) -> None:
     steps = [as_text(report, trees=False) for report in explanations(result)] if given.steps else []
     if given.json:
         facts = _run_json(result, notices, read_seconds)
-        return _print_json(facts | ({"steps": steps} if given.steps else {}))
+        return print_json(facts | ({"steps": steps} if given.steps else {}))
     print(as_text([*map(Notice, notices), *watched(printed_document(result))]))
     for number, step in enumerate(steps, 1):
         print(f"\n{as_text([Heading(Text('Step {number}', number=number))])}\n\n{step}")
 
 
 def predict(given: Namespace) -> None:
-    _check_output(given.out, WRITE_SUFFIXES)
+    check_output(given.out, WRITE_SUFFIXES)
     model = chosen_run(load_project(given.project), given.from_run)
     dataset = load_dataset(given, like=model.dataset)
     applied = watched(applying(model, dataset.source))
@@ -133,7 +132,7 @@ def predict(given: Namespace) -> None:
         notices += watched(writing(applied.table, Path(given.out)))
     if given.json:
         columns = {column.name: _cells(column) for column in applied.added}
-        return _print_json(
+        return print_json(
             {
                 "algorithm": model.algorithm.kind,
                 "rows": applied.table.rows,
@@ -150,8 +149,8 @@ def predict(given: Namespace) -> None:
 
 
 def rerun(given: Namespace) -> None:
-    _check_output(given.report, (".pdf", ".docx", ".html", ".htm"))
-    _check_output(given.save, (".namu",))
+    check_output(given.report, (".pdf", ".docx", ".html", ".htm"))
+    check_output(given.save, (".namu",))
     project = load_project(given.project)
     _print_notices(waiting_notices(project.waiting))
     began = time.perf_counter()
@@ -169,7 +168,7 @@ def rerun(given: Namespace) -> None:
         watched(save_project(project, Path(given.save)))
     if given.json:
         runs = [_run_json(run, result.notices, seconds) for run in result.runs]
-        return _print_json({"runs": runs, "notices": [say(notice) for notice in result.notices]})
+        return print_json({"runs": runs, "notices": [say(notice) for notice in result.notices]})
     print(as_text([result.summary, *map(Notice, result.notices)]))
     for run in result.runs:
         print(f"\n{as_text([Heading(run.title), *watched(printed_document(run))])}")
@@ -181,6 +180,12 @@ def _run_json(run: Run, notices: Sequence[Text], read_seconds: float) -> dict[st
     return run_facts(run) | {"notices": told, "seconds": seconds}
 
 
+def _in_the_classroom(given: Namespace) -> None:
+    from workbench.cli import classroom  # it loads most of the methods
+
+    classroom.COMMANDS[given.command](given)
+
+
 COMMANDS: dict[str, Callable[[Namespace], None]] = {
     "list": list_methods,
     "info": info,
@@ -188,6 +193,9 @@ COMMANDS: dict[str, Callable[[Namespace], None]] = {
     "predict": predict,
     "rerun": rerun,
     "convert": convert,
+    "exercise": _in_the_classroom,
+    "assign": _in_the_classroom,
+    "mark": _in_the_classroom,
 }
 
 
@@ -280,27 +288,11 @@ def _write_outputs(result: Run, given: Namespace) -> None:
         write_report(project, Path(given.report))
 
 
-def _check_output(name: str | None, suffixes: Sequence[str]) -> None:
-    """Refuse before the work, not after it."""
-    if name is None:
-        return
-    path = Path(name)
-    if path.suffix.lower() not in suffixes:
-        raise Problem("{path} must end in one of: {suffixes}.", path=name, suffixes=suffixes)
-    if not path.parent.is_dir():
-        raise Problem("There is no folder {path}.", path=str(path.parent))
-
-
 def _cells(column: Column) -> list[Any]:
     if column.labelled:
         labels = [*column.labels, None]
         return [labels[code] for code in column.codes.tolist()]
     return list(column.values.tolist())
-
-
-def _print_json(value: Any) -> None:
-    """In ASCII, so that any shell can capture it."""
-    print(json.dumps(strict(value), allow_nan=False, indent=1))
 
 
 def _print_notices(notices: Sequence[Text]) -> None:

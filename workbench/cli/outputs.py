@@ -1,14 +1,17 @@
-"""Refusals that keep the command from writing over anything that matters."""
+"""What the command writes, and the refusals that keep it off anything that matters."""
 
 from __future__ import annotations
 
+import json
 import re
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from algorithms.contract.steps import finish
 from algorithms.core.text import Problem
+from workbench.session.facts import strict
 
 _OUTPUTS = ("out", "plot", "report", "save")
 _SETTING_VALUE = re.compile(r"""=(?:"([^"]*)"|'([^']*)'|(\S+))""")
@@ -46,6 +49,22 @@ def refuse_losing_work(given: Namespace) -> None:
             "another name, or add --replace.",
             path=name,
         )
+
+
+def check_output(name: str | None, suffixes: Sequence[str]) -> None:
+    """Refuse before the work, not after it."""
+    if name is None:
+        return
+    path = Path(name)
+    if path.suffix.lower() not in suffixes:
+        raise Problem("{path} must end in one of: {suffixes}.", path=name, suffixes=suffixes)
+    if not path.parent.is_dir():
+        raise Problem("There is no folder {path}.", path=str(path.parent))
+
+
+def print_json(value: Any) -> None:
+    """In ASCII, so that any shell can capture it."""
+    print(json.dumps(strict(value), allow_nan=False, indent=1))
 
 
 def _other_arguments(given: Namespace) -> Iterator[str]:

@@ -105,7 +105,7 @@ def _gain(table: Table, dice: Dice) -> Posed:
     first = table.inputs[0]
     place = dice.between(0, len(first.labels) - 1)
     branch, label = _counts(table, first)[place], first.labels[place]
-    dice.prefer(branch.all())
+    dice.prefer(branch.all(), np.ptp(_class_counts(table)))
     whole = _entropy_task(
         Text("What is the entropy of the classes, in bits?"), Text("entropy"), _class_counts(table)
     )
@@ -149,6 +149,7 @@ def _gain_ratio(table: Table, dice: Dice) -> Posed:
 
 def _gini(table: Table, dice: Dice) -> Posed:
     counts, prompt = _class_counts(table), N_("How far does a split on {name} lower the impurity?")
+    dice.prefer(np.ptp(counts))
     whole = task(
         Text("What is the Gini impurity of the classes?"),
         number(

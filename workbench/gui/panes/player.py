@@ -86,7 +86,9 @@ class Player(QFrame):
         self.subject = combo(tr("What to replay"), [tr("Learning"), tr("Testing")], 6)
         self.subject.currentIndexChanged.connect(self.reset)
         self.gif_button = icon_tool("film", tr("Save the replay as a GIF"), self.export_wanted.emit)
-        self.ask_button = icon_tool("circle-question-mark", tr("Ask me first"), self._ask_or_not)
+        self.ask_button = icon_tool(
+            "circle-question-mark", tr("Ask me first"), self._ask_or_not, named=True
+        )
         self.ask_button.setCheckable(True)
         self._shortcut("Shift+F9", self.ask_button.click)
         self.ask_button.setToolTip(tip(f"{tr('Ask me first')} (Shift+F9)"))
