@@ -5,12 +5,13 @@ from __future__ import annotations
 import copy
 import itertools
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from algorithms.checks.equations import check_equations
 from algorithms.checks.looking import everything_shown, expect, same
 from algorithms.checks.tables import MAY_BE_REFUSED, NEVER_STOP_A_RUN, made_awkward, mixed_table
 from algorithms.compute import pool
@@ -96,7 +97,8 @@ def takes_a_members_seed(trial: Trial) -> None:
 def shows_its_views(trial: Trial) -> None:
     views = trial.model.views(trial.table)
     expect(views or isinstance(trial.model, Transform), "Give the model at least one view.")
-    list(everything_shown(views))
+    for report in everything_shown(views):
+        check_equations(report)
 
 
 def shows_its_working(trial: Trial) -> None:
@@ -113,6 +115,23 @@ def shows_its_working(trial: Trial) -> None:
         for question in step.ask() if step.ask else ():
             answer: Any = question.answer
             expect(answer.accepts(answer.value), f"This has no right answer: {question.prompt}")
+
+
+def its_equations_hold(trial: Trial) -> None:
+    for report in worked_reports(trial):
+        check_equations(report)
+
+
+def worked_reports(trial: Trial) -> Iterator[Report]:
+    """The replay's first and last steps, some steps inside them, and one row's prediction.
+    The equations in views are checked as they are shown."""
+    steps = trial.told_steps()
+    yield from map(_told, steps[:6] + steps[6:][-3:])
+    for inside in [step.inside for step in steps if step.inside][:2]:
+        parts = [part for part in itertools.islice(inside(), 40) if part.explain]
+        yield from map(_told, parts[:3] + parts[3:][-2:])
+    if isinstance(trial.model, Predictor):
+        yield trial.model.explain_row(trial.table.take(slice(2, 3)), trial.table)
 
 
 def opening_a_step_changes_nothing(trial: Trial) -> None:
@@ -183,6 +202,7 @@ CHECKS: tuple[Callable[[Trial], None], ...] = (
     takes_a_members_seed,
     shows_its_views,
     shows_its_working,
+    its_equations_hold,
     opening_a_step_changes_nothing,
     predicts_from_the_inputs_alone,
     its_weka_lines_read_back,

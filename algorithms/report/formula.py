@@ -3,11 +3,22 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TypeAlias
+from decimal import MAX_EMAX, MIN_EMIN, Decimal, localcontext
+from typing import Literal, TypeAlias
 
 from algorithms.core.text import Text
 
-Part: TypeAlias = "str | float | Text | Fraction | Sub | Sup | Root | tuple[Part, ...]"
+Part: TypeAlias = "str | float | Rounded | Text | Fraction | Sub | Sup | Root | tuple[Part, ...]"
+
+
+@dataclass(frozen=True)
+class Rounded:
+    """A number with other than the usual three decimals. "fixed" keeps its final zeros. It is
+    still printed with more digits where its equation needs them."""
+
+    value: float | Decimal
+    digits: int = 3
+    style: Literal["decimals", "fixed", "significant"] = "decimals"
 
 
 @dataclass(frozen=True)
@@ -36,8 +47,9 @@ class Root:
 class Formula:
     """Parts set side by side: `Formula(Text("gain"), " = ", 0.94, " − ", Fraction(5, 14))`.
 
-    Give numbers unrounded and words as `Text`. Two spaces part one equation from the next, and
-    a long formula wraps there by preference.
+    Give numbers unrounded and words as `Text`: each number is printed with the digits that make
+    its equation hold on a calculator. Two spaces part one equation from the next, and a long
+    formula wraps there by preference.
     """
 
     __slots__ = ("parts",)
@@ -50,3 +62,14 @@ def joined(separator: Part, terms: list[Part], at_most: int = 8) -> tuple[Part, 
     """Terms with a sign between them, the middle of a long sum left out."""
     shown = terms if len(terms) <= at_most else [*terms[: at_most - 1], "…", terms[-1]]
     return tuple(part for term in shown for part in (separator, term))[1:]
+
+
+def precise(value: float) -> Rounded:
+    """Four significant digits, for a quantity that is often small."""
+    return Rounded(value, 4, "significant")
+
+
+def exponential(logarithm: float, digits: int = 4) -> Rounded:
+    """e to this power, even where no float could hold it."""
+    with localcontext(Emin=MIN_EMIN, Emax=MAX_EMAX, traps=[]):
+        return Rounded(Decimal(logarithm).exp(), digits, "significant")

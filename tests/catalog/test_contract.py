@@ -8,7 +8,8 @@ import pytest
 
 from algorithms import catalog
 from algorithms.checks import suite
-from algorithms.checks.looking import same
+from algorithms.checks.equations import check_equations
+from algorithms.checks.looking import everything_shown, same
 from algorithms.checks.tables import mixed_table
 from algorithms.compute import pool
 from algorithms.contract.models import Predictor
@@ -39,6 +40,7 @@ _ON_WHOLE_RUNS = (
     suite.repeats_itself_and_changes_no_input,
     suite.can_be_stopped,
     suite.shows_its_views,
+    suite.its_equations_hold,
     suite.survives_awkward_tables,
 )
 
@@ -103,10 +105,17 @@ def test_it_runs_on_whatever_it_does_not_object_to(method):
 
 
 @every_method
-def test_every_view_builds_and_answers_clicks(method):
+def test_every_view_builds_and_every_equation_holds(method, record_property):
     run = run_for(method)
-    assert look_at_everything(run)
+    shown = list(everything_shown(run.views()))
+    assert any(shown)
+    list(map(as_text, shown))
     json.dumps(strict(run_facts(run)), allow_nan=False)
+    fitted = run.fitted
+    worked = suite.worked_reports(suite.Trial(fitted.algorithm, fitted.table, fitted.model))
+    count = sum(map(check_equations, [*shown, *worked]))
+    record_property("equations", count)
+    assert count or method.role == "filter"
 
 
 @every_method

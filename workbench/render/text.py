@@ -10,7 +10,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import assert_never
 
-from algorithms.core.text import Text, format_number
+from algorithms.core.text import Text
 from algorithms.report.blocks import (
     Beside,
     Block,
@@ -22,8 +22,9 @@ from algorithms.report.blocks import (
     flattened,
 )
 from algorithms.report.chart import Chart
-from algorithms.report.formula import Formula, Fraction, Part, Root, Sub, Sup
+from algorithms.report.formula import Formula, Part
 from algorithms.report.hierarchy import Hierarchy
+from algorithms.report.printing import on_one_line
 from workbench.render.cells import CellTexts
 from workbench.render.hierarchy_text import as_outline
 from workbench.render.language import say, tr, translate
@@ -33,8 +34,6 @@ SHOWN_ROWS, SHOWN_COLUMNS = 200, 30
 _COPIED_ROWS = 20_000
 _FORMULA = re.compile(r"(?![+-]?[\d.,]+(e[+-]?\d+)?%?$)\s*[=+@-]")
 _RISKY_LINE = re.compile(r'\s*["=+@-]')
-_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def as_text(report: Sequence[Block], *, trees: bool = True, tabs: bool = False) -> str:
@@ -84,38 +83,8 @@ def _block_text(block: Block, trees: bool) -> str:
             assert_never(block)
 
 
-def number_in_formula(value: float) -> str:
-    return format_number(value, 3).replace("-", "−")
-
-
 def formula_text(part: Part) -> str:
-    match part:
-        case str() | Text():
-            return say(part)
-        case tuple():
-            return "".join(map(formula_text, part))
-        case Fraction():
-            return f"{_bracketed(part.top)}/{_bracketed(part.bottom)}"
-        case Sub():
-            return formula_text(part.base) + _script(part.index, "_", _LOWERED)
-        case Sup():
-            return _bracketed(part.base) + _script(part.power, "^", _RAISED)
-        case Root():
-            return "√" + _bracketed(part.inside)
-        case _:
-            return number_in_formula(part)
-
-
-def _script(part: Part, sign: str, digits: dict[int, int]) -> str:
-    text = formula_text(part)
-    return text.translate(digits) if text.isdecimal() else sign + _bracketed(part)
-
-
-def _bracketed(part: Part) -> str:
-    text = formula_text(part)
-    enclosed = text.startswith("(") and text.find(")") == len(text) - 1
-    simple = not any(sign in text for sign in " +−×/")
-    return text if enclosed or simple else f"({text})"
+    return on_one_line(part, translate)
 
 
 def grid_rows(grid: Grid, rows: int | None = None, columns: int | None = None) -> list[list[str]]:

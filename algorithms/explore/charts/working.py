@@ -8,7 +8,7 @@ import numpy as np
 
 from algorithms.core.record import Floats
 from algorithms.core.table import Column
-from algorithms.core.text import Text, format_number
+from algorithms.core.text import Text
 from algorithms.explore.charts.groups import Groups, Moments, caption, moments
 from algorithms.explore.charts.significance import (
     FEWEST_EXPECTED,
@@ -20,7 +20,7 @@ from algorithms.explore.charts.significance import (
     welch_t,
 )
 from algorithms.report.blocks import Notice, Report
-from algorithms.report.formula import Formula, Fraction, Part, Root, Sub, Sup, joined
+from algorithms.report.formula import Formula, Fraction, Part, Root, Sub, Sup, joined, precise
 
 _SPARSE = 0.2  # Cochran's rule: at most a fifth of the cells may expect fewer than 5 rows
 _MOST_POOLED = 0.25  # of the rows
@@ -38,14 +38,14 @@ def labels_test(down: Groups, across: Groups, weights: Floats) -> Report:
         v=test.cramers_v,
     )
     terms: list[Part] = [
-        Fraction(Sup(f"({_operand(o)} − {_operand(e)})", 2), _operand(e))
+        Fraction(Sup(("(", o, " − ", e, ")"), 2), e)
         for o, e in zip(test.observed, test.expected, strict=True)
     ]
     terms += ["…"] * (math.prod(test.shape) > len(terms))
     gap = Sup(("(", Text("observed count"), " − ", Text("expected count"), ")"), 2)
     working = Formula(
         *("χ² = Σ ", Fraction(gap, Text("expected count")), " = ", *joined(" + ", terms)),
-        *(" = ", _result(test.statistic)),
+        *(" = ", precise(test.statistic)),
         *("  df = (", test.shape[0], " − 1) × (", test.shape[1], " − 1) = ", test.freedom),
     )
     if test.sparse > _SPARSE and (pooled := _with_small_pooled(down, across, weights)):
@@ -100,21 +100,18 @@ def means_test(groups: Groups, column: Column, weights: Floats) -> Report:
         low=test.interval[0],
         high=test.interval[1],
     )
-    first, second = (_operand(mean, difference) for mean in found.means)
-    errors = [
-        Fraction(_operand(v), _operand(n))
-        for v, n in zip(found.variances, found.counts, strict=True)
-    ]
+    first, second = found.means
+    errors = [Fraction(v, n) for v, n in zip(found.variances, found.counts, strict=True)]
     symbols = [Fraction(Sub("s²", group), Sub("n", group)) for group in (1, 2)]
     working = Formula(
         "t = ",
         Fraction((Sub("m", 1), " − ", Sub("m", 2)), Root((symbols[0], " + ", symbols[1]))),
         " = ",
         Fraction(
-            (first, " − ", f"({second})" if found.means[1] < 0 else second),
+            (first, " − ", second),
             Root((errors[0], " + ", errors[1])),
         ),
-        *(" = ", _result(test.statistic), "  df = ", _result(test.freedom)),
+        *(" = ", precise(test.statistic), "  df = ", precise(test.freedom)),
     )
     return _verdict(test.p, column.name, groups.title, figures), working, *_weighted(weights)
 
@@ -147,10 +144,10 @@ def _anova(test: Anova, groups: Moments, name: str, by: str) -> Report:
         ),
         " = ",
         Fraction(
-            (_operand(test.between), " / ", test.freedom[0]),
-            (_operand(test.within), " / ", _operand(test.freedom[1])),
+            (test.between, " / ", test.freedom[0]),
+            (test.within, " / ", test.freedom[1]),
         ),
-        *(" = ", _result(test.statistic)),
+        *(" = ", precise(test.statistic)),
     )
     return _verdict(p, name, by, *sentences), working
 
@@ -183,16 +180,3 @@ def _weighted(weights: Floats) -> Report:
         rows=np.count_nonzero(weights),
     )
     return (Notice(told),)
-
-
-def _operand(value: float, scale: float = 0.0) -> str:
-    """With five digits of `scale`, or of itself, so that the equation holds on a calculator."""
-    if abs(value) >= 1e15:
-        return f"{value:.6g}".replace("-", "−")
-    size = abs(scale or value) or 1.0
-    decimals = min(max(4 - math.floor(math.log10(size)), 1), 17)
-    return format_number(value, decimals).replace("-", "−")
-
-
-def _result(value: float) -> str:
-    return format_number(float(f"{value:.4g}")).replace("-", "−")

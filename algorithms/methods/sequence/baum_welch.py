@@ -62,7 +62,9 @@ class BaumWelch:
             settled = abs(history[-1] - history[-2]) < self.tolerance * len(data)
             last = settled or iteration == self.max_iterations
             if iteration <= 15 or iteration % 10 == 0 or last:
-                told = replay.Iteration(narrator, before, counted, model, np.array(history))
+                told = replay.Iteration(
+                    narrator, before, counted, model, np.array(history), self.prior
+                )
                 yield turn.step(told.explain, told.inside)
             else:
                 yield turn.step()

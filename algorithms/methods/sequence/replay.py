@@ -15,13 +15,14 @@ from algorithms.methods.sequence import pictures
 from algorithms.methods.sequence.observations import Observations, Observer
 from algorithms.methods.sequence.parameters import Parameters
 from algorithms.methods.sequence.passes import Counts, posteriors
-from algorithms.methods.sequence.trellis import WIDTH, Pass, Trellis, power
+from algorithms.methods.sequence.trellis import WIDTH, Pass, Trellis
 from algorithms.report.blocks import Beside, Grid, Report
 from algorithms.report.chart import Axis, Chart, Line
-from algorithms.report.formula import Formula, Fraction, Part, Sub, joined
+from algorithms.report.formula import Formula, Fraction, Part, Sub, exponential, joined
 
 _DRAWN_ROWS = 60
 _REPLAYED_STEPS = 12
+_PRIOR_SHOWN = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,13 +65,15 @@ class Narrator:
 
 @dataclass(frozen=True, eq=False)
 class Iteration:
-    """One turn of Baum–Welch: `counts` were expected under `before`, and gave `after`."""
+    """One turn of Baum–Welch: `counts` were expected under `before`, and gave `after`
+    once `prior` had been added to each."""
 
     narrator: Narrator
     before: Parameters
     counts: Counts
     after: Parameters
     history: Floats
+    prior: float
 
     def explain(self) -> Report:
         sentence = Text(
@@ -82,7 +85,13 @@ class Iteration:
         )
         sequence, shares = self.narrator.opening(self.after)
         curve = pictures.likelihood_chart(self.history)
-        return sentence, self._transition_formula(), sequence, Beside((shares, curve))
+        return (
+            sentence,
+            self._transition_formula(),
+            *self._padding(),
+            sequence,
+            Beside((shares, curve)),
+        )
 
     def inside(self) -> Iterator[Step]:
         yield from self.narrator.trellis_steps(self.before, ("forward", "backward", "posterior"))
@@ -96,13 +105,25 @@ class Iteration:
         i, j = np.unravel_index(change.argmax(), change.shape)
         return int(i), int(j)
 
+    def _share(self, counts: Floats, before: Floats, place: int) -> Fraction:
+        added = self.prior * (before > 0)
+        if self.prior < _PRIOR_SHOWN:
+            return Fraction(counts[place] + added[place], counts.sum() + added.sum())
+        return Fraction((counts[place], " + ", added[place]), (counts.sum(), " + ", added.sum()))
+
+    def _padding(self) -> Report:
+        said = Text(
+            "So that nothing is impossible, {prior} is added to each count.", prior=self.prior
+        )
+        return (said,) if self.prior >= _PRIOR_SHOWN else ()
+
     def _transition_formula(self) -> Formula:
         i, j = self._busiest()
         meaning = Fraction(
             Text("moves from {origin} to {goal}", origin=i + 1, goal=j + 1),
             Text("moves from {origin}", origin=i + 1),
         )
-        ratio = Fraction(self.counts.moves[i, j], self.counts.moves[i].sum())
+        ratio = self._share(self.counts.moves[i], self.before.transitions[i], j)
         name = Sub("a", f"{i + 1},{j + 1}")
         return Formula(name, " = ", meaning, " = ", ratio, " = ", self.after.transitions[i, j])
 
@@ -126,7 +147,7 @@ class Iteration:
         sentence = Text("M step: each row of expected moves is divided by its total.")
         title = Text("The new transitions")
         diagram = pictures.state_diagram(title, self.after.names, self.after.transitions)
-        return sentence, self._transition_formula(), diagram
+        return sentence, self._transition_formula(), *self._padding(), diagram
 
     def _emissions(self) -> Report:
         observer = self.narrator.observer
@@ -139,7 +160,8 @@ class Iteration:
             counted = self.counts.symbols[0, : len(column.labels)]
             label = int(counted.argmax())
             name: Part = (Sub("b", "1"), f"({column.labels[label]})")
-            ratio, value = Fraction(counted[label], counted.sum()), self.after.emissions[0, label]
+            ratio = self._share(counted, self.before.emissions[0, : len(counted)], label)
+            value = self.after.emissions[0, label]
         else:
             weight, value = self.counts.moments[0, 0, 0], self.after.means[0, 0]
             name = (Sub("μ", "1"), " = ", Fraction("Σ γ x", "Σ γ"))
@@ -217,14 +239,16 @@ def _total(source: Callable[[], Trellis], count: int) -> Report:
     terms: tuple[Part, ...] = ("Σ ", Sub("α", str(trellis.length)))
     if trellis.length == count:
         sentence = Text("The last column adds up to the probability of the whole sequence.")
-        terms = joined(" + ", [power(cell) for cell in trellis.cells["forward"][count - 1]])
+        terms = joined(" + ", [exponential(cell) for cell in trellis.cells["forward"][count - 1]])
     else:
         sentence = Text(
             "This goes on to step {length}, whose column adds up to the probability of the whole "
             "sequence.",
             length=trellis.length,
         )
-    formula = Formula("P(", Text("sequence"), ") = ", *terms, " = ", power(trellis.log_likelihood))
+    formula = Formula(
+        "P(", Text("sequence"), ") = ", *terms, " = ", exponential(trellis.log_likelihood)
+    )
     return sentence, formula, trellis.chart("forward", _window(count - 1, count), range(count))
 
 
@@ -236,7 +260,7 @@ def _traced(source: Callable[[], Trellis], count: int, step: int) -> Report:
         sentence = Text(
             "The greatest cell of the last column ends the path: state {state}.", **named
         )
-        cells: list[Part] = [power(cell) for cell in trellis.cells["viterbi"][step]]
+        cells: list[Part] = [exponential(cell) for cell in trellis.cells["viterbi"][step]]
         rule: tuple[Part, ...] = ("argmax(", *joined(", ", cells), ")")
     else:
         following = int(trellis.path[step + 1]) + 1

@@ -16,7 +16,7 @@ from algorithms.methods.sequence.parameters import Parameters
 from algorithms.methods.sequence.passes import log_emissions, log_trellis, logs, viterbi
 from algorithms.report.blocks import Reply, Report
 from algorithms.report.chart import Axis, Chart, Labels, Layer, Line
-from algorithms.report.formula import Formula, Fraction, Part, Sub, joined
+from algorithms.report.formula import Formula, Fraction, Part, Sub, exponential, joined, precise
 
 Pass: TypeAlias = Literal["forward", "viterbi", "backward", "posterior"]
 
@@ -131,17 +131,17 @@ class Trellis:
         """The sentence and the arithmetic of one cell."""
         at = step - self.origin
         cell = (Sub(_LETTERS[kind], str(step + 1)), f"({state + 1})", " = ")
-        value = (" = ", power(self.cells[kind][at, state]))
+        value = (" = ", exponential(self.cells[kind][at, state]))
         named = {"step": step + 1, "state": state + 1, "observed": self.heard[at]}
-        emission = power(self.emitted[at, state])
+        emission = exponential(self.emitted[at, state])
         if kind == "posterior":
-            alpha, beta = (power(self.cells[k][at, state]) for k in _BOTH_WAYS)
+            alpha, beta = (exponential(self.cells[k][at, state]) for k in _BOTH_WAYS)
             sentence = Text(
                 "The probability of state {state} at step {step} is forward times backward, over "
                 "the probability of the whole sequence.",
                 **named,
             )
-            ratio = Fraction((alpha, " × ", beta), power(self.log_likelihood))
+            ratio = Fraction((alpha, " × ", beta), exponential(self.log_likelihood))
             return sentence, Formula(*cell, ratio, *value)
         if kind == "backward":
             return self._backward_working(step, state, cell, value)
@@ -151,9 +151,11 @@ class Trellis:
                 "emitting {observed}.",
                 **named,
             )
-            return sentence, Formula(*cell, f"{self.model.start[state]:.4g} × ", emission, *value)
+            return sentence, Formula(
+                *cell, precise(self.model.start[state]), " × ", emission, *value
+            )
         terms: list[Part] = [
-            f"{power(before)} × {move:.4g}"
+            (exponential(before), " × ", precise(move))
             for before, move in zip(
                 self.cells[kind][at - 1], self.model.transitions[:, state], strict=True
             )
@@ -182,7 +184,7 @@ class Trellis:
         after = step - self.origin + 1
         onward = self.model.transitions[state], self.emitted[after], self.cells["backward"][after]
         terms: list[Part] = [
-            f"{move:.4g} × {power(emission)} × {power(beta)}"
+            (precise(move), " × ", exponential(emission), " × ", exponential(beta))
             for move, emission, beta in zip(*onward, strict=True)
         ]
         sentence = Text(

@@ -4,6 +4,7 @@ import pytest
 from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
+from algorithms.checks.equations import check_equations
 from algorithms.contract import choices
 from algorithms.contract.steps import finish
 from algorithms.core.table import Column, Table
@@ -13,7 +14,6 @@ from algorithms.explore.charts.significance import anova, chi_square, welch_t
 from algorithms.explore.charts.view import chart_view
 from algorithms.report.blocks import Grid, Notice
 from algorithms.report.chart import Chart, Labels, Line, Points
-from algorithms.report.formula import Formula, Fraction, Root, Sup
 from tests.algorithms.explore.test_table_views import AWKWARD, only
 from tests.support import make_table
 
@@ -147,29 +147,13 @@ def test_every_chart_selects_the_rows_that_it_counts():
     assert len(chart.on_click(line.x[5], line.y[5]).rows) == line.y[5]
 
 
-def value_of(part):
-    match part:
-        case Fraction():
-            return f"(({value_of(part.top)})/({value_of(part.bottom)}))"
-        case Root():
-            return f"({value_of(part.inside)})**0.5"
-        case Sup():
-            return f"{value_of(part.base)}**{part.power}"
-        case tuple():
-            return "".join(map(value_of, part))
-    return str(part).replace("−", "-").replace(",", "")
-
-
 @pytest.mark.parametrize("scale", [1e-4, 1, -1e5])
 def test_the_working_holds_on_a_calculator(scale):
     table, _ = customers()
     table = table.put(Column("spend", (1000 + table["spend"].values) * scale))
     table = table.put(table["left"].changed(name="again", values=np.roll(table["left"].values, 1)))
     for x, y in (("left", "spend"), ("plan", "spend"), ("again", "left")):
-        (formula,) = only(Formula, drawn(table, x, y))
-        first, last = [n for n, part in enumerate(formula.parts) if part == " = "][:2]
-        result = float(value_of(formula.parts[last + 1]))
-        assert eval(value_of(formula.parts[first + 1 : last])) == pytest.approx(result, rel=3e-3)
+        assert check_equations(drawn(table, x, y))
 
 
 def test_thousands_of_labels_are_pooled_in_the_picture_and_not_in_the_test():

@@ -12,10 +12,11 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from algorithms.core.text import Text
 from algorithms.report.formula import Formula, Fraction, Part, Root, Sub, Sup
+from algorithms.report.printing import printed
 from workbench.gui.base import theme
 from workbench.gui.base.style import sized_font
 from workbench.render.language import say
-from workbench.render.text import formula_text, number_in_formula
+from workbench.render.text import formula_text
 
 _PADDING = 8
 _RELATION = re.compile(" [=≈←] ")
@@ -53,7 +54,7 @@ def _typeset(part: Part, size: float) -> _Box:
         case Root():
             return _root(_typeset(part.inside, size), size)
         case _:
-            return _words(number_in_formula(part), size)
+            return _words(formula_text(part), size)
 
 
 def _words(text: str, size: float) -> _Box:
@@ -140,7 +141,7 @@ def _clauses(formula: Formula) -> list[_Clause]:
             clauses[-1].sides[-1].append(_typeset(tuple(phrase), 1.04))
             phrase.clear()
 
-    for piece in _pieces(formula.parts):
+    for piece in _pieces(printed(formula.parts)):
         text = piece if isinstance(piece, str) else "?"
         if _SIGN.match(text) or _BETWEEN_CLAUSES.match(text):
             end_phrase()

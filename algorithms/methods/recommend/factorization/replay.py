@@ -17,7 +17,7 @@ from algorithms.methods.recommend.model import factor
 from algorithms.methods.recommend.ratings import Ratings
 from algorithms.methods.recommend.views import Corner
 from algorithms.report.blocks import Grid, Report
-from algorithms.report.formula import Formula, Fraction, Root, Sub
+from algorithms.report.formula import Formula, Fraction, Root, Rounded, Sub
 
 _REPLAYED_RATINGS = 100
 
@@ -94,9 +94,16 @@ class Narrator:
             estimate=estimate,
         )
         formula = Formula(
-            *(Sub("p", "1"), " ← ", f"{mine[0]:.4f}", " + ", before.rate * one.weights[0], " × ("),
+            *(
+                Sub("p", "1"),
+                " ← ",
+                Rounded(mine[0], 4),
+                " + ",
+                before.rate * one.weights[0],
+                " × (",
+            ),
             *((factor(error), " × ", factor(its[0])), " − "),
-            *((before.penalty, " × ", factor(mine[0])), ") = ", f"{after.users[user, 0]:.4f}"),
+            *((before.penalty, " × ", factor(mine[0])), ") = ", Rounded(after.users[user, 0], 4)),
         )
         shown = [*range(min(len(mine) - 1, FACTORS_SHOWN)), -1]
         cells = np.array([mine, after.users[user], its, after.items[item]])[:, shown]

@@ -16,7 +16,7 @@ from algorithms.methods.recommend.neighbors.similarities import Neighbors, Simil
 from algorithms.methods.recommend.views import Chooser, RatingViews, bar_axis
 from algorithms.report.blocks import Beside, Grid, Offer, Reply, Report
 from algorithms.report.chart import Axis, Bars, Chart, Guide, Labels, Layer, Points
-from algorithms.report.formula import Formula, Fraction, Part, Root, joined
+from algorithms.report.formula import Formula, Fraction, Part, Root, joined, precise
 
 _DRAWN = 12
 _EXAMPLES = 4
@@ -96,16 +96,16 @@ class NeighborViews(RatingViews):
         faint = total < method.min_weight
         plain = method.centring == "none" and not faint
         values, letter = (found.ratings, "r") if plain else (found.deviations, "d")
-        weights: list[Part] = [f"{weight:.4g}" for weight in found.weights]
+        weights: list[Part] = [precise(weight) for weight in found.weights]
         terms: list[Part] = [(w, " × ", factor(v)) for w, v in zip(weights, values, strict=True)]
         top, bottom = float(found.weights @ values), max(total, method.min_weight)
         start: tuple[Part, ...] = () if plain else (centre, " + ")
         score = top / bottom + (0.0 if plain else centre)
         formula = Formula(
-            *(f"Σ s {letter} = ", *joined(" + ", terms, 5), " = ", f"{top:.4g}", "\n"),
-            *("Σ s = ", *joined(" + ", weights, 5), " = ", f"{total:.4g}", "\n"),
+            *(f"Σ s {letter} = ", *joined(" + ", terms, 5), " = ", precise(top), "\n"),
+            *("Σ s = ", *joined(" + ", weights, 5), " = ", precise(total), "\n"),
             *(Text("prediction"), " = ", *start),
-            *(Fraction(f"{top:.4g}", f"{bottom:.4g}"), " = ", score),
+            *(Fraction(precise(top), precise(bottom)), " = ", score),
         )
         note = Text(
             "The similarities add up to only {total}, so the divisor is raised to {least}.",

@@ -15,7 +15,7 @@ from algorithms.methods.reduce.factors import views
 from algorithms.methods.reduce.factors.extraction import Adequacy, Estimate, first_communalities
 from algorithms.methods.reduce.factors.rotation import Turn, simplicity, varimax_sweep
 from algorithms.report.blocks import Beside, Report
-from algorithms.report.formula import Formula, Fraction, Part, Root, Sub, Sup, joined
+from algorithms.report.formula import Formula, Fraction, Part, Root, Rounded, Sub, Sup, joined
 
 
 def correlated(correlations: Correlations, adequacy: Adequacy) -> Report:
@@ -79,7 +79,7 @@ def extracted(
         number=number,
     )
     misfit = ("F = ", "ln |Σ| − ln |R|", " + ", ("tr(R ", Sup("Σ", "−1"), ")"), " − ", len(names))
-    return sentence, Formula(*misfit, " = ", f"{now.misfit:.5f}"), grid
+    return sentence, Formula(*misfit, " = ", Rounded(now.misfit, 5)), grid
 
 
 def swept(names: Sequence[str], number: int, before: Floats, after: Floats) -> Report:
@@ -90,7 +90,7 @@ def swept(names: Sequence[str], number: int, before: Floats, after: Floats) -> R
         before=simplicity(before).sum(),
     )
     parts = simplicity(after)
-    formula = Formula("V = ", *joined(" + ", [*parts], 6), " = ", f"{parts.sum():.4f}")
+    formula = Formula("V = ", *joined(" + ", [*parts], 6), " = ", Rounded(parts.sum(), 4))
     grid = views.loading_grid(Text("Loadings"), names, after, views.sorted_rows(after))
     plot = views.loading_plot(names, after[:, :2], (0, 1), before[:, :2])
     return sentence, formula, Beside((plot, grid))

@@ -268,7 +268,7 @@ def scree(values: Floats, chance: Floats, count: int, *, drag: bool) -> Chart:
 
 
 def communality_formula(loadings: Floats) -> Formula:
-    squares: list[Part] = [Sup(("(", x, ")") if x < 0 else x, "2") for x in loadings.round(3)]
+    squares: list[Part] = [Sup(x, "2") for x in loadings.tolist()]
     return Formula("h² = ", *joined(" + ", squares, 6), " = ", float(loadings @ loadings))
 
 

@@ -11,7 +11,7 @@ from algorithms.filters.edits.steps import SetAside
 from algorithms.methods.reduce.vif.solution import Diagnostics
 from algorithms.report.blocks import Beside, Block, Grid, Offer, Reply, Report
 from algorithms.report.chart import Axis, Bars, Chart, Guide, Labels, Layer
-from algorithms.report.formula import Formula, Fraction, Root
+from algorithms.report.formula import Formula, Fraction, Root, Rounded, precise
 
 BARS = 20
 _TROUBLING_INDEX = 30
@@ -105,10 +105,9 @@ class VifViews:
                 share=1 - 1 / vif,
                 name=name,
             )
-        digits = 4 + int(np.log10(min(vif, 1e11)))
-        r_squared = f"{1 - 1 / vif:.{digits}f}" if np.isfinite(vif) else "1"
+        r_squared = Rounded(1 - 1 / vif, 4)
         formula = Formula(
-            "VIF = ", Fraction(1, "1 − R²"), " = ", Fraction(1, f"1 − {r_squared}"), " = ", vif
+            "VIF = ", Fraction(1, "1 − R²"), " = ", Fraction(1, ("1 − ", r_squared)), " = ", vif
         )
         if not names:
             return sentence, formula
@@ -158,7 +157,7 @@ class VifViews:
 
     def condition(self) -> Report:
         values = self.model.eigenvalues
-        ratio = Root(Fraction(values[0], f"{values[-1]:.4g}"))
+        ratio = Root(Fraction(values[0], precise(values[-1])))
         scaling = Text("The columns are centred and scaled to length 1.")
         if len(values) > len(self.names):
             scaling = Text("The columns and a constant are scaled to length 1, without centring.")

@@ -186,8 +186,8 @@ class Account:
 
     def _condition(self, rule: Floats, place: int, turn: Turn, rows: Ints) -> Report:
         found, names = self._ranked(turn)
-        good, covered = found[0, [POSITIVE, COVERED]].round(2)
-        before = round(turn.positive, 2), round(turn.covered, 2)
+        good, covered = found[0, [POSITIVE, COVERED]]
+        before = turn.positive, turn.covered
         named = {"label": self.label, "condition": names[0], "good": good, "rows": covered}
         if place:
             sentence = Text(

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from algorithms.contract.steps import Steps, finish
+from algorithms.contract.steps import Steps
 from algorithms.contract.views import Option, Pick, Slider, View
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column, Table
@@ -51,7 +51,7 @@ class ModelViews:
                 Text("Trellis"),
                 self._trellis,
                 [Pick("kind", Text("Pass"), passes), *begin],
-                explain=self._about_trellis,
+                explain=_about_trellis,
             ),
         ]
         if len(self.history) > 1:
@@ -152,13 +152,6 @@ class ModelViews:
             *self.observer.statement(),
         )
 
-    def _about_trellis(self) -> Report:
-        length = self._data.sequence_at(0)[1]
-        sequence, step = self._data.take(np.arange(length)), min(length - 1, 1)
-        trellis = finish(Trellis.of(self.model, self.observer, sequence, 0, step + 1))
-        hint = Text("Click a cell to see the sum or maximum that fills it. For Viterbi:")
-        return hint, *trellis.working("viterbi", step, int(trellis.path[step]))
-
     def _trellis(self, kind: int, begin: float = 1) -> Steps[Report]:
         data = self._data
         low, high = data.sequence_at(int(begin) - 1)
@@ -166,7 +159,7 @@ class ModelViews:
         shown = range(first, min(first + WIDTH, high - low))
         sequence = data.take(np.arange(low, high))
         trellis = yield from Trellis.of(self.model, self.observer, sequence, first, shown.stop)
-        chosen = list(pass_titles())[kind]
+        chosen, step = list(pass_titles())[kind], shown[min(len(shown) - 1, 1)]
         return (
             trellis.chart(chosen, shown, shown, traced=shown if chosen == "viterbi" else range(0)),
             Text(
@@ -177,6 +170,7 @@ class ModelViews:
                 whole=power(trellis.log_likelihood),
                 best=power(trellis.log_best),
             ),
+            *trellis.working(chosen, step, trellis.leader(chosen, step)),
         )
 
     def _likelihood(self) -> Report:
@@ -209,6 +203,15 @@ class ModelViews:
             pictures.state_diagram(Text("Markov chain of {name}", name=chosen.name), names, shares),
             Grid(title, names, shares, names, shade=shares, on_cell=worked, caption=caption),
         )
+
+
+def _about_trellis() -> Report:
+    return (
+        Text(
+            "One cell of the chosen pass is worked out under the picture. Click any other cell to "
+            "see the sum or maximum that fills it."
+        ),
+    )
 
 
 def _about_chains() -> Report:

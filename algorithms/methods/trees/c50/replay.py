@@ -12,7 +12,6 @@ from algorithms.core.record import Bools, Floats
 from algorithms.core.text import Text
 from algorithms.methods.trees.engine.training import Training
 from algorithms.methods.trees.explain.growth import Growth
-from algorithms.methods.trees.explain.wording import amount
 from algorithms.plots.scatter import column_points, plottable, scatter, telling_pair
 from algorithms.report.blocks import Grid, Report
 from algorithms.report.chart import Axis, Chart, Line, marked
@@ -47,7 +46,7 @@ def explain_trial(growth: Growth, member: int, wrong: Bools) -> Report:
         Formula(
             Text("weighted error"),
             " = ",
-            Fraction(amount(lost), amount(total)),
+            Fraction(lost, total),
             " = ",
             lost / total,
         ),

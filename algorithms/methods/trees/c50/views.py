@@ -152,7 +152,7 @@ def _working(rules: RuleSet, words: Wording, rule: int) -> Report:
             **named,
         )
     confidence, lift = rules.confidence[rule], _lifts(rules, words)[rule]
-    share = Fraction((amount(rules.correct[rule]), " + 1"), (amount(rules.covered[rule]), " + 2"))
+    share = Fraction((rules.correct[rule], " + 1"), (rules.covered[rule], " + 2"))
     return (
         sentence,
         Formula(Text("confidence"), " = ", share, " = ", confidence),

@@ -31,7 +31,7 @@ from algorithms.methods.trees.explain.reasons import Picture, listing_caption, p
 from algorithms.methods.trees.explain.wording import amount
 from algorithms.methods.trees.explain.working import Division
 from algorithms.report.blocks import Beside, Block, Cell, Grid, Reply, Report
-from algorithms.report.formula import Formula, Fraction, Part, Sup, joined
+from algorithms.report.formula import Formula, Fraction, Part, Sup, exponential, joined
 
 _CHEAP_CELLS = 100_000
 
@@ -172,23 +172,22 @@ class SignificanceReasons:
         if self.rules.numeric:
             means = sums[:, 1] - np.average(sums[:, 1], weights=sums[:, 0])
             between, within = float(sums[:, 0] @ means**2), float(sums[:, 0] @ sums[:, 2])
-            ratio = Fraction((between, " / ", first), (within, " / ", amount(second)))
+            ratio = Fraction((between, " / ", first), (within, " / ", second))
             statistic = Formula("F = ", ratio, " = ", merged.statistic)
-            freedom: tuple[Part, ...] = (first, ", ", amount(second))
+            freedom: tuple[Part, ...] = (first, ", ", second)
         else:
             expected = np.outer(sums.sum(axis=1), sums.sum(axis=0)) / sums.sum()
             pairs = zip(sums[expected > 0].tolist(), expected[expected > 0].tolist(), strict=True)
             terms: list[Part] = [
-                Fraction(Sup(("(", amount(seen), " − ", amount(due), ")"), "2"), amount(due))
-                for seen, due in pairs
+                Fraction(Sup(("(", seen, " − ", due, ")"), "2"), due) for seen, due in pairs
             ]
             statistic = Formula("χ² = ", *joined(" + ", terms, 4), " = ", merged.statistic)
             freedom = (first,)
         formulas = [statistic, Formula(Text("degrees of freedom"), " = ", *freedom)]
-        p, adjusted = from_log(merged.log_p), from_log(merged.adjusted)
+        p, adjusted = exponential(merged.log_p, 3), exponential(merged.adjusted, 3)
         if not self.rules.bonferroni:
             return (*formulas, Formula("p = ", p))
-        product: tuple[Part, ...] = (from_log(merged.log_multiplier), " × ", p)
+        product: tuple[Part, ...] = (exponential(merged.log_multiplier, 3), " × ", p)
         if merged.log_p + merged.log_multiplier > 0:
             product = ("min(1, ", *product, ")")
         return (

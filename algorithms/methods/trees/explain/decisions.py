@@ -32,7 +32,7 @@ def decision(log: PruningLog, entry: int, grown: Wording) -> Report:
                 "The split on {name} is undone: it leaves as many training errors as a leaf.",
                 name=name,
             ),
-            Formula(Text("errors of its leaves"), " = ", amount(standing), " ≥ ", amount(as_leaf)),
+            Formula(Text("errors of its leaves"), " = ", standing, " ≥ ", as_leaf),
         )
     if kind == HELD_OUT:
         return _held_out(name, log.sources[entry] == LEAF, as_leaf, standing, third)
@@ -61,7 +61,7 @@ def decision(log: PruningLog, entry: int, grown: Wording) -> Report:
             Formula(
                 Text("errors saved by each split"),
                 " = ",
-                Fraction((amount(as_leaf), " − ", amount(standing)), third),
+                Fraction((as_leaf, " − ", standing), third),
                 " = ",
                 (as_leaf - standing) / third,
             ),
@@ -85,7 +85,7 @@ def decision(log: PruningLog, entry: int, grown: Wording) -> Report:
             "rows, and a leaf {leaf:.2f}.",
             **named,
         )
-    weight, errors = amount(fourth), amount(fifth)
+    weight, errors = fourth, fifth
     limit = (Sub("U", "CF"), "(", errors, ", ", weight, ")")
     rate = as_leaf / fourth if fourth else 0.0
     choices = [Text("As a leaf"), Text("As it stands"), Text("Largest branch raised")]

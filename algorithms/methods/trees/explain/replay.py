@@ -12,7 +12,6 @@ from algorithms.contract.steps import Step
 from algorithms.core.text import Text
 from algorithms.methods.trees.explain.decisions import decision
 from algorithms.methods.trees.explain.growth import Growth
-from algorithms.methods.trees.explain.wording import amount
 from algorithms.plots.batches import gathered
 from algorithms.report.blocks import Beside, Grid, Report
 from algorithms.report.formula import Formula, Fraction, joined
@@ -50,7 +49,7 @@ def finished(growth: Growth) -> Step:
 def _explain_split(growth: Growth, split: int, node: int) -> Report:
     tree = growth.grown.tree
     children = tree.children(node)
-    sizes = [amount(size) for size in tree.weight[children.start : children.stop]]
+    sizes = tree.weight[children.start : children.stop].tolist()
     return (
         Text(
             "Split on {name}: the rows go down {count} branches, and {done} of those "
@@ -59,7 +58,7 @@ def _explain_split(growth: Growth, split: int, node: int) -> Report:
             count=len(children),
             done=np.count_nonzero(tree.child_count[children.start : children.stop] == 0),
         ),
-        Formula(Text("rows"), " = ", amount(tree.weight[node]), " = ", *joined(" + ", list(sizes))),
+        Formula(Text("rows"), " = ", tree.weight[node], " = ", *joined(" + ", sizes)),
         growth.growing(split + 1, node),
     )
 
@@ -110,7 +109,7 @@ def _explain_end(growth: Growth) -> Report:
     leaves = tree.child_count == 0
     lost, weight = float(tree.error[leaves].sum()), float(tree.weight[0])
     if tree.class_count:
-        share = Fraction(amount(lost), amount(weight))
+        share = Fraction(lost, weight)
         formula = Formula(Text("training error"), " = ", share, " = ", lost / weight)
     else:
         left = lost / tree.error[0] if tree.error[0] else 0.0

@@ -49,7 +49,7 @@ class Wording:
     def leaf_answer(self, node: int) -> Report:
         """What a leaf predicts, and from what."""
         tree, answer = self.tree, self.answer(node)
-        weight = amount(tree.weight[node])
+        weight = float(tree.weight[node])
         if not tree.class_count:
             return (
                 Text("This leaf predicts {answer}, the mean of its rows.", answer=answer),
@@ -57,13 +57,13 @@ class Wording:
             )
         if tree.weight[node] < EPSILON:
             return (Text("This leaf predicts {answer}.", answer=answer),)
-        right = amount(tree.counts(node)[int(tree.value[node])])
+        right = float(tree.counts(node)[int(tree.value[node])])
         return (
             Text(
                 "This leaf predicts {answer}, the class of {right} of its {rows} rows.",
                 answer=answer,
-                right=right,
-                rows=weight,
+                right=amount(right),
+                rows=amount(weight),
             ),
             Formula("P(", answer, ") = ", Fraction(right, weight), " = ", right / weight),
         )

@@ -9,7 +9,7 @@ import numpy as np
 
 from algorithms.core.record import Floats
 from algorithms.core.table import Column
-from algorithms.core.text import Label, Text
+from algorithms.core.text import Label, Text, without_residue
 from algorithms.methods.trees.engine.policy import ENTROPY, Policy
 from algorithms.methods.trees.engine.splits import SPREAD, Split, route
 from algorithms.methods.trees.engine.training import Places, Training
@@ -18,7 +18,7 @@ from algorithms.methods.trees.explain.conditions import Condition
 from algorithms.methods.trees.explain.wording import amount, branch_label
 from algorithms.report.blocks import Cell, Grid, Report
 from algorithms.report.chart import Axis, Bars, Chart
-from algorithms.report.formula import Formula, Fraction, Part, Sub, Sup, joined
+from algorithms.report.formula import Formula, Fraction, Part, Rounded, Sub, Sup, joined
 
 LOG2 = Sub("log", "2")
 _CLASS_COLUMNS = 3
@@ -132,8 +132,8 @@ class Measure:
         value = fixed(float(self.values(whole[np.newaxis])[0]))
         if self.numeric:
             squares = ("Σ", Sup(("(y − ", whole[1], ")"), "2"))
-            return Formula(self.name, " = ", Fraction(squares, amount(whole[0])), " = ", value)
-        shares = [Fraction(amount(count), amount(whole.sum())) for count in whole[whole > 0]]
+            return Formula(self.name, " = ", Fraction(squares, whole[0]), " = ", value)
+        shares = [Fraction(count, whole.sum()) for count in whole[whole > 0]]
         if self.entropy:
             terms = joined(" − ", [(share, " ", LOG2, " ", share) for share in shares], 5)
             return Formula(self.name, " = −", *terms, " = ", value)
@@ -153,14 +153,14 @@ def worked(
     after = float(inside @ (division.sizes / known))
     gain = max(before - after, 0.0) * known / weight - charge / weight
     terms: list[Part] = [
-        (fixed(value), " × ", Fraction(amount(size), amount(known)))
+        (fixed(value), " × ", Fraction(size, known))
         for value, size in zip(inside.tolist(), division.sizes.tolist(), strict=True)
         if size > 0
     ]
     notes: list[Text] = []
     fall: tuple[Part, ...] = (fixed(before), " − ", fixed(after))
     if weight - known > 1e-6:
-        fall = (Fraction(amount(known), amount(weight)), " × (", *fall, ")")
+        fall = (Fraction(known, weight), " × (", *fall, ")")
         notes.append(
             Text(
                 "{name} is known for {known} of the {rows} rows here. Only those are counted, "
@@ -171,12 +171,12 @@ def worked(
             )
         )
     if charge and cuts:
-        fall = (*fall, " − ", Fraction((LOG2, " ", cuts), amount(weight)))
+        fall = (*fall, " − ", Fraction((LOG2, " ", cuts), weight))
         notes.append(
             Text("Choosing among {count} possible thresholds is charged to the gain.", count=cuts)
         )
     elif charge:
-        fall = (*fall, " − ", Fraction(charge, amount(weight)))
+        fall = (*fall, " − ", Fraction(charge, weight))
         notes.append(
             Text("It takes {bits:.2f} bits to state this split, charged to the gain.", bits=charge)
         )
@@ -190,7 +190,7 @@ def worked(
         sizes = np.append(division.sizes, weight - known if weight - known > 1e-6 else 0.0)
         spread = float(Measure(True, False).values(sizes[np.newaxis])[0])
         score = gain / spread if spread > 0 else 0.0
-        parts = joined(", ", [amount(size) for size in sizes[sizes > 0]])
+        parts = joined(", ", sizes[sizes > 0].tolist())
         ratio = Fraction(fixed(gain), fixed(spread))
         formulas += [
             Formula(Text("split information"), " = ", "H(", *parts, ")", " = ", fixed(spread)),
@@ -219,8 +219,6 @@ def sums_by(
     return np.column_stack([sizes, means, squares / np.maximum(sizes, 1e-300)])
 
 
-def fixed(value: float) -> str | float:
+def fixed(value: float) -> Rounded:
     """Three decimals kept, so that 0.940 reads as it does in a textbook."""
-    if abs(value) < 1e-12:
-        return 0
-    return f"{value:.3f}".replace("-", "−") if 0.01 <= abs(value) < 1000 else value
+    return Rounded(without_residue(value, 1.0), 3, "fixed" if abs(value) < 1000 else "decimals")

@@ -22,7 +22,6 @@ from algorithms.methods.trees.engine.tree import Tree
 from algorithms.methods.trees.explain import listings
 from algorithms.methods.trees.explain.growth import Growth
 from algorithms.methods.trees.explain.replay import replay
-from algorithms.methods.trees.explain.wording import amount
 from algorithms.methods.trees.explain.working import Measure
 from algorithms.methods.trees.method import (
     TreeMethod,
@@ -180,9 +179,7 @@ class Forest(TreeModel):
                 leaves=growth.final.leaves,
                 unseen=unseen,
             ),
-            Formula(
-                Text("out of bag"), " = ", Fraction(amount(unseen), rows), " = ", unseen / rows
-            ),
+            Formula(Text("out of bag"), " = ", Fraction(unseen, rows), " = ", unseen / rows),
             Formula(Text("error so far"), " = ", self.errors[number]),
             Beside([growth.picture(), self._curve(number + 1)]),
         )

@@ -169,10 +169,8 @@ class Replay:
         )
 
     def _rows_left(self, first: int, last: int) -> Formula:
-        before, after = (amount(self._left(count).weights.sum()) for count in (first, last))
-        return Formula(
-            Text("rows left"), " = ", before, " − ", amount(before - after), " = ", after
-        )
+        before, after = (float(self._left(count).weights.sum()) for count in (first, last))
+        return Formula(Text("rows left"), " = ", before, " − ", before - after, " = ", after)
 
     def _many(self, numbers: range) -> Report:
         return (

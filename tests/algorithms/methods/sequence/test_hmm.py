@@ -14,6 +14,7 @@ from algorithms.methods.sequence.trellis import power
 from algorithms.report.blocks import Grid, Offer
 from algorithms.report.chart import Chart, Labels
 from algorithms.report.formula import Formula
+from algorithms.report.printing import on_one_line
 from tests.algorithms.walking import blocks, fit, layers, replay, view, walk
 from tests.learning import said
 from tests.support import make_table, sample_table
@@ -114,9 +115,17 @@ def test_the_trellis_holds_the_textbook_numbers_and_their_arithmetic():
     for kind, cells in enumerate(expected):
         assert layers(view(model, THREE_DAYS, "trellis", kind=kind), Labels)[0].texts == cells
     reply = blocks(view(model, THREE_DAYS, "trellis"), Chart)[0].on_click(1.1, 0.2)
-    arithmetic = "".join(blocks(reply.explain, Formula)[0].parts[3:])
+    arithmetic = on_one_line(blocks(reply.explain, Formula)[0].parts[3:])
     assert arithmetic == "max(0.06 × 0.7, 0.24 × 0.4) × 0.4 = 0.0384"
     assert reply.rows.tolist() == [2] and model.assignments.tolist() == [1, 0, 0]
+
+
+def test_each_pass_is_shown_with_its_own_arithmetic():
+    model = fit(Hmm(train=False, **WEATHER), THREE_DAYS)
+    (formula,) = blocks(view(model, THREE_DAYS, "trellis", kind=1), Formula)
+    assert on_one_line(formula.parts) == "α₂(1) = (0.06 × 0.7 + 0.24 × 0.4) × 0.4 = 0.0552"
+    (trellis,) = [one for one in model.views(THREE_DAYS) if one.key == "trellis"]
+    assert not blocks(trellis.explain(), Formula)
 
 
 def test_numbers_too_small_for_a_float_are_still_shown():

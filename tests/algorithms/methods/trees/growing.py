@@ -4,14 +4,15 @@ import numpy as np
 import pytest
 
 from algorithms.contract.steps import finish
-from algorithms.core.text import Text, format_number
+from algorithms.core.text import Text
 from algorithms.evaluation.protocols import Protocol
 from algorithms.evaluation.validate import evaluate
 from algorithms.pipeline.chain import Pipeline
 from algorithms.pipeline.fitted import fit_behind
 from algorithms.report.blocks import Grid, Heading, Notice, flattened
-from algorithms.report.formula import Formula, Fraction, Sub, Sup
+from algorithms.report.formula import Formula
 from algorithms.report.hierarchy import Hierarchy
+from algorithms.report.printing import on_one_line
 from tests.algorithms.walking import blocks, fit, view
 from tests.support import make_table, reference, reference_table, sample_table
 
@@ -69,7 +70,7 @@ def words(report):
         if isinstance(block, Heading | Notice):
             lines.append(str(block.text))
         elif isinstance(block, Text | Formula):
-            lines.append(_part(block.parts) if isinstance(block, Formula) else str(block))
+            lines.append(on_one_line(block.parts) if isinstance(block, Formula) else str(block))
     return "\n".join(lines)
 
 
@@ -92,18 +93,3 @@ def mixed_table(rows, seed, gaps=0.0, classes=3):
         shape=holed([f"s{code}" for code in shape]),
         y=[f"y{code}" for code in y] if classes else signal,
     )
-
-
-def _part(part):
-    match part:
-        case tuple():
-            return "".join(map(_part, part))
-        case Fraction():
-            return f"{_part(part.top)}/{_part(part.bottom)}"
-        case Sub():
-            return _part(part.base) + _part(part.index)
-        case Sup():
-            return f"{_part(part.base)}^{_part(part.power)}"
-        case str() | Text():
-            return str(part)
-    return format_number(part)

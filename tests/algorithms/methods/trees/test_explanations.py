@@ -40,9 +40,9 @@ def test_the_root_of_weather_reads_as_in_the_textbook():
     facts = model.facts()
     assert (facts["root"], facts["leaves"], facts["size"]) == ("outlook", 5, 8)
     report = model.views(table)[0].explain()
-    assert "entropy = −9/14 log2 9/14 − 5/14 log2 5/14 = 0.940" in words(report)
+    assert "entropy = −9/14 log₂ (9/14) − 5/14 log₂ (5/14) = 0.940" in words(report)
     assert "0.971 × 5/14 + 0 × 4/14 + 0.971 × 5/14 = 0.694" in words(report)
-    assert "gain = 0.940 − 0.694 = 0.247" in words(report)
+    assert "gain = 0.9403 − 0.6935 = 0.247" in words(report)
     ranking = grid(report, "Candidates")
     assert ranking.rows == ["outlook", "humidity", "windy", "temperature"]
     gains = [row[0] for row in ranking.cells]
@@ -68,7 +68,7 @@ def test_dragging_a_threshold_reworks_the_arithmetic():
     row = next(place for place, name in enumerate(ranking.rows) if name.startswith("temperature"))
     (handle,) = layers(ranking.on_cell(row, 0).explain, Handle)
     report = handle.on_drop(71.2, 0.0).explain
-    assert "temperature ≤ 71.5" in words(report) and "gain = 0.940 − 0.939" in words(report)
+    assert "temperature ≤ 71.5" in words(report) and "gain = 0.94029 − 0.93895" in words(report)
     assert [row[:2] for row in grid(report, "Branches").cells] == [[4, 2], [5, 3]]
 
 
