@@ -58,6 +58,8 @@ def describes_itself(trial: Trial) -> None:
     fields = [method.model_fields[name] for name in setting_names(method)]
     extras: list[Any] = [field.json_schema_extra for field in fields if field.title]
     plain = [extra for extra in extras if not extra["advanced"] and extra["editor"] != "hidden"]
+    unknown = dict(method.textbook).keys() - method.model_fields.keys()
+    expect(not unknown, f"`textbook` names what is no setting: {sorted(unknown)}")
     expect(len(plain) <= _MOST_PLAIN_SETTINGS, "Mark all but five of its settings as advanced.")
 
 
@@ -118,7 +120,10 @@ def shows_its_working(trial: Trial) -> None:
 
 
 def its_equations_hold(trial: Trial) -> None:
-    for report in worked_reports(trial):
+    trials = [trial]
+    if changes := trial.algorithm.textbook_changes():
+        trials.append(Trial.of(trial.algorithm.changed(**changes), trial.table))
+    for report in itertools.chain.from_iterable(map(worked_reports, trials)):
         check_equations(report)
 
 

@@ -36,6 +36,7 @@ class Algorithm(Record):
     with `N_`. `source` cites the method and is not translated.
     `order` places it in its tab's list, and the lowest is the tab's default.
     `schemes` say how WEKA writes it; a subclass does not inherit them.
+    `textbook` pairs settings with the values at which it follows a hand calculation.
     """
 
     role: ClassVar[str]
@@ -45,6 +46,7 @@ class Algorithm(Record):
     source: ClassVar[str] = ""
     order: ClassVar[int] = 50
     schemes: ClassVar[tuple[Scheme, ...]] = ()
+    textbook: ClassVar[tuple[tuple[str, Any], ...]] = ()
 
     own_seed: int | None = setting(
         None,
@@ -116,6 +118,15 @@ class Algorithm(Record):
         if number.isdigit():
             method = Text("{number}. {method}", number=number, method=method)
         return Text("{method}: {setting}", method=method, setting=title)
+
+    def textbook_changes(self) -> dict[str, Any]:
+        """What `changed` needs to give it, and every method inside it, the textbook's settings."""
+        return {
+            prefix + name: value
+            for prefix, method in self.walk()
+            for name, value in method.textbook
+            if getattr(method, name) != value
+        }
 
     def seeded(self, seed: int, *, overrule: bool = False) -> Self:
         """With this seed in itself and in every method inside it. A method keeps its `own_seed`

@@ -18,6 +18,10 @@ from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column, Table
 from algorithms.methods.bayes.kernels import posteriors, row_factors
 
+_LEAST_SMOOTHING = 1e-6  # with less, a factor may be too small for the kernel's running product
+# ln 0, kept finite: where every class has a factor of 0, those with the fewest still get the row.
+_LOG_ZERO = -1e6
+
 
 def line_count(column: Column) -> int:
     return len(column.labels) if column.labelled else 2
@@ -32,12 +36,14 @@ class Estimates(Predictor):
     class_counts: Floats
     estimates: Floats
     precisions: Floats
+    smoothing: float = 1.0
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         classes, inputs = len(self.schema_table.y.labels), self.schema_table.inputs
         if (
             self.class_counts.shape != (classes,)
+            or not 0 <= self.smoothing < np.inf
             or self.estimates.shape != (sum(map(line_count, inputs)), classes)
             or [not precision for precision in self.precisions] != [c.labelled for c in inputs]
         ):
@@ -46,7 +52,13 @@ class Estimates(Predictor):
 
     @property
     def prior(self) -> Floats:
-        return np.asarray((self.class_counts + 1) / (self.class_counts + 1).sum())
+        return self.shares(self.class_counts)
+
+    def shares(self, counts: Floats) -> Floats:
+        """Smoothed counts as probabilities down each column; equal ones where it has no counts."""
+        padded = counts + self.smoothing
+        padded = padded + (padded.sum(axis=0) == 0)
+        return np.asarray(padded / padded.sum(axis=0))
 
     def lines(self, place: int) -> Floats:
         """An input's counts by label, or its means and deviations in original units."""
@@ -58,7 +70,7 @@ class Estimates(Predictor):
 
     def predicting(self, table: Table) -> Steps[Floats]:
         columns = [table[column.name] for column in self.schema_table.inputs]
-        if any(column.block is not None for column in columns):
+        if self.smoothing < _LEAST_SMOOTHING or any(c.block is not None for c in columns):
             return (yield from self._from_logarithms(columns, table.rows))
         x = table.matrix([column.name for column in columns])
         yield Step()
@@ -71,7 +83,7 @@ class Estimates(Predictor):
         by_row, everywhere = sparse_matrix(columns, rows).tocsr(), np.arange(len(columns))
         occurs = np.diff(self._starts) > 0  # a column without labels has no factor for 0
         of_zero = self._logarithms(everywhere, np.where(occurs, 0.0, np.nan))
-        logs = np.tile(np.log(self.prior) + of_zero.sum(axis=0), (rows, 1))
+        logs = np.tile(_ln(self.prior, -np.inf) + of_zero.sum(axis=0), (rows, 1))
         owners = cell_owners(by_row)
         for some in pool.chunks(by_row.nnz, 1 + 400_000 // len(self.prior)):
             places = by_row.indices[some]
@@ -83,7 +95,7 @@ class Estimates(Predictor):
     def _logarithms(self, places: Ints, values: Floats) -> Floats:
         """For cells of the inputs at these places, each class's log factor; 0 if one is missing."""
         parts = self._factor_table, self._starts[places], self._precisions[places]
-        return np.asarray(np.nan_to_num(np.log(row_factors(*parts, values.copy()))))
+        return np.asarray(np.nan_to_num(_ln(row_factors(*parts, values.copy()), _LOG_ZERO)))
 
     def factors(self, row: Table) -> Floats:
         """For one row, each input's factor for each class; NaN where its cell is missing."""
@@ -107,6 +119,9 @@ class Estimates(Predictor):
         table = np.array(self.estimates, np.float64, order="C")
         for place in np.flatnonzero(self.precisions == 0):
             counts = table[self._starts[place] : self._starts[place + 1]]
-            counts += 1
-            counts /= counts.sum(axis=0)
+            counts[:] = self.shares(counts)
         return table
+
+
+def _ln(values: Floats, of_zero: float) -> Floats:
+    return np.asarray(np.log(values, out=np.full_like(values, of_zero), where=values != 0))

@@ -1,6 +1,7 @@
 """Naive Bayes (John and Langley 1995), with WEKA's arithmetic.
 
-Counts get one added. A number is rounded to its column's precision, the mean gap between distinct
+Counts get `smoothing` added, which is one in WEKA.
+A number is rounded to its column's precision, the mean gap between distinct
 values, and its factor is the normal probability of that interval over the interval's width.
 """
 
@@ -15,7 +16,7 @@ from algorithms.compute.sparse_columns import cell_owners, sparse_matrix
 from algorithms.contract import weka
 from algorithms.contract.methods import Learner
 from algorithms.contract.steps import WHOLE, Step, Steps
-from algorithms.core.record import Floats, Ints
+from algorithms.core.record import Floats, Ints, setting
 from algorithms.core.sparse import Matrix
 from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Problem
@@ -38,6 +39,18 @@ class NaiveBayes(Learner):
     source = "John and Langley (1995), Estimating continuous distributions in Bayesian classifiers"
     order = 20
     schemes = (weka.Scheme("weka.classifiers.bayes.NaiveBayes", weka.Flag("O")),)
+    textbook = (("smoothing", 0.0),)
+
+    smoothing: float = setting(
+        1.0,
+        N_("Smoothing"),
+        help=N_(
+            "This is added to every count, so that one unseen label cannot rule a class out. "
+            "With 0 the counts are used as they are."
+        ),
+        ge=0.0,
+        le=1e6,
+    )
 
     def fit(self, table: Table) -> Steps[BayesModel]:
         table = learnable_rows(table)
@@ -59,6 +72,7 @@ class NaiveBayes(Learner):
             class_counts=np.bincount(codes, table.weights, classes).astype(np.float64),
             estimates=np.concatenate([lines for lines, _ in parts]),
             precisions=np.array([precision for _, precision in parts]),
+            smoothing=self.smoothing,
         )
         yield WHOLE.step(partial(replay.explain_prior, model))
         for place in range(len(parts)):

@@ -20,13 +20,10 @@ from algorithms.report.formula import Formula, Fraction, Root, Sup
 
 def explain_prior(model: Estimates) -> Report:
     target, best = model.schema_table.y, int(model.prior.argmax())
-    counts = model.class_counts
-    share = Fraction((counts[best], " + 1"), (float(counts.sum()), " + ", len(counts)))
+    share = _share(model, model.class_counts, best)
     return (
-        Text(
-            "First count the classes: their shares are the prior. One is added to each count, "
-            "so that no class is ruled out."
-        ),
+        Text("First count the classes: their shares are the prior."),
+        *_smoothing(model),
         Formula("P(", target.labels[best], ") = ", share, " = ", model.prior[best]),
         class_bars(Text("Prior"), target, model.prior),
     )
@@ -48,19 +45,29 @@ def explain_column(model: Estimates, table: Table, place: int) -> Report:
         bell = (Fraction(1, (deviation, " ", Root("2π"))), " exp(", *power, ")")
         formula = Formula("p(x | ", label, ") ≈ ", *bell)
     elif len(lines):
-        sentence = Text(
-            "Count each label of {name} within each class. One is added to each count, so that "
-            "no factor is 0.",
-            name=column.name,
-        )
-        count, total = lines[0, code], float(lines[:, code].sum())
-        share = Fraction((count, " + 1"), (total, " + ", len(lines)))
-        value = (count + 1) / (total + len(lines))
+        sentence = Text("Count each label of {name} within each class.", name=column.name)
+        share, value = _share(model, lines[:, code], 0), model.shares(lines)[0, code]
         formula = Formula("P(", column.labels[0], " | ", label, ") = ", share, " = ", value)
+        return sentence, *_smoothing(model), formula, *describe_column(model, table, place)
     else:
         sentence = Text("{name} has no labels, so it adds nothing.", name=column.name)
         formula = Formula("n = ", 0)
     return sentence, formula, *describe_column(model, table, place)
+
+
+def _share(model: Estimates, counts: Floats, place: int) -> Fraction:
+    added, total = model.smoothing, float(counts.sum())
+    if not added:
+        return Fraction(counts[place], total) if total else Fraction(1, len(counts))
+    in_all = len(counts) if added == 1 else (len(counts), " × ", added)
+    return Fraction((counts[place], " + ", added), (total, " + ", in_all))
+
+
+def _smoothing(model: Estimates) -> Report:
+    said = Text(
+        "Each count is raised by {added}, so that no probability is 0.", added=model.smoothing
+    )
+    return (said,) if model.smoothing else ()
 
 
 def explain_example(model: Estimates, row: Table) -> Report:
@@ -73,6 +80,8 @@ def explain_example(model: Estimates, row: Table) -> Report:
 def factor_by_factor(model: Estimates, row: Table) -> Iterator[Step]:
     factors, belief = model.factors(row), model.prior
     for place in np.flatnonzero(~np.isnan(factors[:, 0])).tolist():
+        if not belief @ factors[place]:
+            return  # without smoothing, every class has been ruled out
         before, belief = belief, belief * factors[place] / factors[place].max()
         belief = belief / belief.sum()
         yield Step(

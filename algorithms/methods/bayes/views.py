@@ -45,7 +45,16 @@ def explain_product(model: Estimates, row: Table) -> Report:
     best, known = int(posterior.argmax()), ~np.isnan(factors[:, 0])
     label = model.schema_table.y.labels[best]
     terms: list[Part] = [model.prior[best], *factors[known, best].tolist()]
-    logs = np.log(model.prior) + np.log(np.maximum(factors[known], 1e-300)).sum(axis=0)
+    with np.errstate(divide="ignore"):
+        logs = np.log(model.prior) + np.log(factors[known]).sum(axis=0)
+    grid = _factor_grid(model, row, factors, np.argsort(-posterior, kind="stable"))
+    if logs[best] == -np.inf:
+        stuck = Text(
+            "Without smoothing, every class's product is 0. The classes with the fewest factors "
+            "of 0 are compared on their other factors, and {label} wins.",
+            label=label,
+        )
+        return stuck, Formula(*joined(" × ", terms), " = ", 0), grid
     report: Report = (
         Text(
             "For each class, the prior is multiplied by one factor for each known cell. "
@@ -56,11 +65,11 @@ def explain_product(model: Estimates, row: Table) -> Report:
     )
     share = Fraction(_from_log(logs[best]), _from_log(np.logaddexp.reduce(logs)))
     total = Formula("P(", label, " | x) = ", share, " = ", posterior[best])
-    return *report, total, _factor_grid(model, row, factors, np.argsort(-posterior, kind="stable"))
+    return *report, total, grid
 
 
 def listing(model: Estimates) -> str:
-    """In WEKA's layout, whose counts include the one that is added."""
+    """In WEKA's layout, whose counts include the smoothing."""
     if model.estimates.size > _ESTIMATES_PRINTED:
         return "[too many estimates to print]"
     labels = model.schema_table.y.labels
@@ -69,7 +78,8 @@ def listing(model: Estimates) -> str:
         values = model.lines(place)
         if column.labelled:
             names, digits = [*column.labels, "[total]"], 1
-            values = np.vstack([values + 1, (values + 1).sum(axis=0)])
+            values = values + model.smoothing
+            values = np.vstack([values, values.sum(axis=0)])
         else:
             names, digits = ["mean", "std. dev.", "precision"], 4
             values = np.vstack([values, np.full(len(labels), model.precisions[place])])
@@ -114,7 +124,7 @@ def _commonest(model: Estimates) -> tuple[Ints, Text | None]:
 
 def _label_chart(model: Estimates, place: int) -> Chart:
     column, counts = model.schema_table.inputs[place], model.lines(place)
-    shares = ((counts + 1) / (counts + 1).sum(axis=0))[:_LABELS_DRAWN]
+    shares = model.shares(counts)[:_LABELS_DRAWN]
     codes, caption = _commonest(model)
     width = 0.8 / len(codes)
     offsets = width * (np.arange(len(codes)) + 0.5) - 0.4

@@ -27,7 +27,7 @@ from algorithms.plots.distances import (
     matrix_view,
     working,
 )
-from algorithms.report.blocks import Grid, Offer, Reply, Report
+from algorithms.report.blocks import Grid, Reply, Report
 from algorithms.report.chart import Axis, Chart, Guide, Line, Points
 
 BY_HAND = 15
@@ -122,14 +122,6 @@ class Partition(Clustering):
         )
         shared = (profiles, widths) if table.classes is None else (profiles, classes, widths)
         return (*self.own_views(Planes(self.encoder, table)), *shared)
-
-
-def textbook_offer(table: Table, encoder: Encoder, **settings: Any) -> Report:
-    """On a table small enough to work by hand, a button that leaves the numbers unscaled."""
-    if table.rows > BY_HAND or encoder.scale == "none":
-        return ()
-    reply = Reply(settings={"scale": "none", **settings})
-    return (Offer(Text("Use the textbook's settings"), lambda: reply),)
 
 
 def one_by_one(explain: Callable[[int], Report], events: Iterable[int]) -> Iterator[Step]:

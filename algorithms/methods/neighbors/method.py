@@ -49,6 +49,7 @@ class NearestNeighbours(Learner):
     )
     source = "Aha, Kibler and Albert (1991), Instance-based learning algorithms"
     order = 21
+    textbook = (("scale", "none"),)
     regresses = True
     schemes = (
         weka.Scheme(

@@ -50,6 +50,7 @@ class C45(SingleTree):
     source = "Quinlan, C4.5: Programs for Machine Learning (1993)"
     suits = N_("A first model of a class, which people can read. It takes any columns, and gaps.")
     order = 0
+    textbook = (("threshold_charge", False), ("min_leaf", 1))
     schemes = (
         weka.Scheme(
             "weka.classifiers.trees.J48",
@@ -58,6 +59,7 @@ class C45(SingleTree):
             weka.Value("C", "confidence"),
             weka.Flag("B", binary_splits=True),
             weka.Value("M", "min_leaf"),
+            weka.Flag("J", threshold_charge=False),
             weka.Flag("L"),
             weka.Fixed("Q"),
         ),
@@ -83,6 +85,15 @@ class C45(SingleTree):
         help=N_("Let pruning replace a split by the subtree of its largest branch."),
         advanced=True,
     )
+    threshold_charge: bool = setting(
+        True,
+        N_("Charge for choosing a threshold"),
+        help=N_(
+            "A number with many cut points can look good by chance, so C4.5 lowers its gain. "
+            "Most textbooks leave this out."
+        ),
+        advanced=True,
+    )
     intervals: int = setting(
         2,
         N_("Most intervals of a number"),
@@ -102,6 +113,7 @@ class C45(SingleTree):
         costs = self._costs()
         return quinlan_policy(training, self.min_leaf, self.max_depth)._replace(
             counts_rows=True,
+            charges_cuts=self.threshold_charge,
             by_ratio=self.criterion == "gain-ratio",
             nominal=ONE_LABEL if self.binary_splits else EACH_LABEL,
             intervals=self.intervals,
@@ -155,6 +167,7 @@ def quinlan_policy(training: Training, min_leaf: int, max_depth: int | None) -> 
     return policy._replace(
         by_ratio=True,
         cautious=True,
+        charges_cuts=True,
         min_leaf=float(min_leaf),
         min_split=2.0 * min_leaf,
         many_valued=many_valued & ~many_valued.all(),

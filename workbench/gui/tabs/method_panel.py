@@ -14,11 +14,13 @@ from algorithms.report.blocks import Heading, Report
 from algorithms.weka.reading import read_line
 from workbench.gui.base.context import Context, TabMemory
 from workbench.gui.base.style import sized_font
-from workbench.gui.base.widgets import Banner, framed, icon_tool, label, stack, tip
+from workbench.gui.base.widgets import Banner, button, framed, icon_tool, label, stack, tip
 from workbench.gui.forms.form import SettingsForm
 from workbench.gui.forms.method_chooser import MethodChooser
 from workbench.render.language import tr
 from workbench.session.settings import settings_of
+
+_BY_HAND_ROWS = 100
 
 
 class MethodPanel(QWidget):
@@ -39,7 +41,8 @@ class MethodPanel(QWidget):
         self.form: SettingsForm[Algorithm] = SettingsForm()
         self._suits, self.objection = label(tone="muted"), Banner(below=True, lines=6)
         self._suits.setFont(sized_font(0.92))
-        self._settings = stack(self._suits, self.form, None, gap=8)
+        self.textbook = button(tr("Use the textbook's settings"), self._use_textbook)
+        self._settings = stack(self._suits, self.textbook, self.form, None, gap=8)
         scroller = QScrollArea()
         scroller.setWidget(framed(self._settings))
         scroller.setWidgetResizable(True)
@@ -75,6 +78,7 @@ class MethodPanel(QWidget):
             self.objection.tell(problem.text, "error")
             return None
         self.context.session.settings[algorithm.kind] = algorithm
+        self._offer_textbook(algorithm)
         return algorithm
 
     def show_algorithm(self, algorithm: Algorithm) -> None:
@@ -114,6 +118,19 @@ class MethodPanel(QWidget):
         source = [Text("Source: {source}", source=method.source)] if method.source else []
         more = Text("F1 opens the manual.")
         return (Heading(Text(method.title)), Text(method.about), *helps, *source, more)
+
+    def _offer_textbook(self, algorithm: Algorithm) -> None:
+        """Only on a table that is small enough to work by hand."""
+        names = [algorithm.setting_title(path) for path in algorithm.textbook_changes()]
+        declared = any(method.textbook for _, method in algorithm.walk())
+        self.textbook.setVisible(declared and 0 < self.context.table.rows <= _BY_HAND_ROWS)
+        self.textbook.setEnabled(bool(names))
+        about = tr("So that a hand calculation agrees, this changes: {names}.", names=names)
+        self.textbook.setToolTip(tip(about if names else tr("These are the textbook's settings.")))
+
+    def _use_textbook(self) -> None:
+        if (algorithm := self.algorithm()) is not None:
+            self.show_algorithm(algorithm.changed(**algorithm.textbook_changes()))
 
     def _objection_to(self, algorithm: Algorithm) -> Objection | None:
         table = self.context.session.prepared.table_for(algorithm)

@@ -48,6 +48,7 @@ class Dbscan(Clusterer):
     suits = N_("Clusters of any shape among noise, when their number is not known.")
     source = "Ester, Kriegel, Sander and Xu (1996)"
     order = 10
+    textbook = (("scale", "none"),)
 
     eps: float | None = setting(
         None,

@@ -14,7 +14,7 @@ from algorithms.contract.views import View
 from algorithms.core.record import Bools, Floats, Ints
 from algorithms.core.text import Text
 from algorithms.methods.cluster.dbscan.radius import k_distances, knee
-from algorithms.methods.cluster.partition import Partition, textbook_offer
+from algorithms.methods.cluster.partition import Partition
 from algorithms.methods.cluster.plane import Plane, Planes
 from algorithms.methods.cluster.space import Space
 from algorithms.report.blocks import Beside, Reply, Report
@@ -96,7 +96,7 @@ class DbscanViews:
         if plane.continuous and model.metric.distance == "euclidean":
             chart = replace(chart, pointer_radius=plane.radii(self.radius))
         pictures = Beside([chart, self._k_distance(self._distances)])
-        return pictures, model.size_grid(table), *textbook_offer(table, model.encoder)
+        return pictures, model.size_grid(table)
 
     def _measure(self) -> Steps[Floats]:
         space = yield from aside(Space.of(self.model.encoder, self.model.metric, self.planes.table))

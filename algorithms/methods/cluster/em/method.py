@@ -56,6 +56,7 @@ class Em(Clusterer):
     suits = N_("Stretched or overlapping clusters, with a probability for each row.")
     source = "Dempster, Laird and Rubin (1977); Schwarz (1978)"
     order = 20
+    textbook = (("scale", "none"),)
     schemes = (
         weka.Scheme(
             "weka.clusterers.EM",

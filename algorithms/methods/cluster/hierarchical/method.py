@@ -41,6 +41,7 @@ class Hierarchical(Clusterer):
     suits = N_("Groups within groups, in a table of up to some thousands of rows.")
     source = "Ward (1963); Lance and Williams (1967); Müllner (2011)"
     order = 30
+    textbook = (("scale", "none"),)
     schemes = (
         weka.Scheme(
             "weka.clusterers.HierarchicalClusterer",

@@ -15,7 +15,7 @@ from algorithms.core.record import Bools, Floats
 from algorithms.core.table import Table
 from algorithms.core.text import Text
 from algorithms.methods.cluster.hierarchical.kernels import Merges
-from algorithms.methods.cluster.partition import Partition, textbook_offer
+from algorithms.methods.cluster.partition import Partition
 from algorithms.methods.cluster.plane import Planes
 from algorithms.plots.distances import (
     row_name,
@@ -132,7 +132,7 @@ class DendrogramViews:
         rows = plane.chart(Text("Clusters"), [plane.rows(model.assignments, model.count)])
         tree = self._alone(max(BRANCHES, 2 * model.count))
         table = self.planes.table
-        return Beside([rows, *tree]), model.size_grid(table), *textbook_offer(table, model.encoder)
+        return Beside([rows, *tree]), model.size_grid(table)
 
     def _alone(self, branches: float) -> Report:
         table = self.planes.table

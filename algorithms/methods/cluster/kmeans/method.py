@@ -53,6 +53,7 @@ class KMeans(Clusterer):
     suits = N_("Round clusters of similar size, in a table of any length.")
     source = "MacQueen (1967); Lloyd (1982); Arthur and Vassilvitskii (2007)"
     order = 0
+    textbook = (("scale", "none"), ("init", "first"), ("method", "standard"))
     schemes = (
         weka.Scheme(
             "weka.clusterers.SimpleKMeans",

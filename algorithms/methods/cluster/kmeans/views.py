@@ -19,7 +19,6 @@ from algorithms.methods.cluster.partition import (
     Partition,
     choice_of_k,
     sample_caption,
-    textbook_offer,
 )
 from algorithms.methods.cluster.plane import Plane, Planes
 from algorithms.methods.cluster.space import Space
@@ -117,8 +116,7 @@ class KMeansViews:
         pictures = [plane.chart(Text("Clusters and their centres"), layers)]
         if len(self._quick_sweep.ks) > 1:
             pictures.append(self._silhouettes(self._quick_sweep))
-        by_hand = textbook_offer(self.table, model.encoder, init="first", method="standard")
-        return Beside(pictures), model.size_grid(self.table), *by_hand
+        return Beside(pictures), model.size_grid(self.table)
 
     def _explain(self) -> Report:
         return (

@@ -41,6 +41,7 @@ class Optics(Clusterer):
     suits = N_("Clusters of any shape whose densities differ, or that lie within each other.")
     source = "Ankerst, Breunig, Kriegel and Sander (1999)"
     order = 15
+    textbook = (("scale", "none"),)
 
     min_points: int = setting(
         5,

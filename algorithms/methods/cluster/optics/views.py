@@ -16,7 +16,7 @@ from algorithms.core.record import Ints
 from algorithms.core.table import Table
 from algorithms.core.text import Text
 from algorithms.methods.cluster.optics.kernels import Walk
-from algorithms.methods.cluster.partition import Partition, textbook_offer
+from algorithms.methods.cluster.partition import Partition
 from algorithms.methods.cluster.plane import Planes
 from algorithms.plots.distances import (
     row_name,
@@ -92,7 +92,7 @@ class OpticsViews:
         plane = yield from self.planes.plane(x, y)
         rows = plane.chart(Text("Clusters"), [plane.rows(model.assignments, model.count)])
         pictures = Beside([replace(rows, width=1.0), self._plot()])
-        return pictures, model.size_grid(table), *textbook_offer(table, model.encoder)
+        return pictures, model.size_grid(table)
 
     def _plot(self) -> Chart:
         table = weighted_rows(self.planes.table)

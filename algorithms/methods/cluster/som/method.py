@@ -41,6 +41,7 @@ class SelfOrganisingMap(Clusterer):
     suits = N_("Many small segments, laid out on a map where like stands beside like.")
     source = "Kohonen (1982); Kohonen (2001), Self-organizing maps"
     order = 40
+    textbook = (("scale", "none"),)
 
     width: int = setting(4, N_("Units across"), ge=1, le=MAX_SIDE)
     height: int = setting(4, N_("Units down"), ge=1, le=MAX_SIDE)

@@ -12,6 +12,7 @@ from functools import partial
 from typing import ClassVar
 
 import numpy as np
+from pydantic import FiniteFloat
 
 from algorithms.compute.encoding import Encoder
 from algorithms.compute.linear.design import Design
@@ -29,6 +30,7 @@ from algorithms.methods.linear.neurons.rules import Epoch, Rule, Training
 from algorithms.plots.scatter import telling_pair
 
 _BOOK = "Raschka and Mirjalili, Python Machine Learning, 3rd edition, chapter 2"
+_LARGEST_START = 1e6
 
 SCALING, LEARNING = stages({N_("Scaling the columns"): 1, N_("Learning"): 19})
 
@@ -40,6 +42,7 @@ def _epochs_setting(default: int) -> int:
 
 class Neuron(Incremental):
     rule: ClassVar[Rule]
+    textbook = (("standardize", False), ("start", (0.0,)))
 
     rate: float | None = setting(
         None,
@@ -57,6 +60,14 @@ class Neuron(Incremental):
         N_("Standardise the inputs"),
         help=N_("Inputs on one scale let one rate suit every weight."),
     )
+    start: tuple[FiniteFloat, ...] = setting(
+        (),
+        N_("Starting weights"),
+        help=N_(
+            "The bias, then a weight for each input, such as -1, 0.5, 0.5. One number, such as 0, "
+            "is given to them all. Left empty, they are small random numbers."
+        ),
+    )
     seed: int = seed_setting()
 
     def fit(self, table: Table) -> Steps[Neurons]:
@@ -69,6 +80,8 @@ class Neuron(Incremental):
         random = np.random.RandomState(self.seed % 2**32)  # the textbook's generator
         count = 1 if len(classes) == 2 else len(classes)
         weights = random.normal(0.0, 0.01, (count, encoder.width + 1))
+        if self.start:
+            weights[:] = self._typed_start(encoder)
         shown = _shown_weights(table, encoder)
         model = Neurons(
             rule=self.rule,
@@ -97,7 +110,7 @@ class Neuron(Incremental):
         training = Training(self.rule, x, table.y.codes, table.weights.copy(), model.positives)
         limit = np.inf if self.rate else (yield from aside(training.rate_limit()))
         progress = replay.Progress(model, table, training)
-        yield SCALING.step(partial(replay.explain_start, progress))
+        yield SCALING.step(partial(replay.explain_start, progress, bool(self.start)))
 
         weights, order = model.weights, np.arange(table.rows) if self._shuffles() else None
         history, path, overflowed = model.history.tolist(), list(model.path), False
@@ -137,6 +150,18 @@ class Neuron(Incremental):
             notices=tuple(notices),
         )
 
+    def _typed_start(self, encoder: Encoder) -> Floats:
+        if len(self.start) not in (1, encoder.width + 1):
+            raise Problem(
+                "Give one starting weight for all, or {count}: the bias, then one for each of "
+                "{names}.",
+                count=encoder.width + 1,
+                names=encoder.names,
+            )
+        if max(map(abs, self.start)) > _LARGEST_START:
+            raise Problem("A starting weight must lie within ±{limit}.", limit=_LARGEST_START)
+        return np.array(self.start, np.float64)
+
     def _automatic_rate(self, limit: float, epochs_done: int) -> float:
         """`limit` is the rate above which Adaline may diverge on this table."""
         raise NotImplementedError
@@ -156,6 +181,7 @@ class Perceptron(Neuron):
     suits = N_("Two classes that a line can part, and a first look at how a neuron learns.")
     source = f"Rosenblatt (1958); {_BOOK}"
     order = 30
+    textbook = (*Neuron.textbook, ("shuffle", False), ("rate", 0.1))
 
     shuffle: bool | None = setting(
         None,
@@ -200,6 +226,7 @@ class AdalineStochastic(Neuron):
     suits = N_("Very many rows, or rows that arrive a file at a time.")
     source = f"Widrow and Hoff (1960); {_BOOK}"
     order = 32
+    textbook = (*Neuron.textbook, ("shuffle", False))
 
     shuffle: bool = setting(True, N_("Shuffle the rows"))
 

@@ -15,16 +15,17 @@ from algorithms.compute.linear.design_matrix import net_inputs, softmax
 from algorithms.compute.linear.shapley import class_shapley
 from algorithms.contract.models import Predictor
 from algorithms.contract.shapley import Shapley
-from algorithms.contract.views import View
+from algorithms.contract.views import Entry, Pick, View
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Table
-from algorithms.core.text import Label, Text
+from algorithms.core.text import Label, Problem, Text
 from algorithms.evaluation.views.listing import aligned
 from algorithms.methods.linear.neurons import views
+from algorithms.methods.linear.neurons.diagram import neuron_diagram
 from algorithms.methods.linear.neurons.rules import Rule
 from algorithms.methods.linear.plane import Plane
 from algorithms.plots.weighted_sum import sum_grid, written_sum
-from algorithms.report.blocks import Beside, Grid, Report
+from algorithms.report.blocks import Beside, Grid, Reply, Report
 from algorithms.report.chart import Chart
 from algorithms.report.formula import Formula, Sub
 
@@ -128,6 +129,8 @@ class Neurons(Predictor):
         }
 
     def views(self, table: Table) -> tuple[View, ...]:
+        pick = [Pick("neuron", Text("Class"), self.neuron_names)] * (len(self.weights) > 1)
+        start = Entry("start", Text("Start again from the weights"), on_enter=_started_from)
         return (
             View("model", Text("Model"), partial(self._picture, table), explain=self._explain),
             View(
@@ -136,6 +139,7 @@ class Neurons(Predictor):
                 partial(self._learning, table),
                 explain=partial(views.law, self.rule),
             ),
+            View("neuron", Text("Neuron"), self._neuron, [*pick, start], explain=self._explain),
         )
 
     def explain_row(self, row: Table, table: Table) -> Report:
@@ -176,6 +180,15 @@ class Neurons(Predictor):
     def surface(self, plane: Plane, weights: Floats, path: Floats) -> Chart:
         return views.surface(self.rule, plane, weights, path, self.shown, self.diverged)
 
+    def diagram(self, neuron: int, weights: Floats | None = None, x: Floats | None = None) -> Chart:
+        """One neuron with its own weights or these, and with the encoded row `x` going through."""
+        title = Text("The neuron for {label}", label=self.neuron_names[neuron])
+        own = (self.weights if weights is None else weights)[neuron]
+        return neuron_diagram(title, self.encoder.names, own, x)
+
+    def _neuron(self, neuron: int = 0, start: str = "") -> Report:
+        return (self.diagram(neuron),)
+
     def _picture(self, table: Table) -> Report:
         chart = self.plane(table.labelled_rows()).chart(
             Text("The rows as the model sees them"), self.weights
@@ -196,3 +209,13 @@ class Neurons(Predictor):
             self.coding(),
             self.encoder.statement(),
         )
+
+
+def _started_from(typed: str) -> Reply:
+    try:
+        start = tuple(float(word) for word in typed.replace("−", "-").replace(",", " ").split())
+    except ValueError:
+        start = (np.nan,)
+    if not np.isfinite(start).all():
+        raise Problem("Type the bias and then the weights, such as -1, 0.5, 0.5, or just 0.")
+    return Reply(settings={"start": start})

@@ -45,13 +45,15 @@ class Progress:
         return np.array(self.path[: self.epochs + len(self.model.path) - len(self.model.history)])
 
 
-def explain_start(progress: Progress) -> Report:
+def explain_start(progress: Progress, typed: bool) -> Report:
     model = progress.model
     if model.resumed:
         sentence = Text(
             "Training goes on from the weights so far, with {rows:new row|new rows}.",
             rows=progress.table.rows,
         )
+    elif typed:
+        sentence = Text("The weights start at the numbers that you gave.")
     else:
         sentence = Text("The weights start as small random numbers, so the line lies anywhere.")
     terms: list[Part] = [float(model.weights[0, 0])]
@@ -61,7 +63,7 @@ def explain_start(progress: Progress) -> Report:
         Formula("z = ", *joined(" + ", terms, 6)),
         model.coding(),
         model.encoder.statement(),
-        progress.plane.chart(Text("Before training"), model.weights),
+        Beside((progress.plane.chart(Text("Before training"), model.weights), model.diagram(0))),
         _changes(model, 0, model.weights, None),
     )
 
@@ -164,11 +166,15 @@ def _explain_row(
     )
     one = progress.table.take(slice(row, row + 1))
     line = plane.chart(Text("Epoch {epoch}", epoch=progress.epochs), after, before, one)
+    if stepped:
+        beside = model.diagram(neuron, before, x)
+    else:
+        beside = model.surface(plane, after, np.array(trail))
     return (
         sentence,
         Formula("z = ", *written_sum(before[neuron], x), " = ", float(nets[neuron])),
         Formula(*change),
-        line if stepped else Beside((line, model.surface(plane, after, np.array(trail)))),
+        Beside((line, beside)),
         _changes(model, neuron, before, after, x),
     )
 

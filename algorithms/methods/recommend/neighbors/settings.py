@@ -23,6 +23,13 @@ def min_weight_setting(default: float) -> float:
 
 class NeighborSettings(Recommender):
     compares_users: ClassVar[bool]
+    textbook = (
+        ("k", 2),
+        ("centring", "mean"),
+        ("min_overlap", 2),
+        ("shrinkage", 0.0),
+        ("min_weight", 0.0),
+    )
 
     k: int = setting(40, N_("Neighbours"), ge=1, le=1000)
     similarity: Literal["pearson", "cosine", "adjusted-cosine"] = setting(

@@ -14,13 +14,12 @@ from algorithms.core.text import Text
 from algorithms.methods.recommend.model import factor, signed
 from algorithms.methods.recommend.neighbors.similarities import Neighbors, Similarities
 from algorithms.methods.recommend.views import Chooser, RatingViews, bar_axis
-from algorithms.report.blocks import Beside, Grid, Offer, Reply, Report
+from algorithms.report.blocks import Beside, Grid, Reply, Report
 from algorithms.report.chart import Axis, Bars, Chart, Guide, Labels, Layer, Points
 from algorithms.report.formula import Formula, Fraction, Part, Root, joined, precise
 
 _DRAWN = 12
 _EXAMPLES = 4
-_TEXTBOOK = {"centring": "mean", "shrinkage": 0.0, "min_weight": 0.0, "min_overlap": 2, "k": 2}
 
 
 class NeighborViews(RatingViews):
@@ -142,10 +141,6 @@ class NeighborViews(RatingViews):
         return *report, Beside((self._neighbor_bars(found), self._neighbor_grid(user, item, found)))
 
     def _about(self) -> Report:
-        textbook = Offer(
-            Text("Use the textbook's settings"),
-            lambda: Reply(settings=_TEXTBOOK),
-        )
         report: Report = (
             Text("Click a similarity to see its arithmetic."),
             Formula("s = ", *self._rule()),
@@ -153,10 +148,7 @@ class NeighborViews(RatingViews):
         )
         if self.model.method.shrinkage:
             report += (Text("Shrinkage makes a similarity small when n, their number, is small."),)
-        if all(getattr(self.model.method, name) == value for name, value in _TEXTBOOK.items()):
-            return report
-        simpler = Text("Textbooks take two neighbours, centre on the mean and shrink nothing.")
-        return *report, simpler, textbook
+        return report
 
     def _rule(self) -> tuple[Part, ...]:
         cosine, shrinkage = Fraction("Σ x y", Root("Σ x² × Σ y²")), self.model.method.shrinkage

@@ -51,6 +51,7 @@ class Pca(_Settings, Reducer):
     suits = N_("Many correlated numeric columns that a few new ones could stand for.")
     source = "Pearson (1901); Hotelling (1933)"
     order = 0
+    textbook = (("scale", "none"),)
 
     def fit(self, table: Table) -> Steps[Components]:
         table = weighted_rows(table)

@@ -28,9 +28,10 @@ UNLIMITED = 2**40
 class Policy(NamedTuple):
     """`labels` counts each column's labels, and is 0 for a column that is split by cuts.
 
-    `cautious` turns on C4.5's safeguards: the charge for choosing a threshold, the least size of
-    a side, and the rule that a winner has at least the average gain. `many_valued` columns stay
-    out of that average. With `counts_rows`, a column is cut only if it is known in enough rows
+    `cautious` turns on C4.5's safeguards: the least size of a side, and the rule that a winner has
+    at least the average gain. `many_valued` columns stay out of that average. With `charges_cuts`,
+    a gain pays for the choice of its threshold.
+    With `counts_rows`, a column is cut only if it is known in enough rows
     for both sides, however much they weigh. A node scores `drawn` columns at a time. Up to
     `exhaustive` labels, every division into two groups is tried. Surrogates are found above
     `surrogate_depth`.
@@ -43,6 +44,7 @@ class Policy(NamedTuple):
     impurity: int = ENTROPY
     by_ratio: bool = False
     cautious: bool = False
+    charges_cuts: bool = False
     counts_rows: bool = False
     nominal: int = EACH_LABEL
     missing: int = EVERY_BRANCH

@@ -119,7 +119,7 @@ def score_columns(
                 continue
             if purpose == RACE and not policy.by_ratio and not policy.cautious:
                 bar = fall
-            charge = np.log2(cuts) if policy.cautious else 0.0
+            charge = np.log2(cuts) if policy.charges_cuts else 0.0
             allowed = not policy.cautious or (fall - charge) / weight >= EPSILON
             sizes = plogp(below) + plogp(known - below) if policy.by_ratio else 0.0
             if policy.intervals > 2 and allowed:

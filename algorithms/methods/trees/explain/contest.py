@@ -84,11 +84,22 @@ class Contest:
         return Division.of(self.training, test, self.node.rows, self.node.weights)
 
     def formulas(self, column: int, test: Floats) -> Report:
-        scores, policy = self.scores[column], self.policy
-        cuts = int(scores[CUT_COUNT]) if test[KEYS] == 1 and test[FORM] == CUTS else 0
-        charge = float(np.log2(cuts)) if cuts and policy.cautious else scores[CHARGE]
-        cost = float(policy.costs[column])
-        return worked(self.division(test), self.measure, policy.by_ratio, charge, cuts, cost)
+        cuts = int(self.scores[column, CUT_COUNT]) if test[KEYS] == 1 and test[FORM] == CUTS else 0
+        division, cost = self.division(test), float(self.policy.costs[column])
+        charge = self.charge(column, test)
+        return worked(division, self.measure, self.policy.by_ratio, charge, cuts, cost)
+
+    def charge(self, column: int, test: Floats) -> float:
+        """In bits. The scores leave out what each cut after a column's first has paid."""
+        if test[FORM] != CUTS or test[KEYS] == 1:
+            return float(self.scores[column, CHARGE])
+        plain = self.division(test).gain(self.measure)
+        return float((plain - self.scores[column, GAIN]) * self.summary.weight)
+
+    @property
+    def charged(self) -> bool:
+        """Whether a GAIN in `scores` may be less than the plain gain."""
+        return bool(self.scores[:, CHARGE].any() or self.policy.intervals > 2)
 
     def counts(self, test: Floats) -> Grid:
         division = self.division(test)

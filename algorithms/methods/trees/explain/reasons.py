@@ -12,7 +12,7 @@ import numpy as np
 
 from algorithms.contract.steps import Step, finish
 from algorithms.core.record import Floats
-from algorithms.core.text import Label, Text
+from algorithms.core.text import N_, Label, Text
 from algorithms.methods.trees.engine import scoring
 from algorithms.methods.trees.engine.nodes import child_seed, sorted_node, summarise
 from algorithms.methods.trees.engine.policy import (
@@ -40,6 +40,7 @@ from algorithms.methods.trees.engine.training import Training
 from algorithms.methods.trees.engine.tree import Tree
 from algorithms.methods.trees.explain.conditions import Condition
 from algorithms.methods.trees.explain.contest import Contest, ScannedContest
+from algorithms.methods.trees.explain.cut_points import CutPoints
 from algorithms.methods.trees.explain.wording import amount, branch_label
 from algorithms.methods.trees.explain.working import sums_by
 from algorithms.report.blocks import Beside, Block, Cell, Grid, Heading, Reply, Report
@@ -141,18 +142,18 @@ class GainReasons:
             said = [Text("{name} wins with a gain ratio of {score:.3f}.", **named)]
         elif contest.measure.numeric:
             said = [Text("{name} wins: it lowers the variance most, by {gain}.", **named)]
+        elif contest.charged:
+            said = [Text("{name} wins with the highest net gain, {gain:.3f}.", **named)]
         elif contest.measure.entropy:
             said = [Text("{name} wins with the highest information gain, {gain:.3f}.", **named)]
         else:
             said = [Text("{name} wins: it lowers the Gini impurity most, by {gain:.3f}.", **named)]
         if policy.by_ratio and policy.cautious:
             average = scoring.average_gain(policy, contest.scores)
-            said.append(
-                Text(
-                    "Only columns with at least the average gain, {gain:.3f}, may win.",
-                    gain=average,
-                )
-            )
+            rule = N_("Only columns with at least the average gain, {gain:.3f}, may win.")
+            if contest.charged:
+                rule = N_("Only columns with at least the average net gain, {gain:.3f}, may win.")
+            said.append(Text(rule, gain=average))
         if len(contest.tried) < len(contest.scores):
             said.append(
                 Text(
@@ -167,8 +168,8 @@ class GainReasons:
         """The node's own split is in bold, and the column whose working is `shown` is tinted."""
         contest, policy = self.contest(node), self.policy
         ranked, scores = contest.ranked, contest.scores[contest.ranked]
-        heads: list[Label] = [Text("Gain")]
-        fields = [GAIN]
+        heads: list[Label] = [Text("Gain"), *[Text("Net gain")] * contest.charged]
+        fields = [GAIN] * len(heads)
         if (costly := (policy.costs != 1).any()) or policy.by_ratio:
             heads.append(Text("Score") if costly else Text("Ratio"))
             fields.append(SCORE)
@@ -177,7 +178,10 @@ class GainReasons:
         for column, row in zip(ranked, scores, strict=True):
             test = contest.test(column)
             names.append(contest.test_name(column, test))
-            cells.append([None] * len(fields) if test is None else row[fields].tolist())
+            figures = row[fields]
+            if test is not None and contest.charged:
+                figures[0] += contest.charge(column, test) / contest.summary.weight
+            cells.append([None] * len(fields) if test is None else figures.tolist())
         out = scores[:, ALLOWED] == 0
         if policy.by_ratio and policy.cautious:
             floor = scoring.average_gain(policy, contest.scores) - scoring.AVERAGE_SLACK
@@ -198,10 +202,10 @@ class GainReasons:
 
     def caption(self, node: int) -> Text:
         contest = self.contest(node)
-        if len(contest.ranked) == len(contest.tried) and (contest.scores[:, GAIN] < 0).any():
+        if len(contest.ranked) == len(contest.tried) and contest.charged:
             return Text(
-                "Gains are net of a charge for choosing a threshold or a grouping, so they can be "
-                "below 0. Click a candidate for its working."
+                "The net gain is the gain less a charge for choosing a threshold or a grouping. "
+                "Click a candidate for its working."
             )
         return listing_caption(len(contest.ranked), len(contest.tried))
 
@@ -216,23 +220,29 @@ class GainReasons:
         blocks: list[Block] = [Heading(heading)] if heading != name else []
         blocks += [contest.counts(test), *contest.formulas(column, test)]
         if not self.policy.labels[column]:
-            blocks.append(self.along(node, column, test))
+            blocks += self.along(node, column, test)
         if self.tree.child_count[node] and column == contest.winner:
             blocks += self.missing_rows(node)
         return tuple(blocks)
 
-    def along(self, node: int, column: int, test: Floats) -> Chart:
-        along = self.training.columns[column]
-        cuts = test[HEADER : HEADER + int(test[KEYS])]
-        drop = partial(self._dropped, node, column)
-        handles = [Handle(cut, None, drop) for cut in cuts[np.isfinite(cuts)].tolist()]
-        return Chart(
+    def along(self, node: int, column: int, test: Floats) -> Report:
+        """The gain at each threshold, and for a few rows the table of all their cut points."""
+        contest, drop = self.contest(node), partial(self._dropped, node, column)
+        cuts, points = test[HEADER : HEADER + int(test[KEYS])], CutPoints.of(contest, column)
+        marked = cuts[np.isfinite(cuts)] if points is None else points.cuts[points.places(cuts)]
+        chart = Chart(
             Text("Gain at each threshold"),
-            Axis.of(along),
+            Axis.of(self.training.columns[column]),
             Axis(Text("Gain")),
-            [self.contest(node).curve(column), *handles],
+            [
+                contest.curve(column) if points is None else points.line(),
+                *(Handle(cut, None, drop) for cut in marked.tolist()),
+            ],
             caption=Text("Drag the line to try another threshold."),
         )
+        if points is None:
+            return (chart,)
+        return chart, points.grid(cuts, lambda cut: drop(cut, 0.0), self.policy.cautious)
 
     def steps(self, node: int, picture: Picture) -> Iterator[Step]:
         candidates, ask = partial(self._candidates, node, picture), partial(self._questions, node)
@@ -351,11 +361,11 @@ class GainReasons:
     def _shown(self, node: int, column: int, tree: Hierarchy | None) -> Report:
         contest, test = self.contest(node), self._test(node, column)
         assert test is not None
-        bars = contest.division(test).bars()
-        chart = bars if self.policy.labels[column] else self.along(node, column, test)
+        bars = (contest.division(test).bars(),)
+        chart, *cuts = bars if self.policy.labels[column] else self.along(node, column, test)
         formulas, counts = contest.formulas(column, test), contest.counts(test)
         if tree is None:
-            return (*formulas, Beside([chart, counts]))
+            return (*formulas, Beside([chart, *cuts, counts]))
         return (*formulas, Beside([tree, chart]), *([counts] if test[BRANCHES] <= 4 else []))
 
 

@@ -67,6 +67,12 @@ class Division:
     def sizes(self) -> Floats:
         return self.sums.sum(axis=1) if self.target.labelled else self.sums[:, 0]
 
+    def gain(self, measure: Measure) -> float:
+        """The plain fall in impurity, before any charge."""
+        before = measure.values(self.whole[np.newaxis])[0]
+        fall = before * self.sizes.sum() - measure.values(self.sums) @ self.sizes
+        return max(without_residue(float(fall) / self.weight, float(before)), 0.0)
+
     def grid(
         self, title: Label, measure: Label | None = None, values: Floats | None = None
     ) -> Grid:
@@ -151,7 +157,7 @@ def worked(
     inside = measure.values(division.sums)
     before = float(measure.values(division.whole[np.newaxis])[0])
     after = float(inside @ (division.sizes / known))
-    gain = max(before - after, 0.0) * known / weight - charge / weight
+    gain = division.gain(measure)
     terms: list[Part] = [
         (fixed(value), " × ", Fraction(size, known))
         for value, size in zip(inside.tolist(), division.sizes.tolist(), strict=True)
@@ -170,21 +176,26 @@ def worked(
                 rows=amount(weight),
             )
         )
-    if charge and cuts:
-        fall = (*fall, " − ", Fraction((LOG2, " ", cuts), weight))
-        notes.append(
-            Text("Choosing among {count} possible thresholds is charged to the gain.", count=cuts)
-        )
-    elif charge:
-        fall = (*fall, " − ", Fraction(charge, weight))
-        notes.append(
-            Text("It takes {bits:.2f} bits to state this split, charged to the gain.", bits=charge)
-        )
     formulas = [
         measure.formula(division.whole),
         Formula(Text("after the split"), " = ", *joined(" + ", terms, 6), " = ", fixed(after)),
         Formula(Text("gain"), " = ", *fall, " = ", fixed(gain)),
     ]
+    if charge:
+        bits, price = (LOG2, " ", cuts) if cuts else charge, charge / weight
+        net = (fixed(gain), " − ", fixed(price), " = ", fixed(gain - price))
+        formulas += [
+            Formula(Text("charge"), " = ", Fraction(bits, weight), " = ", fixed(price)),
+            Formula(Text("net gain"), " = ", *net),
+        ]
+        notes.append(
+            Text("Choosing among {count} possible thresholds is charged to the gain.", count=cuts)
+            if cuts
+            else Text(
+                "It takes {bits:.2f} bits to state this split, charged to the gain.", bits=charge
+            )
+        )
+        gain -= price
     score = gain
     if by_ratio:
         sizes = np.append(division.sizes, weight - known if weight - known > 1e-6 else 0.0)
