@@ -66,7 +66,7 @@ def test_the_listed_gains_are_those_that_the_tree_ranks_by(kind):
 
 
 def test_without_the_charge_a_number_can_win():
-    table = make_table("y", x=list(range(8)), y=list("aaabbaab"))
+    table = make_table("y", x=list(range(8)), y=list("abaabbab"))
     assert fit(method("c45", prune=False), table).facts()["size"] == 1
     assert fit(read_line("J48 -U -J").algorithm, table).facts()["root"] == "x"
     report = candidate(by_the_book("c45"), sample_table("weather.numeric"), "temperature")
