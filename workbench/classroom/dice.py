@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from random import Random
 from typing import TypeVar
 
-from algorithms.core.text import Problem
+from algorithms.core.text import Problem, Text
 
 T = TypeVar("T")
 
@@ -20,8 +20,10 @@ class Unfit(Problem):
 
     def __init__(self) -> None:
         super().__init__(
-            "On this table the exercise has no single answer, because of a tie or a quantity "
-            "that is not defined. Change a value or two."
+            Text(
+                "On this table the exercise has no single answer, because of a tie or a quantity "
+                "that is not defined. Change a value or two."
+            )
         )
 
 

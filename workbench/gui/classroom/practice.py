@@ -66,7 +66,7 @@ class PracticeWindow(ClassroomWindow):
         self.kinds, self.title = KindList(), label(wrap=False)
         self.title.setFont(sized_font(1.25, bold=True))
         self.variant = QSpinBox(minimum=0, maximum=LAST_VARIANT, value=1, keyboardTracking=False)
-        self.variant.setAccessibleName(tr("Variant"))
+        self.variant.setAccessibleName(tr("Variant number"))
         self.own = QCheckBox(tr("On the open table"))
         self.problem, self.working, self.quiz = ReportView(), ReportView(), Quiz()
         self._printing = [
@@ -74,7 +74,7 @@ class PracticeWindow(ClassroomWindow):
             button(tr("Solutions…"), partial(self._print, True)),
         ]
         tools = FlowBar(
-            label(tr("Variant"), wrap=False),
+            label(tr("Variant number"), wrap=False),
             self.variant,
             button(tr("New variant"), self.new_variant),
             self.own,
