@@ -148,6 +148,8 @@ class SelectSubset(Filter):
             return (Objection(reason),)
         if self.method == "cfs":
             return ()
+        if table.rows < 2:
+            return (Objection(Text("There is too little data to hold any out for testing.")),)
         if len(table.inputs) > MAX_WRAPPED_INPUTS:
             reason = Text(
                 "A wrapper searches at most {limit} columns, and there are {count}. Keep the best "

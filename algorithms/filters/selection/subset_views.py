@@ -13,7 +13,7 @@ from algorithms.core.text import Text, format_number
 from algorithms.filters.selection.best_first import Round, Subset
 from algorithms.report.blocks import Beside, Cell, Grid, Report
 from algorithms.report.chart import Axis, Bars, Chart, Guide, Labels, Line
-from algorithms.report.formula import Formula, Fraction, Root, Sub, joined
+from algorithms.report.formula import Formula, Fraction, Part, Root, Sub, joined
 
 Merit: TypeAlias = Literal["cfs", "error-rate", "squared-error"]
 
@@ -60,7 +60,8 @@ class Narrator:
                 "those between them."
             )
             return sentence, Formula(Text("merit"), " = ", rule, " = ", filled, " = ", merit)
-        errors, below = operands.tolist(), (len(operands),)
+        errors = operands.tolist()
+        below: Part = len(errors)
         sentence = Text("The learner's error rates in repeated cross-validations are averaged.")
         if self.merit == "squared-error":
             *errors, plain = errors

@@ -8,12 +8,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
-from typing import ClassVar
+from typing import ClassVar, cast
 
 import numpy as np
 import pandas as pd
 
 from algorithms.compute.pool import chunks
+from algorithms.contract.steps import WHOLE, Step, Steps, aside, finish
 from algorithms.core.record import Record
 from algorithms.core.sparse import Matrix
 from algorithms.core.table import Column, Table
@@ -24,7 +25,7 @@ MAX_TOKENS = 5_000_000
 # WEKA's delimiters, then their typeset and East Asian forms.
 _WORD = re.compile("[^ \t\r\n.,;:'\"()?!\u00a0\u3000‘’“”…、。，．；：（）？！「」『』]+")
 _UNSPACED = re.compile("[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7a3]")
-_TEXTS_AT_ONCE = 500
+_TEXTS_AT_ONCE = 250
 _TEXTS_JUDGED = 200
 _FEW_ROWS = 50
 
@@ -66,43 +67,60 @@ class Counts:
         return self.matrix @ csr_array(cells, (len(self.tokens), len(tokens)))
 
 
-def counted(table: Table, names: Sequence[str], tokeniser: Tokeniser) -> Counts:
+def token_index(tokens: Sequence[str]) -> pd.Index[str]:
+    """Python's own strings are looked up faster than pandas' type for them."""
+    return cast("pd.Index[str]", pd.Index(tokens, dtype="object"))
+
+
+def counting(table: Table, names: Sequence[str], tokeniser: Tokeniser) -> Steps[Counts]:
     """How often each token occurs in each row. Several columns pool their tokens."""
     parts = []
-    for name in names:
+    for name, turn in zip(names, WHOLE.split(len(names)), strict=True):
         column = table[name]
+        texts = (*column.labels, "")  # the code of a missing text is −1
         if table.rows <= _FEW_ROWS:
-            labels = (*column.labels, "")
-            parts.append(_counted_texts([labels[code] for code in column.codes], tokeniser))
-        else:
-            of_labels = _counted_labels(column.labels, tokeniser)
-            parts.append(Counts(of_labels.tokens, of_labels.matrix[column.codes]))
+            parts.append((yield from turn.run(_cut([texts[c] for c in column.codes], tokeniser))))
+            continue
+        if not (known := _already_cut(texts, tokeniser)):
+            known.append((yield from turn.run(_cut(texts, tokeniser))))
+        same = np.array_equal(column.codes, np.arange(len(column.labels)))
+        matrix = _without_last(known[0].matrix) if same else known[0].matrix[column.codes]
+        parts.append(Counts(known[0].tokens, matrix))
     if len(parts) == 1:
         return parts[0]
-    tokens = pd.Index(list(dict.fromkeys(chain.from_iterable(p.tokens for p in parts))), object)
+    tokens = token_index(list(dict.fromkeys(chain.from_iterable(p.tokens for p in parts))))
     return Counts(tokens, sum(part.of(tokens) for part in parts))
 
 
+def counted(table: Table, names: Sequence[str], tokeniser: Tokeniser) -> Counts:
+    return finish(counting(table, names, tokeniser))
+
+
 @lru_cache(maxsize=4)
-def _counted_labels(labels: tuple[str, ...], tokeniser: Tokeniser) -> Counts:
-    """The folds share their labels, and so cut each text only once. The last row is empty, for
-    the code −1 of a missing text."""
-    return _counted_texts([*labels, ""], tokeniser)
+def _already_cut(texts: tuple[str, ...], tokeniser: Tokeniser) -> list[Counts]:
+    """A place for the texts' counts. The folds share their labels, so each is cut only once."""
+    return []
 
 
-def _counted_texts(texts: Sequence[str], tokeniser: Tokeniser) -> Counts:
-    words = _tally(texts, tokeniser.words)
+def _without_last(matrix: Matrix) -> Matrix:
+    """The last row is empty, so nothing need be copied."""
+    rows, width = matrix.shape
+    return type(matrix)((matrix.data, matrix.indices, matrix.indptr[:-1]), (rows - 1, width))
+
+
+def _cut(texts: Sequence[str], tokeniser: Tokeniser) -> Steps[Counts]:
+    words = yield from _tally(texts, tokeniser.words)
     if not tokeniser.letters:
         return words
-    runs = _tally(words.tokens.tolist(), tokeniser.runs)
+    runs = yield from aside(_tally(words.tokens.tolist(), tokeniser.runs))
     return Counts(runs.tokens, words.matrix @ runs.matrix)
 
 
-def _tally(texts: Sequence[str], cut: Callable[[str], list[str]]) -> Counts:
+def _tally(texts: Sequence[str], cut: Callable[[str], list[str]]) -> Steps[Counts]:
     from scipy.sparse import csr_array, vstack
 
     numbers: dict[str, int] = {}
-    parts = [csr_array((0, 0), dtype=np.float32)]
+    parts: list[Matrix] = [csr_array((0, 0), dtype=np.float32)]
     for some in chunks(len(texts), _TEXTS_AT_ONCE):
         pieces = list(map(cut, texts[some]))
         codes, distinct = pd.factorize(np.fromiter(chain.from_iterable(pieces), object))
@@ -116,9 +134,10 @@ def _tally(texts: Sequence[str], cut: Callable[[str], list[str]]) -> Counts:
         cells = np.ones(len(codes), np.float32), known[codes], starts
         parts.append(csr_array(cells, (len(pieces), len(numbers))))
         parts[-1].sum_duplicates()
+        yield Step(some.stop / len(texts))
     for part in parts:
         part.resize(part.shape[0], len(numbers))
-    return Counts(pd.Index(list(numbers), object), vstack(parts, "csr"))
+    return Counts(token_index(list(numbers)), vstack(parts, "csr"))
 
 
 def free_texts(table: Table) -> list[Column]:

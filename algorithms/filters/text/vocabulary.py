@@ -17,7 +17,7 @@ from algorithms.core.sparse import Matrix, SparseBlock
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem, Text
 from algorithms.filters.text.replay import example_row, shortened
-from algorithms.filters.text.tokens import Tokeniser, counted
+from algorithms.filters.text.tokens import Tokeniser, counted, token_index
 from algorithms.plots.before_after import SHOWN_COLUMNS, SHOWN_ROWS, Previewed, cells
 from algorithms.report.blocks import Cell, Grid, Reply, Report
 from algorithms.report.formula import Formula, Fraction
@@ -96,7 +96,7 @@ class Vocabulary(Previewed):
 
     @cached_property
     def _index(self) -> pd.Index[str]:
-        return pd.Index(self.words, object)
+        return token_index(self.words)
 
     def _block(self, table: Table) -> SparseBlock:
         for name in self.columns:
@@ -128,7 +128,7 @@ class Vocabulary(Previewed):
         cell = int(block.values.argmax())
         place, value = int(np.searchsorted(block.starts, cell, "right")) - 1, block.values[cell]
         word = self.words[place]
-        count = int(counted(row, self.columns, self.tokeniser).of(pd.Index([word], object)).sum())
+        count = int(counted(row, self.columns, self.tokeniser).of(token_index([word])).sum())
         sentence = Text(
             "In row {row}, {word} occurs {count:time|times}.",
             row=row.ids[0],

@@ -10,9 +10,7 @@ from functools import partial
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 
-from algorithms.compute.pacing import detached
 from algorithms.compute.sparse_columns import by_class, with_cells
 from algorithms.contract import weka
 from algorithms.contract.methods import Filter, Objection
@@ -23,7 +21,13 @@ from algorithms.core.table import Column, Table
 from algorithms.core.text import N_, Problem, Remark, Text
 from algorithms.filters.columns.per_column import IfPresent, captioned, unsuited
 from algorithms.filters.text import replay
-from algorithms.filters.text.tokens import Tokeniser, counted, free_texts, joins_its_words
+from algorithms.filters.text.tokens import (
+    Tokeniser,
+    counting,
+    free_texts,
+    joins_its_words,
+    token_index,
+)
 from algorithms.filters.text.vocabulary import Value, Vocabulary
 
 MAX_WORDS = 100_000
@@ -126,7 +130,7 @@ class Words(Filter):
         names = tuple(column.name for column in texts)
         letters = self.letters if self.tokens == "characters" else 0
         tokeniser = Tokeniser(lowercase=self.lowercase, letters=letters)
-        counts = yield from CUTTING.run(detached(partial(counted, table, names, tokeniser)))
+        counts = yield from CUTTING.run(counting(table, names, tokeniser))
         yield CUTTING.step(partial(replay.explain_cutting, table, names, tokeniser))
 
         groups, labels = self._groups(table)
@@ -134,13 +138,14 @@ class Words(Filter):
         holding = with_cells(counts.matrix, np.ones(counts.matrix.nnz, np.float32))
         documents = by_class(holding, groups, table.weights, len(labels))
         # As in WEKA, a word's documents are counted only in the classes that chose it.
-        frequencies = np.zeros(len(counts.tokens))
+        tokens, frequencies = counts.tokens, np.zeros(len(counts.tokens))
+        del counts, holding
         kept: list[str] = []
         for code, turn in enumerate(CHOOSING.split(len(labels))):
             own, held = totals[[code]].sorted_indices(), documents[[code]].sorted_indices()
             chosen = _commonest(own.data, self.count)
             places = own.indices[chosen]
-            new = sorted(counts.tokens[places[frequencies[places] == 0]].tolist())
+            new = sorted(tokens[places[frequencies[places] == 0]].tolist())
             frequencies[places] += held.data[chosen]
             kept += new
             if len(kept) > MAX_WORDS:
@@ -148,7 +153,7 @@ class Words(Filter):
                     "The classes choose more than {limit} words. Keep fewer words for each class.",
                     limit=MAX_WORDS,
                 )
-            choice = labels[code], counts.tokens[places], own.data[chosen], len(new), len(kept)
+            choice = labels[code], tokens[places], own.data[chosen], len(new), len(kept)
             told = code < _CLASSES_REPLAYED and len(places)
             yield turn.step(partial(replay.explain_choice, *choice) if told else None)
 
@@ -158,7 +163,7 @@ class Words(Filter):
             value=self.value,
             words=tuple(kept),
             names=tuple(_free_name(table, word) for word in kept),
-            frequencies=frequencies[counts.tokens.get_indexer(pd.Index(kept, object))],
+            frequencies=frequencies[tokens.get_indexer(token_index(kept))],
             documents=float(table.weights[groups >= 0].sum()),
             notices=self._notices(texts, kept),
         )
