@@ -141,3 +141,20 @@ def test_the_line_that_the_explorer_prints_is_read():
     assert read_line(line).steps == (Words(count=500, value="count", lowercase=True),)
     with pytest.raises(Problem, match="-T and -I"):
         read_line("StringToWordVector -T")
+
+
+def test_contributions_are_exact_and_add_up_to_the_log_odds():
+    made = applied(Words(value="count"), sample_table("reviews"))
+    model = finish(MultinomialBayes().fit(made))
+    places = {column.name: 1 + number // 3 for number, column in enumerate(made.inputs)}
+    parts, chances = finish(model.shapley(made).parts(made, 1, places)), model.predict(made)
+    np.testing.assert_allclose(parts.sum(axis=1), np.log(chances[:, 1] / chances[:, 0]))
+    np.testing.assert_allclose(parts[:, 1:].mean(axis=0), 0, atol=1e-12)
+
+
+def test_a_new_text_is_cut_into_the_words_that_training_met():
+    table = sample_table("reviews")
+    fitted = assess(MultinomialBayes(), table, "training", (Words(),))[0]
+    rows, match = fitted.chain.new_rows(make_table(review=["Dirty, and so bland!"]), fitted.used)
+    assert [c.name for c in rows.inputs if c.values[0]] == ["and", "bland"] and not match.notices
+    assert fitted.model.predict(rows).argmax() == table.y.labels.index("negative")

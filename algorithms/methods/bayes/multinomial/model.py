@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from algorithms.contract.shapley import Places, Shapley
 from algorithms.contract.steps import Step, Steps
 from algorithms.contract.views import Pick, View
 from algorithms.core.record import Floats
@@ -28,6 +29,28 @@ class WordModel(WordShares):
             yield Step()
             return self.predict(table)
         return (yield from super().predicting(table))
+
+    def shapley(self, table: Table) -> Shapley:
+        """The scores are sums over the words, so a word's part is its log ratio times how far
+        its count is from the mean. A class leads the other of two, or the mean of more."""
+        from scipy.sparse import csr_array
+
+        two, inputs = len(self.labels) == 2, self.schema_table.inputs
+        logs = np.column_stack([np.log(self.prior), self.logs])
+        leads = (logs - logs.mean(axis=0)) * (2 if two else 1)
+        means = self.totals.sum(axis=0) / self.class_counts.sum()
+        owners = [column.name for column in inputs if not column.labelled]
+        owners += [column.name for column in inputs for _ in column.labels]
+
+        def parts(rows: Table, code: int, places: Places) -> Steps[Floats]:
+            yield Step()
+            cells = leads[code, 1:], (np.arange(len(owners)), [places[name] for name in owners])
+            into = csr_array(cells, (len(owners), 1 + max(places.values())))
+            found: Floats = (self.counts(rows) @ into).toarray() - means @ into
+            found[:, 0] = leads[code, 0] + means @ leads[code, 1:]
+            return found
+
+        return Shapley("log-odds" if two else "score", parts)
 
     def facts(self) -> dict[str, Any]:
         deciding = {

@@ -16,7 +16,7 @@ from algorithms.report.chart import Axis, Bars, Chart
 from algorithms.report.formula import Formula, Fraction, Part, Sub, Sup, joined
 
 WORDS_SHOWN = 15
-_SHARES_PRINTED = 100_000
+_SHARES_PRINTED = 10_000
 
 
 def explain_model() -> Report:
@@ -139,10 +139,11 @@ def explain_document(model: WordShares, row: Table) -> Report:
 
 
 def listing(model: WordShares) -> str:
-    """The priors, and each word's probability in each class."""
-    if model.totals.size > _SHARES_PRINTED:
-        return "[too many estimates to print]"
+    """The priors, and the probabilities in each class of the commonest words, in their order."""
+    commonest = np.argsort(-model.totals.sum(axis=0), kind="stable")
+    shown = np.sort(commonest[: _SHARES_PRINTED // len(model.labels)])
     lines = [["", *model.labels], ["[prior]", *(f"{share:.4f}" for share in model.prior)]]
-    for word, shares in zip(model.words, np.exp(model.logs).T.tolist(), strict=True):
-        lines.append([word, *(f"{share:.6f}" for share in shares)])
-    return "\n".join(aligned(lines))
+    for place, shares in zip(shown, np.exp(model.logs[:, shown]).T.tolist(), strict=True):
+        lines.append([model.words[place], *(f"{share:.6f}" for share in shares)])
+    rest = len(commonest) - len(shown)
+    return "\n".join(aligned(lines) + [f"[{rest} rarer words are not printed]"] * bool(rest))
