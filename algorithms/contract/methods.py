@@ -195,7 +195,8 @@ class Learner(Algorithm):
 
     `classifies` and `regresses` declare what the method can do. With other learners inside it,
     it may do less: ask `predicts_classes` and `predicts_numbers`. One that is `grown_by_hand` has
-    settings that a person chose from the rows, so it is only ever shown a training part.
+    settings that a person chose from the rows, so it is only ever shown a training part. One that
+    is `kept_on_stop` leaves the model of its last `so_far`, untested, when a run is stopped.
     """
 
     role: ClassVar[str] = "learner"
@@ -203,6 +204,7 @@ class Learner(Algorithm):
     regresses: ClassVar[bool] = False
     grows_trees: ClassVar[bool] = False
     grown_by_hand: ClassVar[bool] = False
+    kept_on_stop: ClassVar[bool] = False
 
     @property
     def predicts_classes(self) -> bool:
