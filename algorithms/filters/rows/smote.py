@@ -53,9 +53,10 @@ def _nearest(table: Table, rows: Ints, candidates: Ints, count: int) -> Steps[In
     for part in chunks(len(rows), max(1, 2**24 // (len(candidates) * max(len(inputs), 16)))):
         squares = np.where(rows[part, None] == candidates, np.inf, 0.0)
         for column in inputs:
-            gaps = column.values[rows[part], None] - column.values[candidates]
             width = column.span[1] - column.span[0]
-            squares += gaps != 0 if column.labelled else np.fmin((gaps / width) ** 2, 1.0)
+            with np.errstate(all="ignore"):
+                gaps = column.values[rows[part], None] - column.values[candidates]
+                squares += gaps != 0 if column.labelled else np.fmin((gaps / width) ** 2, 1.0)
         nearest[part] = candidates[np.argpartition(squares, count - 1, axis=1)[:, :count]]
         yield Step(part.stop / len(rows))
     return nearest
@@ -86,8 +87,9 @@ class MadeUpRows(RowChoice):
         if column.labelled:
             values = np.where(self.gaps > 0.5, other, own)
         else:
-            values = own + self.gaps * (other - own)
-        return replace(column, values=np.where(np.isnan(other), own, values))
+            with np.errstate(all="ignore"):
+                values = own + self.gaps * (other - own)
+        return replace(column, values=np.where(np.isfinite(values), values, own))
 
     def working(self, table: Table, name: str) -> tuple[Report, tuple[Layer, ...]]:
         column, place = table[name], int(self.gaps.argmax()) if len(self.gaps) else 0
