@@ -155,6 +155,8 @@ def test_contributions_are_exact_and_add_up_to_the_log_odds():
 def test_a_new_text_is_cut_into_the_words_that_training_met():
     table = sample_table("reviews")
     fitted = assess(MultinomialBayes(), table, "training", (Words(),))[0]
-    rows, match = fitted.chain.new_rows(make_table(review=["Dirty, and so bland!"]), fitted.used)
-    assert [c.name for c in rows.inputs if c.values[0]] == ["and", "bland"] and not match.notices
+    rows, match = fitted.chain.new_rows(
+        make_table(review=["Oh, so bland. Horribly dirty!"]), fitted.used
+    )
+    assert [c.name for c in rows.inputs if c.values[0]] == ["bland", "dirty"] and not match.notices
     assert fitted.model.predict(rows).argmax() == table.y.labels.index("negative")

@@ -144,8 +144,11 @@ class MethodPanel(QWidget):
         before = self.method
         if self._memory.method is None:
             fitting = (n for n, m in enumerate(self.methods) if self._reason_against(m) is None)
+            # Without inputs only ZeroR could run, and it would hide the offer to make some.
+            first = self._objection_to(self.settings_for(self.methods[0]))
+            offers = first is not None and first.mend is not None and not self.context.table.inputs
             with QSignalBlocker(self.chooser):
-                self.chooser.setCurrentIndex(next(fitting, 0))
+                self.chooser.setCurrentIndex(0 if offers else next(fitting, 0))
         self.refresh()
         if self.method is not before:
             self.changed.emit()
