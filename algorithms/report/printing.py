@@ -29,6 +29,7 @@ _SPELLINGS: dict[str, list[Token]] = {
     "²": ["^", Numeral(Decimal(2), 0)],
 }
 _ENDS_AN_EQUATION = frozenset(",;:<>≤≥≈≠←→∝")
+_TAKE_A_NUMBER = ("log₂", "ln", "/")
 _RESULT_DIGITS = 6  # a longer result is shortened, or its operands would be longer still
 _BILLIONS = 9
 _ROUNDING_ERROR = Decimal("1e-12")
@@ -192,7 +193,7 @@ def _line(part: Part, translate: Callable[[str], str]) -> str:
             line = ""
             for each in part:
                 # On one line, "ln 1/2" would read as half of ln 1.
-                is_argument = isinstance(each, Fraction) and line.endswith(("log₂ ", "ln ", "/ "))
+                is_argument = isinstance(each, Fraction) and line.rstrip().endswith(_TAKE_A_NUMBER)
                 line += bracketed(each) if is_argument else _line(each, translate)
             return line
         case Fraction():

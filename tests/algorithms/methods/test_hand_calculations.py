@@ -1,5 +1,7 @@
 """The worked examples of textbooks, with the figures that a student gets by hand."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from sklearn.naive_bayes import CategoricalNB
@@ -9,7 +11,7 @@ from algorithms.checks.equations import check_equations
 from algorithms.checks.suite import Trial, worked_reports
 from algorithms.core.text import Problem
 from algorithms.report.blocks import Grid
-from algorithms.report.chart import Handle, Labels, Line
+from algorithms.report.chart import Handle, Labels, Line, Points
 from algorithms.weka.reading import read_line
 from tests.algorithms.walking import blocks, fit, layers, replay, view
 from tests.support import make_table, sample_table
@@ -43,7 +45,9 @@ def test_temperature_shows_eleven_cut_points_the_plain_gain_and_then_the_charge(
     cuts = titled(report, "Sorted values")
     middles = [64.5, 66.5, 68.5, 69.5, 70.5, 71.5, 73.5, 77.5, 80.5, 82, 84]
     assert [float(row[1]) for row in cuts.cells[:-1]] == middles
-    assert layers(report, Line)[0].x.tolist() == middles and layers(report, Handle)[0].x == 70.5
+    tried, others = layers(report, Line | Points)
+    assert (tried.x.tolist(), others.x.tolist()) == (middles[1:-1], [64.5, 84])
+    assert layers(report, Handle)[0].x == 70.5
     assert (cuts.rows[6], cuts.cells[6][0]) == ("72", "no, yes")
     assert cuts.cells[5][2] == pytest.approx(0.00134, abs=1e-5)
     assert np.flatnonzero(cuts.faded[:, 1]).tolist() == [0, 10]
@@ -102,15 +106,16 @@ def test_a_row_that_rules_out_every_class_still_gets_an_answer():
     assert "every class's product is 0" in as_text(model.explain_row(row, table))
 
 
-def test_a_perceptron_starts_from_zero_as_by_hand():
-    weights = np.zeros(3)
-    for _ in range(3):
-        for x, aim in zip(
-            [(1, 0, 0), (1, 0, 1), (1, 1, 0), (1, 1, 1)], (-1, -1, -1, 1), strict=True
-        ):
-            weights += 0.5 * (aim - (1 if weights @ x >= 0 else -1)) * np.array(x)
-    model = fit(by_the_book("perceptron", rate=0.5, epochs=3), AND)
-    assert model.weights[0].tolist() == weights.tolist()
+@pytest.mark.parametrize("rate", ["0.1", "0.3", "0.5"])
+@pytest.mark.parametrize("start", ["0", "0.1", "-0.3"])
+def test_a_perceptron_agrees_with_exact_fractions_even_on_its_line(rate, start):
+    rows, aims = np.array([(1, 0, 0), (1, 0, 1), (1, 1, 0), (1, 1, 1)], object), (-1, -1, -1, 1)
+    weights = np.array([Fraction(start)] * 3)
+    for x, aim in list(zip(rows, aims, strict=True)) * 12:
+        weights = weights + Fraction(rate) * (aim - (1 if weights @ x >= 0 else -1)) * x
+    model = fit(by_the_book("perceptron", rate=float(rate), start=(float(start),), epochs=12), AND)
+    assert model.weights[0] == pytest.approx(weights.astype(float))
+    assert model.predict(AND).argmax(axis=1).tolist() == [0, 0, 0, 1]
 
 
 def test_typed_weights_stand_in_the_diagram():

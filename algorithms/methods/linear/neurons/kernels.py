@@ -11,6 +11,13 @@ from algorithms.core.record import Floats, Ints
 
 LARGEST_ERROR = 1e100  # its square is still a number
 _AHEAD = 12
+_RESIDUE = 1e-12
+
+
+def as_by_hand(values: Floats, rate: float) -> Floats:
+    """Steps that cancel on paper, as 0.2 + 0.4 − 0.6 does, leave a trace in binary. It counts as
+    0, here and in `sweep`, so that a row on the perceptron's line gets the textbook's answer."""
+    return np.where(np.abs(values) <= _RESIDUE * rate, 0.0, values)
 
 
 @kernel
@@ -43,7 +50,7 @@ def sweep(
             aimed, net = codes[turn] == positives[neuron], nets[neuron]
             for cell in range(first, stop):
                 net += weights[neuron, places[cell]] * values[cell]
-            if not stepped or aimed != (net >= 0):
+            if not stepped or aimed != (net >= -_RESIDUE * rate):
                 error = 4.0 * aimed - 2 if stepped else 2.0 * aimed - 1 - net
                 if not abs(error) < LARGEST_ERROR:
                     return cost, turn

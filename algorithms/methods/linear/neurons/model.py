@@ -22,6 +22,7 @@ from algorithms.core.text import Label, Problem, Text
 from algorithms.evaluation.views.listing import aligned
 from algorithms.methods.linear.neurons import views
 from algorithms.methods.linear.neurons.diagram import neuron_diagram
+from algorithms.methods.linear.neurons.kernels import as_by_hand
 from algorithms.methods.linear.neurons.rules import Rule
 from algorithms.methods.linear.plane import Plane
 from algorithms.plots.weighted_sum import sum_grid, written_sum
@@ -89,7 +90,7 @@ class Neurons(Predictor):
         return self.changed(classes=classes, weights=weights, path=weights[:1, self.shown])
 
     def predict(self, table: Table) -> Floats:
-        nets = Design.whole(self.encoder).matrix(table).net_inputs(self.weights)
+        nets = self._exact(Design.whole(self.encoder).matrix(table).net_inputs(self.weights))
         with np.errstate(over="ignore"):
             scores = np.clip(nets * self.sharpness, -1e300, 1e300)
         if len(self.classes) == 2:
@@ -144,7 +145,7 @@ class Neurons(Predictor):
 
     def explain_row(self, row: Table, table: Table) -> Report:
         x = self.encoder.encode(row)
-        nets = net_inputs(self.weights, x)[0]
+        nets, weights = self._exact(net_inputs(self.weights, x)[0]), self._exact(self.weights)
         best, labels = int(nets.argmax()), self.target.y.labels
         if len(self.classes) == 2:
             sentence = Text(
@@ -158,9 +159,9 @@ class Neurons(Predictor):
             )
         return (
             sentence,
-            Formula("z = ", *written_sum(self.weights[best], x[0]), " = ", nets[best]),
+            Formula("z = ", *written_sum(weights[best], x[0]), " = ", nets[best]),
             self.encoder.statement(),
-            sum_grid(Text("bias"), self.encoder.names, self.weights[best], x[0]),
+            sum_grid(Text("bias"), self.encoder.names, weights[best], x[0]),
             Text("A neuron's probabilities only rank the rows: they are its net inputs, squashed."),
         )
 
@@ -180,11 +181,16 @@ class Neurons(Predictor):
     def surface(self, plane: Plane, weights: Floats, path: Floats) -> Chart:
         return views.surface(self.rule, plane, weights, path, self.shown, self.diverged)
 
-    def diagram(self, neuron: int, weights: Floats | None = None, x: Floats | None = None) -> Chart:
-        """One neuron with its own weights or these, and with the encoded row `x` going through."""
+    def diagram(
+        self, neuron: int, weights: Floats | None = None, row: tuple[Floats, float] | None = None
+    ) -> Chart:
+        """One neuron with its own weights or these. `row` is encoded inputs and their net input."""
         title = Text("The neuron for {label}", label=self.neuron_names[neuron])
-        own = (self.weights if weights is None else weights)[neuron]
-        return neuron_diagram(title, self.encoder.names, own, x)
+        own = (self._exact(self.weights) if weights is None else weights)[neuron]
+        return neuron_diagram(title, self.encoder.names, own, row)
+
+    def _exact(self, values: Floats) -> Floats:
+        return as_by_hand(values, self.rate) if self.rule == "perceptron" else values
 
     def _neuron(self, neuron: int = 0, start: str = "") -> Report:
         return (self.diagram(neuron),)

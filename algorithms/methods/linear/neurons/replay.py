@@ -13,6 +13,7 @@ from algorithms.contract.steps import Step
 from algorithms.core.record import Floats
 from algorithms.core.table import Table
 from algorithms.core.text import Label, Text
+from algorithms.methods.linear.neurons.kernels import as_by_hand
 from algorithms.methods.linear.neurons.model import Neurons
 from algorithms.methods.linear.neurons.rules import Epoch, Training
 from algorithms.methods.linear.plane import Plane
@@ -134,6 +135,8 @@ def _explain_row(
     model, training, plane = progress.model, progress.training, progress.plane
     x, stepped = training.x.row(row), training.rule == "perceptron"
     nets = net_inputs(before, x[None])[0]
+    if stepped:
+        nets, before, after = (as_by_hand(values, rate) for values in (nets, before, after))
     aims = np.where(training.positives == training.codes[row], 1.0, -1.0)
     outputs = np.where(nets >= 0, 1.0, -1.0) if stepped else nets
     neuron = int(np.abs(aims - outputs).argmax())
@@ -167,7 +170,7 @@ def _explain_row(
     one = progress.table.take(slice(row, row + 1))
     line = plane.chart(Text("Epoch {epoch}", epoch=progress.epochs), after, before, one)
     if stepped:
-        beside = model.diagram(neuron, before, x)
+        beside = model.diagram(neuron, before, (x, float(nets[neuron])))
     else:
         beside = model.surface(plane, after, np.array(trail))
     return (
@@ -205,8 +208,10 @@ def _explain_weight(progress: Progress, epoch: Epoch, place: int) -> Report:
 
 def _summed_update(epoch: Epoch, neuron: int, place: int, rule: str) -> Formula:
     before, after = float(epoch.before[neuron, place]), float(epoch.after[neuron, place])
+    figures = np.array([before, after, after - before])
+    before, after, change = as_by_hand(figures, epoch.rate) if rule == "perceptron" else figures
     error = "(y − ŷ)" if rule == "perceptron" else "(y − z)"
-    name, total = Sub("w", place), signed((after - before) / epoch.rate)
+    name, total = Sub("w", place), signed(change / epoch.rate)
     symbols = (name, " ← ", name, f" + η Σ {error} ", Sub("x", place))
     return Formula(symbols, (" = ", before, " + ", epoch.rate, " × ", total, " = ", after))
 

@@ -14,7 +14,7 @@ from algorithms.core.text import Text
 from algorithms.methods.trees.engine.splits import midpoint
 from algorithms.methods.trees.explain.contest import Contest
 from algorithms.report.blocks import Cell, Grid, Reply
-from algorithms.report.chart import Line
+from algorithms.report.chart import Layer, Line, Points
 from algorithms.report.thresholds import cut_words
 
 ROWS_AT_MOST = 30
@@ -54,8 +54,11 @@ class CutPoints:
         found = np.searchsorted(self.values, thresholds, "right") - 1
         return list(np.clip(found, 0, len(self.cuts) - 1).tolist())
 
-    def line(self) -> Line:
-        return Line(self.cuts, self.gains, markers=True)
+    def layers(self) -> list[Layer]:
+        tried, others = self.admissible, ~self.admissible
+        line = Line(self.cuts[tried], self.gains[tried], markers=True)
+        rest = Points(self.cuts[others], self.gains[others], name=Text("not tried"), style="hollow")
+        return [line, rest] if others.any() else [line]
 
     def grid(self, thresholds: Floats, chosen: Callable[[float], Reply], lowered: bool) -> Grid:
         """With `lowered`, the method moves a threshold down to a value that occurs."""

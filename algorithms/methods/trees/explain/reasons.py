@@ -235,7 +235,7 @@ class GainReasons:
             Axis.of(self.training.columns[column]),
             Axis(Text("Gain")),
             [
-                contest.curve(column) if points is None else points.line(),
+                *([contest.curve(column)] if points is None else points.layers()),
                 *(Handle(cut, None, drop) for cut in marked.tolist()),
             ],
             caption=Text("Drag the line to try another threshold."),
