@@ -9,6 +9,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from algorithms.report.formula import Rounded
 
 _SMALL, _TINY, _HUGE = -2, -4, 15  # powers of ten
+_OFFSET = 1e9
 
 
 @dataclass(eq=False)
@@ -26,6 +27,8 @@ class Numeral:
         given = number if isinstance(number, Rounded) else Rounded(number)
         if isinstance(given.value, numbers.Integral):
             value = Decimal(int(given.value))
+        elif _OFFSET < abs(float(given.value)) < 10.0**_HUGE:
+            value = Decimal(str(given.value))  # a difference of such numbers needs every digit
         else:
             value = Decimal(f"{given.value:.15g}")  # the digits after these are rounding error
         if not value or not value.is_finite():
