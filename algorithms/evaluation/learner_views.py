@@ -14,7 +14,7 @@ from algorithms.evaluation.importance.permutation import Shuffling
 from algorithms.evaluation.importance.views import input_views
 from algorithms.evaluation.result import Evaluation
 from algorithms.evaluation.retraining import Retraining, retraining_views
-from algorithms.evaluation.views import curves, errors, summary
+from algorithms.evaluation.views import curves, decision, errors, summary
 from algorithms.evaluation.views.boundary import boundary_view
 from algorithms.evaluation.views.listing import listing
 from algorithms.evaluation.views.prediction import prepared_rows
@@ -35,6 +35,7 @@ def learner_views(
 ) -> tuple[View, ...]:
     learner = fitted.algorithm
     assert isinstance(learner, Learner)
+    plain = evaluation.protocol.changed(least_cost=False)
     views = (
         View(
             "summary",
@@ -47,7 +48,7 @@ def learner_views(
         *fitted.model.views(fitted.table),
         boundary_view(fitted),
         *input_views(Shuffling(fitted, evaluation, pipeline, source, seed, more)),
-        *retraining_views(Retraining(learner, pipeline, source, evaluation.protocol, seed)),
+        *retraining_views(Retraining(learner, pipeline, source, plain, seed)),
         View("text", Text("Text"), partial(listing, fitted, evaluation), group=TEXT),
     )
     return tuple(view for view in views if view is not None)
@@ -98,4 +99,5 @@ def _score_views(fitted: Fitted, evaluation: Evaluation, source: Table) -> tuple
             group=SCORES,
         ),
         curves.curves_view(evaluation),
+        decision.decision_view(evaluation),
     )

@@ -56,6 +56,12 @@ class Protocol(Record):
         editor="class-matrix",
         advanced=True,
     )
+    least_cost: bool = setting(
+        False,
+        N_("Threshold of least cost"),
+        help=N_("For two classes. Each fold chooses its threshold on its own training rows."),
+        advanced=True,
+    )
 
     @staticmethod
     def parse(text: str) -> Protocol:
@@ -106,7 +112,7 @@ class Protocol(Record):
     def effort(self) -> float:
         """Roughly how many fits it takes, for the progress bar."""
         fits = {"training": 0.1, "file": 0.1, "split": 0.7, "time": 0.7}
-        return self.rounds * fits.get(self.method, self.folds / 2)
+        return self.rounds * fits.get(self.method, self.folds / 2) * (1 + 4 * self.least_cost)
 
     def caption(self) -> Text:
         match self.method:

@@ -18,13 +18,15 @@ from algorithms.pipeline.folds import MAX_FOLDS
 
 class Repetition(Record):
     """The scored rows of one round with two classes: all that another threshold needs.
-    `chances` are of the positive class, and `folds` number the lines of its fold scores."""
+    `chances` are of the positive class, and `folds` number the lines of its fold scores.
+    `thresholds` are those that each row's fold chose, if any."""
 
     kind: ClassVar[str] = "repetition"
     members: Bools
     chances: Floats
     weights: Floats
     folds: Ints
+    thresholds: Floats | None = None
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -32,16 +34,19 @@ class Repetition(Record):
             raise ValueError("shapes")
         if not 0 <= self.folds.min(initial=0) <= self.folds.max(initial=0) <= MAX_FOLDS:
             raise ValueError("folds")
+        if self.thresholds is not None and self.thresholds.shape != self.chances.shape:
+            raise ValueError("thresholds")
         return self
 
     @staticmethod
-    def of(truth: Table, predictions: Floats, folds: Ints, positive: int) -> Repetition:
+    def of(truth: Table, predictions: Floats, folds: Ints, positive: int, thresholds: Floats | None = None) -> Repetition:
         known = scorable(truth)
         return Repetition(
             members=truth.y.values[known] == positive,
             chances=predictions[known, positive],
             weights=truth.weights if known.all() else truth.weights[known],
             folds=folds[known],
+            thresholds=None if thresholds is None else thresholds[known],
         )
 
 
@@ -55,6 +60,9 @@ class Evaluation(Record):
 
     `reason` says why the test was chosen. A test in time order has `times` for its rows, scores its
     one model on successive stretches as its folds, and has `last_time` as a second baseline.
+
+    Where each fold chose its own threshold, `row_thresholds` are those that `rows` were scored
+    with, and `threshold` is the one for new rows.
     """
 
     kind: ClassVar[str] = "evaluation"
@@ -69,6 +77,7 @@ class Evaluation(Record):
     notices: tuple[Text, ...] = ()
     reason: Text | None = None
     threshold: float | None = None
+    row_thresholds: Floats | None = None
     repetitions: tuple[Repetition, ...] = ()
     times: Column | None = None
     last_time: Scores | None = None
@@ -80,6 +89,7 @@ class Evaluation(Record):
             self.predictions.shape != (self.rows.rows, max(classes, 1))
             or not len(self.scores.auc) == len(self.baseline.auc) == classes
             or self.fold_scores.shape[1:] != (2,)
+            or (self.row_thresholds is not None and self.row_thresholds.shape != self.ids.shape)
             or (self.times is not None and self.times.values.shape != self.ids.shape)
         ):
             raise ValueError("shapes")
@@ -100,7 +110,9 @@ class Evaluation(Record):
 
     @property
     def guesses(self) -> Ints:
-        return decided(self.predictions, self.positive, self.threshold)
+        if self.row_thresholds is None or (positive := self.positive) is None:
+            return decided(self.predictions, self.positive, self.threshold)
+        return np.where(self.predictions[:, positive] >= self.row_thresholds, positive, 1 - positive)
 
     @cached_property
     def positive(self) -> int | None:
@@ -123,8 +135,9 @@ class Evaluation(Record):
         costs = np.pad(costs, (0, len(scores.auc) - len(costs)), constant_values=costs.max())
         return float((scores.confusion * costs).sum())
 
-    def at_threshold(self, threshold: float | None) -> Evaluation:
-        """Scored again with the positive class predicted from this probability up."""
+    def at_threshold(self, threshold: float | None, *, chosen: bool = False) -> Evaluation:
+        """Scored again with the positive class predicted from this probability up. If it was
+        `chosen` for least cost, folds that chose their own are scored with those."""
         if threshold == self.threshold:
             return self
         positive = self.positive
@@ -138,7 +151,8 @@ class Evaluation(Record):
         usual = 0.5 if positive == 0 else float(np.nextafter(0.5, 1))
         counts, accuracies = np.zeros(4), []
         for each in rounds:
-            called = each.chances >= (usual if threshold is None else threshold)
+            own = each.thresholds if chosen and each.thresholds is not None else threshold
+            called = each.chances >= (usual if own is None else own)
             counts += np.bincount(2 * each.members + called, each.weights, 4)
             totals = np.bincount(each.folds, each.weights)
             right = np.bincount(each.folds, each.weights * (called == each.members))
@@ -148,7 +162,13 @@ class Evaluation(Record):
         if len(accuracies) == len(self.fold_scores):
             fold_scores = np.column_stack([accuracies, self.fold_scores[:, 1]])
         scores = self.scores.changed(confusion=confusion)
-        return self.changed(threshold=threshold, scores=scores, fold_scores=fold_scores)
+        return self.changed(
+            threshold=threshold,
+            row_thresholds=self.row_thresholds if chosen else None,
+            protocol=self.protocol.changed(least_cost=chosen),
+            scores=scores,
+            fold_scores=fold_scores,
+        )
 
     @property
     def wrong(self) -> Bools:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -19,6 +19,7 @@ from algorithms.core.text import N_, Problem, Remark, Text
 from algorithms.evaluation import forecast
 from algorithms.evaluation.baseline import constant_guess
 from algorithms.evaluation.continuing import continued
+from algorithms.evaluation.decisions import Costs, break_even, cheapest_threshold
 from algorithms.evaluation.measures import Scores, main_score, pooled, scorable, score
 from algorithms.evaluation.protocols import Protocol, make_folds
 from algorithms.evaluation.result import Evaluation, Repetition
@@ -32,6 +33,7 @@ MAX_CLASSES = 5_000
 MAX_PROBABILITIES = 400_000_000
 # Each running fold holds a copy of the table. One that runs alone shares out its own work.
 _CELLS_AT_ONCE = 32_000_000
+_INNER_FOLDS = 5
 
 
 TESTING, SCORING = stages({N_("Testing"): 19, N_("Scoring"): 1})
@@ -51,6 +53,41 @@ def evaluate(
     are the replay of the folds. If `fitted` went on to train on `more`, so does each fold's."""
     protocol = protocol.resolved(pipeline.units)
     check_costs(protocol, fitted.table.y)
+    evaluation = yield from _evaluate(fitted, pipeline, source, protocol, seed, test, more)
+    if not protocol.least_cost or (positive := fitted.table.positive) is None:
+        return evaluation
+    assert isinstance(fitted.algorithm, Learner)
+    choosing = _threshold(fitted.algorithm, pipeline, protocol.costs, positive, seed, more, source)
+    return evaluation.at_threshold((yield from aside(choosing)), chosen=True)
+
+
+def _threshold(
+    learner: Learner,
+    pipeline: Pipeline,
+    costs: Costs,
+    positive: int,
+    seed: int,
+    more: Sequence[Table],
+    training: Table,
+) -> Steps[float]:
+    """The threshold of least cost in a test within the training rows, which is split as the outer
+    one is. Where they are too few to test, it is the break-even point."""
+    inner = Protocol(folds=_INNER_FOLDS).resolved(pipeline.units)
+    tested = yield from hold_out(learner, pipeline, training, inner, seed, more)
+    if tested is None:
+        return break_even(costs, positive)
+    return cheapest_threshold(tested, costs, positive)
+
+
+def _evaluate(
+    fitted: Fitted,
+    pipeline: Pipeline,
+    source: Table,
+    protocol: Protocol,
+    seed: int,
+    test: Table | None,
+    more: Sequence[Table],
+) -> Steps[Evaluation]:
     if protocol.method == "file":
         if test is None:
             raise Problem("Choose a test file first.")
@@ -110,6 +147,9 @@ def hold_out(
         return None
     check_size(truth.y, truth.rows)
     trial = _Trial(learner, refit, rows_by_id(table, whole.ids), truth, more, len(whole.columns))
+    if protocol.least_cost and truth.positive is not None:
+        choose = partial(_threshold, learner, refit, protocol.costs, truth.positive, seed, more)
+        trial = replace(trial, choose=choose)
     signature = hashlib.sha256(truth.y.values.tobytes())
     scores, baselines, fold_scores, repetitions = [], [], [], []
     for number, turn in enumerate(WHOLE.split(protocol.rounds)):
@@ -126,16 +166,18 @@ def hold_out(
         predictions = done.predictions if tested.all() else done.predictions[tested]
         scores.append((yield from turn.run(SCORING.run(score(rows, predictions)))))
         parts, by_part = done.fold_of[tested], done.fold_scores
+        cuts = [done.thresholds.get(place, np.nan) for place in range(len(folds))]
+        thresholds = np.array(cuts)[parts] if done.thresholds else None
         baselines.append((yield from aside(_baseline_scores(rows, done.guesses, parts))))
         if protocol.method == "time" and groups is not None:
             parts = forecast.stretches(groups[tested])
             by_part = _scores_by_part(rows, predictions, done.guesses[0], parts)
         fold_scores.append(by_part[np.isfinite(by_part).all(axis=1)])
         if len(truth.y.labels) == 2 and (positive := truth.positive) is not None:
-            repetitions.append(Repetition.of(rows, predictions, parts, positive))
+            repetitions.append(Repetition.of(rows, predictions, parts, positive, thresholds))
         signature.update(truth.ids.tobytes() + done.fold_of.tobytes())
         if number == 0:
-            first_rows, first_predictions = rows, predictions
+            first_rows, first_predictions, first_thresholds = rows, predictions, thresholds
             for place in range(len(folds)):
                 yield turn.step(partial(explain_fold, done, whole, place))
         if len(folds) > 1 or number > 0:
@@ -155,6 +197,7 @@ def hold_out(
         test_ratio=held / (truth.rows - held) / (len(by_part) / len(folds)),
         signature=signature.hexdigest()[:16],
         notices=tuple(notices),
+        row_thresholds=first_thresholds,
         repetitions=tuple(repetitions),
     )
     if protocol.method != "time":
@@ -191,7 +234,7 @@ def _with_time(
 @dataclass(frozen=True, eq=False)
 class _Trial:
     """A learner behind the steps to refit, the table to split, and its prepared target. `width`
-    counts the prepared columns."""
+    counts the prepared columns. `choose` gives a threshold for a fold's training rows."""
 
     learner: Learner
     pipeline: Pipeline
@@ -199,6 +242,7 @@ class _Trial:
     truth: Table
     more: Sequence[Table]
     width: int
+    choose: Callable[[Table], Steps[float]] | None = None
 
     def run(self, folds: list[Fold]) -> Steps[Round]:
         width = max(len(self.truth.y.labels), 1)
@@ -227,6 +271,8 @@ class _Trial:
         del taught  # the fit is when memory peaks
         training = yield from _taken(self.table, train)
         del train
+        if self.choose is not None:
+            done.thresholds[place] = yield from aside(self.choose(training))
         fitted = yield from _FITTING.run(fit_behind(self.learner, self.pipeline, training))
         rows = fitted.chain.held_out((yield from aside(_taken(self.table, test))))
         fitted = yield from aside(continued(fitted, self.more, rows))
@@ -330,6 +376,10 @@ def check_size(target: Column, rows: int) -> None:
 
 def check_costs(protocol: Protocol, target: Column) -> None:
     classes = len(target.labels)
+    if protocol.least_cost and classes != 2:
+        raise Problem("A threshold needs a target with two classes.")
+    if protocol.least_cost and not protocol.costs:
+        raise Problem("The threshold of least cost needs the costs of mistakes. Type them too.")
     if protocol.costs and not classes:
         raise Problem("Costs need a class to predict, but {name} holds numbers.", name=target.name)
     if protocol.costs and {len(protocol.costs), *map(len, protocol.costs)} != {classes}:

@@ -103,6 +103,8 @@ class Reply:
     """An `Algorithm`, run on the same data, in the tab that it belongs to."""
     threshold: float | None = None
     """The run predicts its positive class from this probability up."""
+    testing: Mapping[str, Any] | None = None
+    """The method runs again with these settings of its test changed."""
     positive: str | None = None
     """This class becomes the positive one, and the method runs again."""
 

@@ -38,7 +38,9 @@ def arguments_for(run: Run, project: Path | None = None) -> list[str]:
         arguments.append(f"--test={run.test_origin or run.protocol.argument()}")
         if run.protocol.costs:
             arguments.append(f"--costs={settings_of(Protocol)['costs'].show(run.protocol.costs)}")
-    if run.fitted.threshold is not None:
+    if run.protocol is not None and run.protocol.least_cost:
+        arguments.append("--threshold=cost")
+    elif run.fitted.threshold is not None:
         arguments.append(f"--threshold={run.fitted.threshold!r}")
     return [*arguments, f"--seed={run.seed}"]
 

@@ -11,6 +11,7 @@ import numpy as np
 from algorithms.contract.methods import Algorithm
 from algorithms.core.table import Column
 from algorithms.core.text import Text
+from algorithms.evaluation.decisions import decision_facts
 from workbench.session.runs import Run
 from workbench.session.settings import settings_in, settings_of
 
@@ -60,5 +61,5 @@ def run_facts(run: Run) -> dict[str, Any]:
         "positive": None if table.positive is None else table.y.labels[table.positive],
         "threshold": run.fitted.threshold,
         "model": run.fitted.model.facts(),
-        "evaluation": run.evaluation.facts() if run.evaluation else None,
+        "evaluation": run.evaluation and run.evaluation.facts() | decision_facts(run.evaluation),
     }

@@ -14,6 +14,7 @@ from algorithms.core.table import Column, Table
 from algorithms.core.text import Text
 from algorithms.evaluation.answers import answers
 from algorithms.evaluation.importance.contributions import why_columns
+from algorithms.evaluation.measures import scorable
 from algorithms.evaluation.views.prediction import predicted_columns
 from algorithms.filters.edits.steps import AddColumns, SetAside
 from algorithms.pipeline.matching import Match
@@ -77,7 +78,12 @@ def run_output(run: Run) -> Steps[Table]:
         places = _places(prepared.ids, rows.ids)
         unknown = np.isnan(prepared.y.values[places])
         predictions[unknown] = final[places[unknown]]
-    return _appended(rows, predicted_columns(run.fitted, predictions))
+    called, *chances = predicted_columns(run.fitted, predictions)
+    if run.evaluation.row_thresholds is not None:
+        places = _places(run.evaluation.ids, rows.ids)
+        as_scored = np.append(np.where(scorable(run.evaluation.rows), run.evaluation.guesses, -1), -1)[places]
+        called = called.changed(values=np.where(as_scored < 0, called.values, as_scored))
+    return _appended(rows, (called, *chances))
 
 
 def own_columns(run: Run) -> Steps[tuple[Ints, tuple[Column, ...]]]:

@@ -100,7 +100,11 @@ class Run(Record):
         if threshold is not None and not 0 <= threshold <= 1:
             raise Problem("The threshold must be from 0 to 1, not {value}.", value=threshold)
         evaluation = self.evaluation.at_threshold(threshold)
-        return self.changed(fitted=self.fitted.changed(threshold=threshold), evaluation=evaluation)
+        return self.changed(
+            fitted=self.fitted.changed(threshold=threshold),
+            evaluation=evaluation,
+            protocol=self.protocol and self.protocol.changed(least_cost=False),
+        )
 
     def views(self) -> tuple[View, ...]:
         if self.evaluation is None:
@@ -176,13 +180,15 @@ def running(request: Request) -> Steps[Run]:
     evaluation = yield from testing.quietly(
         evaluate(fitted, pipeline, dataset.source, plan.protocol, request.seed, test, request.more)
     )
-    return run.changed(
+    run = run.changed(
+        fitted=fitted.changed(threshold=evaluation.threshold),
         protocol=protocol,
         evaluation=plan.noted(evaluation),
         test=test,
         test_origin=request.test_origin if test else "",
         test_seconds=time.perf_counter() - began,
-    ).at_threshold(request.threshold)
+    )
+    return run if protocol.least_cost else run.at_threshold(request.threshold)
 
 
 def _set_up(

@@ -10,6 +10,7 @@ import numpy as np
 from algorithms.contract.views import SCORES, Entry, Option, Pick, Slider, View
 from algorithms.core.record import Bools, Floats, Ints
 from algorithms.core.text import Problem, Text
+from algorithms.evaluation.decisions import Curve
 from algorithms.evaluation.measures import ratio, scorable
 from algorithms.evaluation.result import Evaluation
 from algorithms.evaluation.views.summary import first_round_notice, positive_offer, show_rows
@@ -18,57 +19,7 @@ from algorithms.report.blocks import Beside, Grid, Notice, Reply, Report
 from algorithms.report.chart import Axis, Chart, Guide, Handle, Line
 from algorithms.report.formula import Formula, Fraction
 
-_CORNERS_DRAWN = 2000
 _UNIT = (-0.03, 1.03)
-
-
-@dataclass(frozen=True, eq=False)
-class Curve:
-    """The members and others that score at least each threshold, from infinity downwards."""
-
-    thresholds: Floats
-    hits: Floats
-    false_alarms: Floats
-
-    @staticmethod
-    def of(evaluation: Evaluation, code: int) -> Curve:
-        known = scorable(evaluation.rows)
-        order = np.flatnonzero(known)[np.argsort(-evaluation.predictions[known, code])]
-        scores, weights = evaluation.predictions[order, code], evaluation.rows.weights[order]
-        members = evaluation.rows.y.values[order] == code
-        last_of_ties = np.diff(scores, append=-np.inf) != 0
-        return Curve(
-            np.append(np.inf, scores[last_of_ties]),
-            np.append(0.0, np.cumsum(weights * members)[last_of_ties]),
-            np.append(0.0, np.cumsum(weights * ~members)[last_of_ties]),
-        )
-
-    @property
-    def recall(self) -> Floats:
-        return ratio(self.hits, self.hits[-1])
-
-    @property
-    def false_positive_rate(self) -> Floats:
-        return ratio(self.false_alarms, self.false_alarms[-1])
-
-    @property
-    def precision(self) -> Floats:
-        """With no row called positive it is undefined; the curve starts level."""
-        known = ratio(self.hits, self.hits + self.false_alarms)[1:]
-        return np.append(known[:1], known)
-
-    @property
-    def area(self) -> float:
-        return float(np.trapezoid(self.recall, self.false_positive_rate))
-
-    @property
-    def average_precision(self) -> float:
-        return float((np.diff(self.recall) * self.precision[1:]).sum())
-
-    def corners(self) -> Ints:
-        """Enough of the points to draw the curve to within a pixel."""
-        count = len(self.thresholds)
-        return np.linspace(0, count - 1, min(count, _CORNERS_DRAWN)).round().astype(np.int64)
 
 
 def curves_view(evaluation: Evaluation) -> View:

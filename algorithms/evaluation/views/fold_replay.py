@@ -23,12 +23,13 @@ _FOLDS_SHOWN = 10
 @dataclass(frozen=True, eq=False)
 class Round:
     """One pass over the folds. `fold_of` is the fold that tested each row, or -1; `guesses` is
-    ZeroR's prediction in each fold."""
+    ZeroR's prediction in each fold, and `thresholds` the one that it chose, if any."""
 
     predictions: Floats
     fold_of: Ints
     guesses: Floats
     fold_scores: Floats
+    thresholds: dict[int, float] = field(default_factory=dict)
     notices: list[Text] = field(default_factory=list)
 
     @property

@@ -81,13 +81,16 @@ def explain_prediction(
         actual = row[target.name].show(row[target.name].values[0])
         report += (Text("Its actual {target} is {actual}.", target=target.name, actual=actual),)
     if evaluation is not None and evaluation.protocol.method not in ("training", "file"):
+        held = evaluation.ids == number
+        own = () if evaluation.row_thresholds is None else evaluation.row_thresholds[held]
+        as_tested = fitted.changed(threshold=float(own[0])) if len(own) else fitted
         report += tuple(
             Text(
                 "Held out for testing, it was predicted as {answer}. What follows is the model "
                 "trained on all rows.",
-                answer=_answer(fitted, held_out),
+                answer=_answer(as_tested, held_out),
             )
-            for held_out in evaluation.predictions[evaluation.ids == number]
+            for held_out in evaluation.predictions[held]
         )
     if fitted.threshold is not None and (positive := fitted.table.positive) is not None:
         report += (threshold_sentence(target.labels[positive], fitted.threshold),)

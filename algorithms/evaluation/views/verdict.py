@@ -85,8 +85,24 @@ def _positive_class(evaluation: Evaluation) -> list[Text]:
                 precision=scores.precision[code],
             )
         ]
-    if evaluation.threshold is not None:
-        sentences.append(threshold_sentence(label, evaluation.threshold))
+    return sentences + threshold_sentences(evaluation)
+
+
+def threshold_sentences(evaluation: Evaluation) -> list[Text]:
+    if evaluation.threshold is None or evaluation.positive is None:
+        return []
+    label, own = evaluation.rows.y.labels[evaluation.positive], evaluation.row_thresholds
+    sentences = [threshold_sentence(label, evaluation.threshold)]
+    if own is not None:
+        chosen = Text(
+            "That threshold costs least on all rows. The scores come from thresholds chosen in the "
+            "same way without the tested rows, from {low} to {high}.",
+            low=own.min(),
+            high=own.max(),
+        )
+        sentences.append(chosen)
+    elif evaluation.protocol.least_cost:
+        sentences.append(Text("That threshold costs least in a test within the training rows."))
     return sentences
 
 
