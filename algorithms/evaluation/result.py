@@ -39,7 +39,13 @@ class Repetition(Record):
         return self
 
     @staticmethod
-    def of(truth: Table, predictions: Floats, folds: Ints, positive: int, thresholds: Floats | None = None) -> Repetition:
+    def of(
+        truth: Table,
+        predictions: Floats,
+        folds: Ints,
+        positive: int,
+        thresholds: Floats | None = None,
+    ) -> Repetition:
         known = scorable(truth)
         return Repetition(
             members=truth.y.values[known] == positive,
@@ -112,7 +118,9 @@ class Evaluation(Record):
     def guesses(self) -> Ints:
         if self.row_thresholds is None or (positive := self.positive) is None:
             return decided(self.predictions, self.positive, self.threshold)
-        return np.where(self.predictions[:, positive] >= self.row_thresholds, positive, 1 - positive)
+        return np.where(
+            self.predictions[:, positive] >= self.row_thresholds, positive, 1 - positive
+        )
 
     @cached_property
     def positive(self) -> int | None:

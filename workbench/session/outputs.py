@@ -81,7 +81,9 @@ def run_output(run: Run) -> Steps[Table]:
     called, *chances = predicted_columns(run.fitted, predictions)
     if run.evaluation.row_thresholds is not None:
         places = _places(run.evaluation.ids, rows.ids)
-        as_scored = np.append(np.where(scorable(run.evaluation.rows), run.evaluation.guesses, -1), -1)[places]
+        as_scored = np.append(
+            np.where(scorable(run.evaluation.rows), run.evaluation.guesses, -1), -1
+        )[places]
         called = called.changed(values=np.where(as_scored < 0, called.values, as_scored))
     return _appended(rows, (called, *chances))
 

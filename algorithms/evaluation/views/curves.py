@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from algorithms.contract.views import SCORES, Entry, Option, Pick, Slider, View
-from algorithms.core.record import Bools, Floats, Ints
+from algorithms.core.record import Bools, Floats
 from algorithms.core.text import Problem, Text
 from algorithms.evaluation.decisions import Curve
 from algorithms.evaluation.measures import ratio, scorable

@@ -41,7 +41,9 @@ def decision_view(evaluation: Evaluation) -> View:
 def _of_one_class(evaluation: Evaluation, code: int, *costs: Chart) -> Report:
     label, curve = evaluation.rows.y.labels[code], Curve.of(evaluation, code)
     if not curve.hits[-1] or not curve.false_alarms[-1]:
-        reason = Text("A curve needs tested rows both of {label} and of other classes.", label=label)
+        reason = Text(
+            "A curve needs tested rows both of {label} and of other classes.", label=label
+        )
         return (Notice(reason),)
     shares = np.linspace(0, 1, 201)
     gain, ends = curve.gain(shares), np.array([0.0, 100.0])
@@ -81,7 +83,13 @@ def _tenths(evaluation: Evaluation, code: int, curve: Curve) -> Grid:
     ]
     return Grid(
         Text("The likeliest rows, by tenths"),
-        [Text("Rows"), evaluation.rows.y.labels[code], Text("Precision"), Text("% found"), Text("Lift")],
+        [
+            Text("Rows"),
+            evaluation.rows.y.labels[code],
+            Text("Precision"),
+            Text("% found"),
+            Text("Lift"),
+        ],
         cells,
         [f"{share:.0%}" for share in TENTHS],
         digits=1,
@@ -105,7 +113,9 @@ def _top_rows(evaluation: Evaluation, code: int, curve: Curve, share: float) -> 
     found, taken = gain * members, share * rows
     lift = Fraction((found, " × ", rows), (taken, " × ", members))
     which = scorable(evaluation.rows) & (evaluation.predictions[:, code] >= least)
-    return show_rows(evaluation, which, sentence, Formula(Text("Lift"), " = ", lift, " = ", gain / share))
+    return show_rows(
+        evaluation, which, sentence, Formula(Text("Lift"), " = ", lift, " = ", gain / share)
+    )
 
 
 def _calibration(evaluation: Evaluation, code: int) -> Chart:
@@ -135,7 +145,9 @@ def _calibration(evaluation: Evaluation, code: int) -> Chart:
     )
 
 
-def _with_costs(evaluation: Evaluation, positive: int, held: Costs, miss: str, alarm: str) -> Report:
+def _with_costs(
+    evaluation: Evaluation, positive: int, held: Costs, miss: str, alarm: str
+) -> Report:
     matrix = np.array(held)
     matrix[positive, 1 - positive], matrix[1 - positive, positive] = _typed(miss), _typed(alarm)
     costs: Costs = tuple(map(tuple, matrix.tolist()))

@@ -1,4 +1,4 @@
-"""Gain, lift and calibration beside scikit-learn's, and a threshold chosen without its test rows."""
+"""Gain, lift and calibration beside scikit-learn, and a threshold chosen without its test rows."""
 
 import json
 from dataclasses import replace
@@ -50,7 +50,9 @@ def test_a_folds_threshold_does_not_depend_on_the_rows_that_it_scores():
     protocol = Protocol(method="cv", folds=3, costs=COSTS, least_cost=True)
     first = run_on(table, protocol).evaluation
     held = first.repetitions[0].folds == 0
-    spoilt = table.put(*(replace(c, values=np.where(held, -c.values, c.values)) for c in table.inputs))
+    spoilt = table.put(
+        *(replace(c, values=np.where(held, -c.values, c.values)) for c in table.inputs)
+    )
     second = run_on(spoilt, protocol).evaluation
     assert np.array_equal(first.row_thresholds[held], second.row_thresholds[held])
     assert not np.array_equal(first.row_thresholds[~held], second.row_thresholds[~held])
