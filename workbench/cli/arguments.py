@@ -10,7 +10,7 @@ from workbench import VERSION
 from workbench.render.language import LANGUAGES, set_language, system_language, tr
 
 _CLASSROOM = ("exercise", "assign", "mark")
-SUBCOMMANDS = ("list", "info", "run", "predict", "rerun", "convert", *_CLASSROOM)
+SUBCOMMANDS = ("list", "info", "run", "compare", "predict", "rerun", "convert", *_CLASSROOM)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -45,6 +45,7 @@ def _purposes() -> dict[str, str]:
         "list": tr("Show the methods and filters, with their settings."),
         "info": tr("Show what was read from a file, column by column."),
         "run": tr("Fit a method, evaluate it and report."),
+        "compare": tr("Test several methods on several files."),
         "predict": tr("Apply a project's latest model to a file."),
         "rerun": tr("Repeat a project's steps, runs and report on new data."),
         "convert": tr("Read a file, apply any filters, and write it in another format."),
@@ -71,6 +72,9 @@ def _subcommand(command: str) -> _Parser:
     option = parser.option
     if command in _CLASSROOM:
         _classroom_options(parser, command)
+        return parser
+    if command == "compare":
+        _compare_options(parser)
         return parser
     if command == "run":
         option(
@@ -99,6 +103,29 @@ def _subcommand(command: str) -> _Parser:
     if command == "rerun":
         _rerun_options(parser)
     return parser
+
+
+def _compare_options(parser: _Parser) -> None:
+    option = parser.option
+    option("files", tr("A data file, a project or sample:NAME."), nargs="+", metavar="FILE")
+    option(
+        "--methods",
+        tr("Ids or WEKA lines, between commas. The others are tested against the first."),
+        metavar="A,B",
+        action="append",
+        default=[],
+    )
+    option(
+        "--test",
+        tr("As for run, but not a file. Default: the automatic test, ten times."),
+        metavar="HOW",
+        default="auto",
+    )
+    option("--out", tr("Write a row for each file and method."), metavar="FILE")
+    option("--report", tr("Write a report: .pdf, .docx or .html."), metavar="FILE")
+    option("--json", tr("Print JSON."), action="store_true")
+    _reading_options(parser)
+    _preparing_options(parser)
 
 
 def _classroom_options(parser: _Parser, command: str) -> None:
@@ -177,8 +204,7 @@ def _run_options(parser: _Parser) -> None:
     option("--positive", tr("The class that rates and odds speak of."), metavar="LABEL")
     option(
         "--threshold",
-        tr("Predict the positive class from this probability up."),
-        type=float,
+        tr("Predict the positive class from this probability up; cost chooses it by --costs."),
         metavar="P",
     )
     option("--costs", tr("The cost of each mistake; rows are actual classes."), metavar="'0,1;5,0'")
@@ -190,6 +216,7 @@ def _run_options(parser: _Parser) -> None:
         action="append",
         default=[],
     )
+    option("--view", tr("Print, plot and report this view, such as decision."), metavar="NAME")
     option("--plot", tr("Write the main picture: .png, .svg or .pdf."), metavar="FILE")
     option("--report", tr("Write a report: .pdf, .docx or .html."), metavar="FILE")
     option("--save", tr("Write the project: .namu."), metavar="FILE")

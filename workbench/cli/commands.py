@@ -13,12 +13,14 @@ from typing import Any
 from algorithms import catalog
 from algorithms.contract.methods import Algorithm, Learner
 from algorithms.contract.roles import ROLES
+from algorithms.contract.views import View
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem, Text
 from algorithms.evaluation.protocols import Protocol
-from algorithms.report.blocks import Heading, Notice
+from algorithms.report.blocks import Heading, Notice, Report
 from algorithms.tables.reshape import Combine
 from algorithms.weka.reading import Line, is_line, read_line, schemes_of
+from workbench.cli.comparing import experiment_of
 from workbench.cli.loading import (
     chosen_run,
     import_options,
@@ -39,14 +41,23 @@ from workbench.files.kinds.identifiers import still_true
 from workbench.files.opening import is_project
 from workbench.files.options import WRITE_SUFFIXES
 from workbench.files.replacing import replacing_data
-from workbench.render.documents import dataset_summary, explanations, printed_document
+from workbench.render.documents import dataset_summary, explanations, main_picture, printed_document
 from workbench.render.language import say
 from workbench.render.text import as_text
 from workbench.session.absent import waiting_notices
 from workbench.session.dataset import Dataset, Prepared, preparing
+from workbench.session.experiment import completing
+from workbench.session.experiment_view import (
+    EXPERIMENT,
+    experiment_facts,
+    experiment_notices,
+    experiment_report,
+    experiment_table,
+)
 from workbench.session.facts import column_facts, method_facts, run_facts
 from workbench.session.outputs import applying, run_output, with_reasons
 from workbench.session.project import Project
+from workbench.session.report import Composition, Pin
 from workbench.session.runs import Request, Run, running
 from workbench.session.settings import parse_settings, settings_of
 
@@ -109,15 +120,36 @@ def run(given: Namespace) -> None:
     result = watched(running(request)).changed(number=1)
     notices = still_true(notices, {*result.fitted.used, result.fitted.table.target})
     notices += target_notices(result.dataset, result.fitted.table.target)
-    _write_outputs(result, given)
+    shown = watched(_named_view(result, given.view).building()) if given.view else ()
+    _write_outputs(result, shown, given)
 
     steps = [as_text(report, trees=False) for report in explanations(result)] if given.steps else []
     if given.json:
         facts = _run_json(result, notices, read_seconds)
         return print_json(facts | ({"steps": steps} if given.steps else {}))
-    print(as_text([*map(Notice, notices), *watched(printed_document(result))]))
+    print(as_text([*map(Notice, notices), *watched(printed_document(result)), *shown]))
     for number, step in enumerate(steps, 1):
         print(f"\n{as_text([Heading(Text('Step {number}', number=number))])}\n\n{step}")
+
+
+def compare(given: Namespace) -> None:
+    check_output(given.out, WRITE_SUFFIXES)
+    check_output(given.report, (".pdf", ".docx", ".html", ".htm"))
+    experiment = watched(completing(experiment_of(given)))
+    if given.json:
+        print_json({"results": experiment_facts(experiment, say)})
+        _print_notices(list(experiment_notices(experiment)))
+    else:
+        print(as_text(experiment_report(experiment)))
+    if all(outcome.failure for line in experiment.lines for outcome in line.outcomes):
+        raise Problem("No method could be tested on any of the files.")
+    if given.out:
+        _print_notices(watched(writing(experiment_table(experiment, say), Path(given.out))))
+    if given.report:
+        from workbench.gui.export.headless import write_report
+
+        report = Composition(items=(Pin(view=EXPERIMENT, experiment=experiment),))
+        write_report(Project(dataset=experiment.datasets[0], reports=(report,)), Path(given.report))
 
 
 def predict(given: Namespace) -> None:
@@ -190,6 +222,7 @@ COMMANDS: dict[str, Callable[[Namespace], None]] = {
     "list": list_methods,
     "info": info,
     "run": run,
+    "compare": compare,
     "predict": predict,
     "rerun": rerun,
     "convert": convert,
@@ -254,10 +287,20 @@ def _request(
         dataset = dataset.changed(positive=given.positive)
     if given.costs is not None:
         protocol = protocol.changed(**parse_settings(Protocol, {"costs": given.costs}))
+    if given.threshold is not None:
+        protocol = protocol.changed(least_cost=given.threshold == "cost")
+        threshold = None if protocol.least_cost else _probability(given.threshold)
     prepared = watched(_prepare(dataset, given).aimed_for(algorithm))
     request = Request(prepared, algorithm, protocol, seed_of(given, seed), test, test_origin)
-    request = replace(request, threshold=threshold if given.threshold is None else given.threshold)
+    request = replace(request, threshold=threshold)
     return replace(request, left_out=left_out, more=more, more_origins=tuple(given.more)), notices
+
+
+def _probability(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise Problem("The threshold must be from 0 to 1, not {value}.", value=text) from None
 
 
 def _prepare(dataset: Dataset, given: Namespace) -> Prepared:
@@ -267,7 +310,15 @@ def _prepare(dataset: Dataset, given: Namespace) -> Prepared:
     return prepared
 
 
-def _write_outputs(result: Run, given: Namespace) -> None:
+def _named_view(run: Run, name: str) -> View:
+    views = {view.key: view for view in run.views()}
+    if name not in views:
+        raise Problem("There is no view {name}. Views: {known}.", name=name, known=", ".join(views))
+    return views[name]
+
+
+def _write_outputs(result: Run, shown: Report, given: Namespace) -> None:
+    """`shown` is the view that was asked for, if any."""
     project = Project(
         dataset=result.dataset, runs=(result,), settings=(result.algorithm,), seed=result.seed
     )
@@ -281,11 +332,15 @@ def _write_outputs(result: Run, given: Namespace) -> None:
     if given.plot:
         from workbench.gui.export.headless import write_plot
 
-        write_plot(result, Path(given.plot))
+        write_plot(shown or watched(main_picture(result)), Path(given.plot))
     if given.report:
         from workbench.gui.export.headless import write_report
+        from workbench.render.sections import report_of
 
-        write_report(project, Path(given.report))
+        report = report_of(project)
+        pins = [Pin(view=given.view, runs=(result,))] if given.view else []
+        report = report.changed(items=(*report.items, *pins))
+        write_report(project.changed(reports=(report,)), Path(given.report))
 
 
 def _cells(column: Column) -> list[Any]:

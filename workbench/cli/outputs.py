@@ -42,7 +42,11 @@ def refuse_losing_work(given: Namespace) -> None:
         project = finish(open_project(path))
     except Problem as problem:
         raise Problem("{reason} Add --replace to write over it.", reason=problem.text) from None
-    written = project.notes.strip() or any(report.items for report in project.reports)
+    written = (
+        project.notes.strip()
+        or project.experiments
+        or any(report.items for report in project.reports)
+    )
     if written or project.others or len(project.runs) > 1 or project.waiting:
         raise Problem(
             "{path} holds notes, a report, or several runs or tables, which would be lost. Choose "

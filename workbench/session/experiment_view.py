@@ -63,7 +63,7 @@ def experiment_report(experiment: Experiment, base: int = 0) -> Report:
             base=names[base],
         ),
     )
-    return grid, *_tests(experiment), *map(Notice, _notices(experiment))
+    return grid, *_tests(experiment), *map(Notice, experiment_notices(experiment))
 
 
 def _first_scored(line: Line) -> Outcome | None:
@@ -99,7 +99,7 @@ def _tests(experiment: Experiment) -> Iterator[Text]:
             yield Text("Test on {names}: {test}.", names=names, test=test)
 
 
-def _notices(experiment: Experiment) -> Iterator[Text]:
+def experiment_notices(experiment: Experiment) -> Iterator[Text]:
     """What all the methods say of a table is said once."""
     if experiment.waiting:
         yield Text("Pairs that have not been run: {count}.", count=experiment.waiting)

@@ -11,17 +11,15 @@ from typing import Any
 from PySide6.QtCore import QCoreApplication, QEventLoop, QLoggingCategory
 from PySide6.QtWidgets import QApplication
 
-from algorithms.contract.steps import finish
 from algorithms.core.text import Problem, Text
+from algorithms.report.blocks import Report
 from workbench.gui.base import theme
 from workbench.gui.base.jobs import Lane
 from workbench.gui.base.style import apply_theme
 from workbench.gui.export import pictures
 from workbench.gui.export.typesetter import Typesetter
-from workbench.render.documents import main_picture
 from workbench.render.sections import Sections, report_of
 from workbench.session.project import Project
-from workbench.session.runs import Run
 
 
 @cache
@@ -34,9 +32,9 @@ def _application() -> QCoreApplication:
     return application
 
 
-def write_plot(run: Run, path: Path) -> None:
+def write_plot(picture: Report, path: Path) -> None:
     _application()
-    view = pictures.laid_out(finish(main_picture(run)), 1000, 680)
+    view = pictures.laid_out(picture, 1000, 680)
     try:
         pictures.exporting(view, path)()
     finally:

@@ -19,7 +19,7 @@ from algorithms.core.text import Text
 from algorithms.evaluation.importance.contributions import explaining_row
 from algorithms.evaluation.protocols import Protocol
 from algorithms.evaluation.views.prediction import prepared_rows
-from algorithms.report.blocks import Report
+from algorithms.report.blocks import Reply, Report
 from workbench.files.opening import reading_like
 from workbench.gui.base import dialogs
 from workbench.gui.base.context import Context
@@ -49,6 +49,8 @@ class ClassifyTab(MethodTab):
         self.predictor.explained.connect(self.explain.show_report)
         self.pane.explained.connect(self._note_explanation)
         self.second.explained.connect(self._note_explanation)
+        self.pane.report.replied.connect(self._test_again)
+        self.second.report.replied.connect(partial(self._test_again, second=True))
         context.selection_changed.connect(self._explain_selected_row)
         context.runs_changed.connect(self._redraw_comparison)
 
@@ -109,6 +111,12 @@ class ClassifyTab(MethodTab):
         dialog = dialog or ExperimentDialog(self.context, chosen, others, self)
         dialog.show()
         dialog.raise_()
+
+    def _test_again(self, reply: Reply, *, second: bool = False) -> None:
+        run = self.beside if second else self.run
+        if reply.testing is not None and run is not None and run.protocol is not None:
+            self.testing.show_protocol(run.protocol.changed(**reply.testing))
+            self.run_algorithm(run.algorithm)
 
     def _make_room(self, predicting: bool) -> None:
         pictures = self.pane.parentWidget()
