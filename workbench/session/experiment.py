@@ -144,7 +144,8 @@ def entrants_of(text: str) -> list[Entrant]:
 
 
 def _entrant(text: str) -> Entrant:
-    line = read_line(text) if is_line(text) else None
+    has_settings = re.match(r"\S+\s+[\w.]+=", text)  # the id vote is also a class of WEKA's
+    line = read_line(text) if is_line(text) and not has_settings else None
     learner = line.algorithm if line else parse_method(text)
     if not isinstance(learner, Learner):
         raise Problem("{name} predicts no target, so it cannot be compared.", name=text)

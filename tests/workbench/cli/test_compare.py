@@ -1,6 +1,7 @@
-"""`namu compare` against WEKA's Experimenter."""
+"""`namu compare` against WEKA's Experimenter. NAMU_ALL_CASES adds the slower tables."""
 
 import json
+import os
 
 import pandas as pd
 import pytest
@@ -10,6 +11,9 @@ from workbench.cli import main
 from workbench.session.experiment import entrants_of
 
 CASES = [case for case in reference("weka-patterns-functions.json")["cases"] if "cv10x10" in case]
+TABLES = list(dict.fromkeys(case["data"] for case in CASES))[
+    : None if "NAMU_ALL_CASES" in os.environ else 2
+]
 
 
 def results(capsys, *arguments, status=0):
@@ -17,7 +21,7 @@ def results(capsys, *arguments, status=0):
     return json.loads(capsys.readouterr().out)["results"]
 
 
-@pytest.mark.parametrize("data", dict.fromkeys(case["data"] for case in CASES))
+@pytest.mark.parametrize("data", TABLES)
 def test_it_gives_the_experimenters_table(data, capsys):
     source, cases = reference_source(data), [case for case in CASES if case["data"] == data]
     found = results(capsys, source, "--methods", ",".join(case["algorithm"] for case in cases))
