@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -115,8 +116,8 @@ class ClassifyTab(MethodTab):
     def _test_again(self, reply: Reply, *, second: bool = False) -> None:
         run = self.beside if second else self.run
         if reply.testing is not None and run is not None and run.protocol is not None:
-            self.testing.show_protocol(run.protocol.changed(**reply.testing))
-            self.run_algorithm(run.algorithm)
+            work = partial(_repetition, run, run.protocol.changed(**reply.testing))
+            self._continuing.start(work, lambda request: self.runner.start([request]), self._fail)
 
     def _make_room(self, predicting: bool) -> None:
         pictures = self.pane.parentWidget()
@@ -177,13 +178,19 @@ def _explanation(run: Run, number: int) -> Steps[Report]:
 def _continuation(run: Run, path: Path) -> Steps[Request]:
     """The run's own recipe with one more file, so that its folds and its command stay true."""
     more = (yield from reading_like(run.dataset, path)).table
+    request = yield from _repetition(run, run.protocol or Protocol())
+    return replace(request, more=(*run.more, more), more_origins=(*run.more_origins, str(path)))
+
+
+def _repetition(run: Run, protocol: Protocol) -> Steps[Request]:
     return Request(
         (yield from preparing(run.dataset)),
         run.algorithm,
-        run.protocol or Protocol(),
+        protocol,
         run.seed,
         run.test,
         run.test_origin,
-        (*run.more, more),
-        (*run.more_origins, str(path)),
+        run.more,
+        run.more_origins,
+        left_out=run.left_out,
     )
