@@ -100,7 +100,7 @@ class Narrator:
         figures = [format_number(merit) for merit in now.merits.tolist()]
         layers = (
             Bars(places, now.merits, groups=groups, horizontal=True),
-            Labels(np.maximum(now.merits, 0) + 0.13 * reach, places, figures),
+            Labels(np.full(len(places), 1.14 * reach), places, figures),
             Guide("x", now.merit),
         )
         merits = Axis(Text("Merit"), limits=(min(float(now.merits.min()), 0.0), 1.28 * reach))

@@ -69,7 +69,7 @@ class Counts:
 
 def token_index(tokens: Sequence[str]) -> pd.Index[str]:
     """Python's own strings are looked up faster than pandas' type for them."""
-    return cast("pd.Index[str]", pd.Index(tokens, dtype="object"))
+    return cast("pd.Index[str]", pd.Index(np.array(tokens, object), dtype="object"))
 
 
 def counting(table: Table, names: Sequence[str], tokeniser: Tokeniser) -> Steps[Counts]:

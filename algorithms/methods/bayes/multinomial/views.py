@@ -35,10 +35,24 @@ def deciding(model: WordShares, code: int) -> tuple[Ints, Floats]:
     each is there. The ratio alone would put rare words first, which decide few documents."""
     others = model.totals.sum(axis=0) - model.totals[code] + model.smoothing
     leads = model.logs[code] - np.log(others) + np.log(others.sum())
-    places = np.argsort(-model.totals[code] * leads * np.abs(leads), kind="stable")[:WORDS_SHOWN]
+    places = np.argsort(-model.totals[code] * leads * np.abs(leads), kind="stable")
     places = places[(leads[places] > 0) & (model.totals[code, places] > 0)]
+    places = _without_fragments(model, places[: 6 * WORDS_SHOWN])[:WORDS_SHOWN]
     places = places[np.argsort(-leads[places], kind="stable")]
     return places, np.exp(leads[places])
+
+
+def _without_fragments(model: WordShares, places: Ints) -> Ints:
+    """An n-gram that only ever occurs inside a longer one says nothing more."""
+    words, totals = [model.words[place] for place in places], model.totals[:, places]
+    fragment = [
+        any(
+            word != other and word in other and np.array_equal(totals[:, n], totals[:, m])
+            for m, other in enumerate(words)
+        )
+        for n, word in enumerate(words)
+    ]
+    return places[~np.array(fragment, bool)]
 
 
 def share_formula(model: WordShares, code: int, place: int) -> Formula:
