@@ -117,7 +117,7 @@ def _k_means(table: Table, dice: Dice) -> Posed:
         one=starts[0] + 1,
         other=starts[1] + 1,
     )
-    return Posed((statement,), tasks, {"rows": [n + 1 for n in starts]})
+    return Posed((statement,), tasks, {"rows": [n + 1 for n in starts], "row": place + 1})
 
 
 def _linkage(table: Table, dice: Dice) -> Posed:

@@ -158,7 +158,7 @@ def _knn(table: Table, dice: Dice) -> Posed:
         "without scaling the columns.",
         new=new,
     )
-    return Posed((statement,), tasks, {"new": new})
+    return Posed((statement,), tasks, {"new": new, "row": place + 1})
 
 
 def _regression(table: Table, dice: Dice) -> Posed:
