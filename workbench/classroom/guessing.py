@@ -11,7 +11,9 @@ from dataclasses import dataclass
 from algorithms.contract.steps import Step
 from algorithms.core.text import Text
 from algorithms.report.blocks import Report, flattened
-from algorithms.report.formula import Formula, Fraction, Part, Root, Sub, Sup
+from algorithms.report.formula import Formula, Fraction, Part, Root, Rounded, Sub, Sup
+from algorithms.report.hierarchy import Hierarchy
+from algorithms.report.printing import printed
 from algorithms.report.question import Number, Question
 
 _EQUALS = re.compile(r"[=≈]\s*$")
@@ -26,23 +28,37 @@ class Guess:
 
     questions: Sequence[Question]
     blanked: Formula | None = None
+    trees: Report = ()
+    """A step that asks about a node draws the tree as it stands before the answer."""
 
 
 def guess_for(step: Step, report: Report) -> Guess:
     """The step's own questions, or else the result of its last equation that can be worked."""
     if step.ask is not None and (questions := step.ask()):
-        return Guess(questions)
+        return Guess(
+            questions, trees=tuple(b for b in flattened(report) if isinstance(b, Hierarchy))
+        )
     formulas = (block for block in flattened(report) if isinstance(block, Formula))
     found = [equation for formula in formulas for equation in _equations(formula)]
     if not found:
         return Guess(())
     left, result = max(reversed(found), key=lambda equation: _workable(equation[0]))
-    whole = isinstance(result, numbers.Integral)
-    answer = Number(float(result), 0 if whole else _decimals(result))
-    return Guess((Question(Text("What does this come to?"), answer),), Formula(*left, "?"))
+    value = _value(result) or 0.0
+    answer = Number(value, 0 if isinstance(result, numbers.Integral) else _decimals(value))
+    written = printed((*left, result))  # with the digits that the result needs of its operands
+    assert isinstance(written, tuple)
+    return Guess((Question(Text("What does this come to?"), answer),), Formula(*written[:-1], "?"))
 
 
-def _equations(formula: Formula) -> Iterator[tuple[list[Part], float]]:
+def _value(part: Part) -> float | None:
+    if isinstance(part, Rounded):
+        return float(part.value)
+    return (
+        None if isinstance(part, str | Text | Fraction | Sub | Sup | Root | tuple) else float(part)
+    )
+
+
+def _equations(formula: Formula) -> Iterator[tuple[list[Part], Part]]:
     """Each equation that ends in a number: all that leads up to it, and the number."""
     parts, start = list(_opened(formula.parts)), 0
     for place, part in enumerate(parts):
@@ -51,8 +67,8 @@ def _equations(formula: Formula) -> Iterator[tuple[list[Part], float]]:
         before, after = parts[place - 1], parts[place + 1] if place + 1 < len(parts) else ""
         if (
             place
-            and not isinstance(part, str | Text | Fraction | Sub | Sup | Root | tuple)
-            and (part == 0 or _SMALLEST <= abs(part) <= _LARGEST)
+            and (value := _value(part)) is not None
+            and (value == 0 or _SMALLEST <= abs(value) <= _LARGEST)
             and (isinstance(before, str) and _EQUALS.search(before))
             and (isinstance(after, str) and _AFTER_A_RESULT.match(after))
         ):
@@ -82,7 +98,7 @@ def _leaves(part: Part) -> Iterator[Part]:
 def _workable(left: Sequence[Part]) -> tuple[bool, bool]:
     """Whether it has operands, and whether none of them is left out."""
     leaves = list(_leaves(tuple(left)))
-    return any(isinstance(leaf, numbers.Real) for leaf in leaves), "…" not in leaves
+    return any(_value(leaf) is not None for leaf in leaves), "…" not in leaves
 
 
 def _decimals(value: float) -> int:

@@ -7,7 +7,7 @@ in order. None of it uses Namu.
 import math
 import statistics
 from collections import Counter
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 
 from scipy.cluster.hierarchy import linkage as scipy_linkage
 from scipy.stats import chi2_contingency
@@ -103,13 +103,18 @@ def one_r(a, b, c, y, **_):
     return [*right.values(), only_best(right)]
 
 
-def naive_bayes(a, b, y, new, **_):
+def laplace(*columns, **given):
+    return naive_bayes(*columns, added=1, **given)
+
+
+def naive_bayes(a, b, y, new, added=0, **_):
     def factors(label):
         pairs = zip((a, b), new, strict=True)
         given = [
-            (branch(c, y, v).count(label) + 1) / (y.count(label) + len(set(c))) for c, v in pairs
+            (branch(c, y, v).count(label) + added) / (y.count(label) + added * len(set(c)))
+            for c, v in pairs
         ]
-        return [(y.count(label) + 1) / (len(y) + 2), *given]
+        return [(y.count(label) + added) / (len(y) + 2 * added), *given]
 
     scores = {label: math.prod(factors(label)) for label in ("yes", "no")}
     share = scores["yes"] / sum(scores.values())
@@ -267,7 +272,7 @@ def paths(observed, start, transitions, emissions, labels, **_):
     """The joint probability of every path of states, by brute force."""
     return {
         path: start[path[0]]
-        * math.prod(transitions[a][b] for a, b in zip(path, path[1:], strict=False))
+        * math.prod(transitions[a][b] for a, b in pairwise(path))
         * math.prod(emissions[s][labels.index(o)] for s, o in zip(path, observed, strict=True))
         for path in product((0, 1), repeat=len(observed))
     }

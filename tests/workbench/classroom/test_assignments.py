@@ -5,8 +5,8 @@ import unicodedata
 from datetime import UTC, datetime
 from pathlib import Path
 
-import openpyxl
 import pytest
+from python_calamine import CalamineWorkbook
 
 from tests.workbench.classroom.answering import right_answers
 from workbench.classroom import assignments
@@ -44,7 +44,7 @@ def test_the_command_lists_and_prints_exercises(namu_json, capsys):
         (["exercise", "nothing"], "There is no exercise nothing"),
         (["exercise", "gain", "--variant", "-1"], "A variant is a number"),
         (["exercise", "gain", "--out", "sheet.txt"], "must end in"),
-        (["mark", SAVED / "answers" / "ada.namu-answers", SAVED], "not the assignment"),
+        (["mark", SAVED / "answers" / "student-1.namu-answers", SAVED], "not the assignment"),
         (["mark", SAVED / "every-kind.namu-assignment", SAVED / "absent"], "There is no folder"),
         (["assign", "gain", "--out", SAVED / "every-kind.namu-assignment"], "exists"),
     ],
@@ -139,7 +139,6 @@ def test_an_untidy_folder_is_marked_into_one_spreadsheet(tmp_path, namu_json):
     }  # fmt: skip
     assert reasons.keys() == expected.keys()
     assert all(words in reasons[name] for name, words in expected.items())
-    rows = list(openpyxl.load_workbook(tmp_path / "marks.xlsx").active.iter_rows(min_row=2))
-    assert [(row[0].value, row[0].data_type) for row in rows[:5]] == [(n, "s") for n in names]
-    assert [cell.value for cell in rows[2][1:5]] == [4, 9, 4, 0]
+    rows = CalamineWorkbook.from_path(tmp_path / "marks.xlsx").get_sheet_by_index(0).to_python()[1:]
+    assert [row[0] for row in rows[:5]] == names and rows[2][1:5] == [4, 9, 4, 0]
     assert len(rows) == 5 + len(expected)

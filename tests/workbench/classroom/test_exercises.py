@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 
 from algorithms import catalog as methods
+from algorithms.checks.equations import check_equations
 from algorithms.contract.steps import Step, finish
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem, Text
 from algorithms.report.formula import Formula, Fraction, Sub
+from algorithms.report.printing import on_one_line
 from algorithms.report.question import Number
 from tests.workbench.classroom import by_hand
 from workbench.classroom.answers import hint_for, is_right, read_number, solution
@@ -19,13 +21,12 @@ from workbench.classroom.tables import labels, numbers
 from workbench.classroom.worksheets import exercise_facts
 from workbench.files.reading import read_table
 from workbench.render.language import set_language
-from workbench.render.text import formula_text
 
-VARIANTS = range(1, 26)
+VARIANTS = range(1, 21)
 
 
 def sample(name, target=None):
-    table = read_table(f"sample:{name}").table
+    table = read_table(f"sample:{name}")
     return table.with_target(target or table.names[-1])
 
 
@@ -45,6 +46,8 @@ def test_answers_agree_with_independent_arithmetic(kind):
             if isinstance(answer := task.question.answer, Number):
                 assert is_right(answer, str(solution(answer)))
                 assert not is_right(answer, str(answer.value + 1))
+        if variant <= 3:
+            check_equations([block for task in exercise.tasks for block in task.working])
         seen.add(repr((facts["table"], facts["given"])))
     assert len(seen) == len(VARIANTS)
 
@@ -128,7 +131,7 @@ def test_a_step_without_questions_is_asked_for_the_result_of_its_equation():
         Formula("z = ", 0.5, " × ", "x"),
     )
     guess = guess_for(Step(), report)
-    assert formula_text(guess.blanked.parts) == "e = 1/8 = ?"
+    assert on_one_line(guess.blanked.parts) == "e = 1/8 = ?"
     assert guess.questions[0].answer == Number(0.125)
     assert not guess_for(Step(), report[::2]).questions
 

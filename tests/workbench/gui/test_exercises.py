@@ -147,7 +147,7 @@ def test_an_assignment_goes_from_setting_to_marks(namu, answer_dialogs, monkeypa
     marks = shown(namu, MarksWindow)
     assert "broken.namu-answers" in as_text(marks.report.report)
     namu.press("Save the spreadsheet…", marks)
-    table = read_table(str(tmp_path / "marks.csv")).table
+    table = read_table(str(tmp_path / "marks.csv"))
     students, gains = table[tr("Student")], table.columns[5].values
     assert [students.show(value) for value in students.values[:4]] == [
         "김하늘",

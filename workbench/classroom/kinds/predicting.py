@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -50,25 +51,31 @@ def _new_row(table: Table, values: list[float]) -> Table:
     return row.put(*(column.changed(values=np.array([value])) for column, value in cells))
 
 
-def _naive_bayes(table: Table, dice: Dice) -> Posed:
+def _naive_bayes(table: Table, dice: Dice, *, smoothed: bool) -> Posed:
     inputs, classes = table.inputs, table.y.labels
     codes = [dice.between(0, len(column.labels) - 1) for column in inputs]
-    row, model = _new_row(table, [*codes]), finish(NaiveBayes().fit(table))
+    row, model = _new_row(table, [*codes]), finish(NaiveBayes(smoothing=float(smoothed)).fit(table))
     factors, posterior = model.factors(row), model.predict(row)[0]
     scores, sizes = model.prior * factors.prod(axis=0), model.class_counts
-    require(apart(posterior[0], 0.5))
-    dice.prefer(apart(posterior[0], 0.5, 0.05), apart(scores.sum(), 0, 0.1))
+    require(scores.any(), apart(posterior[0], 0.5))
+    dice.prefer(apart(posterior[0], 0.5, 0.05), apart(scores.sum(), 0, 0.1), scores.all())
     cells = [f"{c.name} = {c.labels[code]}" for c, code in zip(inputs, codes, strict=True)]
     counts = np.array([model.lines(place)[code] for place, code in enumerate(codes)])
     unsmoothed = Text("Add 1 to each count, and as much in all to the total.")
+    reversed_ = Text("That is the probability of the class, given the label. Turn it round.")
 
-    def share(place: int, code: int) -> Fraction:
-        return Fraction(
-            (counts[place, code], " + 1"), (sizes[code], " + ", len(inputs[place].labels))
+    def counted(count: float, total: float, outcomes: int) -> Fraction:
+        return (
+            Fraction((count, " + ", 1), (total, " + ", outcomes))
+            if smoothed
+            else Fraction(count, total)
         )
 
+    def share(place: int, code: int) -> Fraction:
+        return counted(counts[place, code], sizes[code], len(inputs[place].labels))
+
     def prior(code: int) -> Fraction:
-        return Fraction((sizes[code], " + 1"), (table.rows, " + 2"))
+        return counted(sizes[code], table.rows, len(classes))
 
     def product(code: int) -> Task:
         terms: list[Part] = [prior(code), *(share(place, code) for place in range(len(inputs)))]
@@ -86,12 +93,17 @@ def _naive_bayes(table: Table, dice: Dice) -> Posed:
         task(
             Text("What is the prior P({label})?", label=classes[0]),
             number(model.prior[0], 3, (sizes[0] / table.rows, unsmoothed)),
-            Text("The prior is the class's share of the rows, after smoothing."),
+            Text("The prior is the class's share of the rows."),
             Formula(f"P({classes[0]}) = ", prior(0), " = ", model.prior[0]),
         ),
         task(
             Text("What is P({cell} | {label})?", cell=cells[0], label=classes[0]),
-            number(factors[0, 0], 3, (counts[0, 0] / sizes[0], unsmoothed)),
+            number(
+                factors[0, 0],
+                3,
+                (counts[0, 0] / sizes[0], unsmoothed),
+                (counts[0, 0] / counts[0].sum(), reversed_),
+            ),
             Text("Count only among the rows of that class."),
             Formula(f"P({cells[0]} | {classes[0]}) = ", share(0, 0), " = ", factors[0, 0]),
         ),
@@ -115,6 +127,8 @@ def _naive_bayes(table: Table, dice: Dice) -> Posed:
         "smoothing), the counts of the classes included.",
         cells=cells,
     )
+    if not smoothed:
+        statement = Text("Classify a new row with {cells} by naive Bayes, unsmoothed.", cells=cells)
     new = [column.labels[code] for column, code in zip(inputs, codes, strict=True)]
     return Posed((statement,), tasks, {"new": new})
 
@@ -262,13 +276,21 @@ def _along_a_line(dice: Dice) -> Table:
     return table
 
 
+def _labelled(dice: Dice) -> Table:
+    return with_classes(dice, *categories(dice, 8, 3, 2))
+
+
+_BAYES = Needs(labels=1, more=3, classes=2)
 KINDS = (
     Kind(
         "naive-bayes",
         N_("Naive Bayes"),
-        Needs(labels=1, more=3, classes=2),
-        lambda dice: with_classes(dice, *categories(dice, 8, 3, 2)),
-        _naive_bayes,
+        _BAYES,
+        _labelled,
+        partial(_naive_bayes, smoothed=False),
+    ),
+    Kind(
+        "laplace", N_("Laplace smoothing"), _BAYES, _labelled, partial(_naive_bayes, smoothed=True)
     ),
     Kind(
         "knn",
