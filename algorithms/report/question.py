@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from algorithms.core.text import Label, Text
+from algorithms.report.blocks import Report
 
 
 @dataclass(frozen=True)
@@ -67,8 +68,10 @@ Answer: TypeAlias = Number | Choice | Subset
 @dataclass(frozen=True)
 class Question:
     """The `prompt` holds or names whatever the answer depends on, and never gives it away.
-    The `hint` follows a wrong answer. The worked solution is the step's own explanation."""
+    The `hint` follows a wrong answer. The worked solution is the step's own explanation.
+    `picture` is what the prompt points at, such as a tree with a marked node."""
 
     prompt: Text
     answer: Answer
     hint: Text | None = None
+    picture: Report = ()

@@ -146,7 +146,8 @@ class Assignment(_Stored):
         item = self.exercises[place]
         digest = hashlib.sha256(f"{self.id}\n{name_key(student)}\n{place}".encode()).digest()
         variant = int.from_bytes(digest[:8]) % LAST_VARIANT + 1
-        return catalog.kind(item.kind).exercise(variant, item.table and item.table.table())
+        own = None if item.table is None else item.table.table()
+        return catalog.kind(item.kind).exercise(variant, own)
 
     def exercises_of(self, student: str) -> list[Exercise]:
         return [self.exercise(student, place) for place in range(len(self.exercises))]

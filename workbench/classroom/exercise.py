@@ -54,7 +54,7 @@ class Kind:
         """On the teacher's `own` table, the variant chooses only the rows, weights or start."""
         if not 0 <= variant <= LAST_VARIANT:
             raise Problem("A variant is a number from 0 to {last}.", last=LAST_VARIANT)
-        dice, cut = Dice(f"{self.id} {variant}"), own and self.needs.cut(own)
+        dice, cut = Dice(f"{self.id} {variant}"), None if own is None else self.needs.cut(own)
         for attempt in range(2 * _DRAWS_ON_OWN_TABLE if cut else _DRAWS):
             dice.choosy = cut is None or attempt < _DRAWS_ON_OWN_TABLE
             try:

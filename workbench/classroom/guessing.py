@@ -12,7 +12,6 @@ from algorithms.contract.steps import Step
 from algorithms.core.text import Text
 from algorithms.report.blocks import Report, flattened
 from algorithms.report.formula import Formula, Fraction, Part, Root, Rounded, Sub, Sup
-from algorithms.report.hierarchy import Hierarchy
 from algorithms.report.printing import printed
 from algorithms.report.question import Number, Question
 
@@ -28,16 +27,12 @@ class Guess:
 
     questions: Sequence[Question]
     blanked: Formula | None = None
-    trees: Report = ()
-    """A step that asks about a node draws the tree as it stands before the answer."""
 
 
 def guess_for(step: Step, report: Report) -> Guess:
     """The step's own questions, or else the result of its last equation that can be worked."""
     if step.ask is not None and (questions := step.ask()):
-        return Guess(
-            questions, trees=tuple(b for b in flattened(report) if isinstance(b, Hierarchy))
-        )
+        return Guess(questions)
     formulas = (block for block in flattened(report) if isinstance(block, Formula))
     found = [equation for formula in formulas for equation in _equations(formula)]
     if not found:

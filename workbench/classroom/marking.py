@@ -111,7 +111,7 @@ def marking(assignment: Assignment, folder: Path, skipped: Sequence[Path] = ()) 
             unmarked.append(Line(file=file, note=problem.text))
         yield Step((number + 1) / len(files))
 
-    students = {}
+    students: dict[str, Line] = {}
     for key, found in returned.items():
         for _, line in sorted(found, key=lambda pair: pair[0].saved, reverse=True):
             if (kept := students.setdefault(key, line)) is not line:

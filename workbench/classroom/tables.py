@@ -119,7 +119,7 @@ class Needs:
         used = [*columns, *filter(None, [target])]
         if gaps := [column.name for column in used if column.missing]:
             raise Problem("An exercise needs every cell. Some are missing in: {names}.", names=gaps)
-        return Table.of(map(_plain, used), target and target.name)
+        return Table.of(map(_plain, used), None if target is None else target.name)
 
     def _inputs(self, table: Table) -> list[Column]:
         wanted, kind = self.numbers or self.labels, "numeric" if self.numbers else "nominal"

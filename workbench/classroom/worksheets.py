@@ -58,7 +58,7 @@ def class_sheets(assignment: Assignment, *, solutions: bool) -> Steps[list[list[
     """A sheet for each student, with the very variants that the assignment file gives them."""
     if not assignment.students:
         raise Problem("List the students first: each gets a worksheet of their own.")
-    sheets = []
+    sheets: list[list[Piece]] = []
     for student in assignment.students:
         owner = N_("Solutions for {name}") if solutions else N_("Name: {name}")
         sheet: list[Piece] = [

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -38,6 +40,11 @@ _LINKAGES: dict[Linkage, tuple[str, str]] = {
         N_("Average linkage takes the mean over all pairs of rows."),
     ),
 }
+_SUMMARIES: dict[Linkage, Callable[[Floats], Any]] = {
+    "single": np.min,
+    "complete": np.max,
+    "average": np.mean,
+}
 _CORE = 3
 
 
@@ -61,7 +68,7 @@ def _k_means(table: Table, dice: Dice) -> Posed:
     require(model.count == 2)
     between = (space.metric.between(space.encoder, space.points, c.copy()) for c in model.trail)
     first, second = (np.square(finish(steps)).round(9) for steps in between)
-    require(*(apart(*pair, 0.01) for pair in (*first, *second)))
+    require(*(apart(one, other, 0.01) for one, other in (*first, *second)))
     members = model.changed(trail=model.trail[:1]).assign(table) == 0
     later, centres = model.assignments == 0, model.encoder.decode(model.centres)
     dice.prefer(1 < members.sum() < table.rows - 1, (members != later).any())
@@ -124,11 +131,10 @@ def _linkage(table: Table, dice: Dice) -> Posed:
     space, linkage = _space(table, "manhattan"), dice.pick(list(_LINKAGES))
     distances, merges = finish(space.distances(slice(None))), finish(agglomerate(space, linkage))
     clusters, (title, rule) = {row: [row] for row in range(table.rows)}, _LINKAGES[linkage]
-    summaries = {"single": np.min, "complete": np.max, "average": np.mean}
     tasks = []
     for turn, (left, right) in enumerate(merges.pairs.tolist()):
         pairs = combinations(clusters.values(), 2)
-        gaps = sorted(summaries[linkage](distances[np.ix_(*pair)]) for pair in pairs)
+        gaps = sorted(_SUMMARIES[linkage](distances[np.ix_(*pair)]) for pair in pairs)
         require(len(gaps) == 1 or apart(gaps[0], gaps[1]))
         one, other = clusters.pop(left), clusters.pop(right)
         clusters[table.rows + turn] = sorted(one + other)
@@ -144,12 +150,12 @@ def _linkage(table: Table, dice: Dice) -> Posed:
             continue
         slips = [
             (summary(across), Text("That is for another linkage. {rule}", rule=Text(rule)))
-            for summary in summaries.values()
+            for summary in _SUMMARIES.values()
         ]
         listed: Part = Fraction(added(across.tolist()), len(across))
         if linkage != "average":
             name = "min(" if linkage == "single" else "max("
-            listed = (name, *joined(", ", across.tolist(), len(across)), ")")
+            listed = (name, *joined(", ", [*across], len(across)), ")")
         prompt = Text("At what distance does merge {number} happen?", number=turn + 1)
         formula = Formula("d = ", *(listed, " = ") * (len(across) > 1), height)
         tasks.append(task(prompt, number(height, 2, *slips), Text(rule), joins, formula))
@@ -212,7 +218,7 @@ def _em(table: Table, dice: Dice) -> Posed:
     column, x = table.columns[0], table.matrix(table.names)
     require(column.varies)
     means = sorted(dice.sample(np.unique(x).tolist(), 2))
-    sigma, share = float(f"{np.ptp(x) / 2.9:.1g}"), dice.pick((0.3, 0.4, 0.6, 0.7))
+    sigma, share = float(f"{np.ptp(x) / 2.9:.1g}"), dice.pick((0.2, 0.3, 0.4, 0.6, 0.7, 0.8))
     require(sigma >= 0.001)
     mixture = Mixture(
         shape="diagonal",
@@ -289,7 +295,7 @@ def _pca(table: Table, dice: Dice) -> Posed:
     (a, b), (_, c) = ((model.vectors.T * model.variances) @ model.vectors).round(9).tolist()
     dice.prefer(apart(b, 0, 1), apart(model.variances[1], 0, 0.1))
     x, y = (column.values - column.values.mean() for column in table.columns)
-    first, second, rows = *model.variances.tolist(), table.rows
+    (first, second), rows = model.variances.tolist(), table.rows
     by_rows = Text("Divide by n − 1 here, not by n.")
     spreads = [
         (Text("What is the variance of {name}?", name=table.names[0]), a, squares(x)),
@@ -354,7 +360,7 @@ KINDS = (
         "em",
         N_("A round of EM"),
         Needs(numbers=1),
-        lambda dice: Table.of([numbers("x", sorted(dice.sample(range(10), 3)))]),
+        lambda dice: Table.of([numbers("x", sorted(dice.sample(range(15), 3)))]),
         _em,
     ),
     Kind("pca", N_("Principal components of two columns"), Needs(numbers=2), centred_pair, _pca),

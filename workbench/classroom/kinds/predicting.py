@@ -269,9 +269,10 @@ def _boosting(table: Table, dice: Dice) -> Posed:
 
 def _along_a_line(dice: Dice) -> Table:
     """With one best cut, because between equal ones the last bit of a logarithm would decide."""
-    table = with_classes(dice, numbers("x", range(1, dice.between(7, 10) + 1)))
+    table = with_classes(dice, numbers("x", sorted(dice.sample(range(1, 21), dice.between(7, 12)))))
     splits = (np.split(table.y.codes, [cut]) for cut in range(1, table.rows))
-    left = sorted(sum(len(side) * entropy(np.bincount(side) * 1.0) for side in s) for s in splits)
+    counts = ([np.bincount(side).astype(np.float64) for side in sides] for sides in splits)
+    left = sorted(sum(side.sum() * entropy(side) for side in sides) for sides in counts)
     require(apart(left[0], left[1]))
     return table
 

@@ -172,17 +172,18 @@ def _gini(table: Table, dice: Dice) -> Posed:
 
 
 def _crosstab(dice: Dice) -> Table:
-    sizes, yes = dice.several(2, 2, 5), dice.between(3, 7)
-    shift = dice.between(-5, 5)
+    sizes, yes = dice.several(2, 2, 9), dice.between(2, 8)
+    shift = dice.between(-8, 8)
     counts = [sizes[0] * yes + shift, sizes[0] * (10 - yes) - shift]
     counts += [sizes[1] * yes - shift, sizes[1] * (10 - yes) + shift]
-    require(shift)
+    require(shift, min(counts) > 1)
     return counted_pairs(labels("A", [], ("a1", "a2")), yes_or_no("class", []), counts)
 
 
 def _chi_square(table: Table, dice: Dice) -> Posed:
     column, target = table.columns
-    test = chi_square(*(Groups(c.name, c.codes, c.labels) for c in table.columns), table.weights)
+    down, across = (Groups(c.name, c.codes, c.labels) for c in table.columns)
+    test = chi_square(down, across, table.weights)
     require(test)
     assert test is not None
     dice.prefer(apart(test.p, LEVEL, 0.01))

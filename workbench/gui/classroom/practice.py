@@ -65,7 +65,8 @@ class PracticeWindow(ClassroomWindow):
         self.exercise: Exercise | None = None
         self.kinds, self.title = KindList(), label(wrap=False)
         self.title.setFont(sized_font(1.25, bold=True))
-        self.variant = QSpinBox(minimum=0, maximum=LAST_VARIANT, value=1, keyboardTracking=False)
+        self.variant = QSpinBox(minimum=0, maximum=LAST_VARIANT, value=1)
+        self.variant.setKeyboardTracking(False)
         self.variant.setAccessibleName(tr("Variant number"))
         self.own = QCheckBox(tr("On the open table"))
         self.problem, self.working, self.quiz = ReportView(), ReportView(), Quiz()

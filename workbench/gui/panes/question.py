@@ -147,4 +147,4 @@ class Quiz(QWidget):
             self.form.entered.connect(self.check)
             self._holder.addWidget(self.form)
             self.form.show()
-            (self.form.options or [self.form.entry])[0].setFocus()
+            (self.form.options[0] if self.form.options else self.form.entry).setFocus()

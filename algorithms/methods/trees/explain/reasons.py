@@ -245,7 +245,8 @@ class GainReasons:
         return chart, points.grid(cuts, lambda cut: drop(cut, 0.0), self.policy.cautious)
 
     def steps(self, node: int, picture: Picture) -> Iterator[Step]:
-        candidates, ask = partial(self._candidates, node, picture), partial(self._questions, node)
+        candidates = partial(self._candidates, node, picture)
+        ask = partial(self._questions, node, picture)
         yield Step(None, candidates, partial(self._each, node), ask=ask)
         yield Step(None, partial(self._winner, node, picture))
 
@@ -328,14 +329,16 @@ class GainReasons:
             Beside([picture(), self.ranking(node)]),
         )
 
-    def _questions(self, node: int) -> list[Question]:
+    def _questions(self, node: int, picture: Picture) -> list[Question]:
         contest = self.contest(node)
         whole = sums_by(self.training, contest.node.rows, contest.node.weights)
         columns, scores = sorted(contest.ranked), contest.scores[:, SCORE]
         tied = np.flatnonzero(np.isclose(scores[columns], scores[contest.winner])).tolist()
         names = [self.training.columns[column].name for column in columns]
         winner = Choice(names, columns.index(contest.winner), tied)
-        questions = [Question(Text("Which column will split the marked node?"), winner)]
+        questions = [
+            Question(Text("Which column will split the marked node?"), winner, picture=(picture(),))
+        ]
         if not contest.measure.numeric:
             prompt = Text(
                 "The classes in the marked node have {counts} rows. What is its {measure}?",
