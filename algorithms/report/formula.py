@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from decimal import MAX_EMAX, MIN_EMIN, Decimal, localcontext
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from typing import Literal, TypeAlias
 
 from algorithms.core.text import Text
@@ -71,5 +71,5 @@ def precise(value: float) -> Rounded:
 
 def exponential(logarithm: float, digits: int = 4) -> Rounded:
     """e to this power, even where no float could hold it."""
-    with localcontext(Emin=MIN_EMIN, Emax=MAX_EMAX, traps=[]):
-        return Rounded(Decimal(logarithm).exp(), digits, "significant")
+    wide = Context(Emin=MIN_EMIN, Emax=MAX_EMAX, traps=[])
+    return Rounded(wide.exp(Decimal(logarithm)), digits, "significant")

@@ -11,13 +11,14 @@ from algorithms.core.record import Floats, Ints
 
 LARGEST_ERROR = 1e100  # its square is still a number
 _AHEAD = 12
-_RESIDUE = 1e-12
+_LEAST_TRACE, _MOST_TRACE = 1e-20, 1e-12  # times the rate; what is smaller still is no trace
 
 
 def as_by_hand(values: Floats, rate: float) -> Floats:
     """Steps that cancel on paper, as 0.2 + 0.4 − 0.6 does, leave a trace in binary. It counts as
     0, here and in `sweep`, so that a row on the perceptron's line gets the textbook's answer."""
-    return np.where(np.abs(values) <= _RESIDUE * rate, 0.0, values)
+    sizes = np.abs(values)
+    return np.where((_LEAST_TRACE * rate < sizes) & (sizes < _MOST_TRACE * rate), 0.0, values)
 
 
 @kernel
@@ -35,6 +36,7 @@ def sweep(
     starts, places, values = sparse
     codes, row_weights, positives = targets
     cost, nets, last = 0.0, np.empty(len(weights)), len(rows) - 1
+    lowest, highest = -_MOST_TRACE * rate, -_LEAST_TRACE * rate
     for neuron in range(len(weights)):
         nets[neuron] = dense_net_input(weights, neuron, dense, rows[0])
     for turn in range(len(rows)):
@@ -50,7 +52,8 @@ def sweep(
             aimed, net = codes[turn] == positives[neuron], nets[neuron]
             for cell in range(first, stop):
                 net += weights[neuron, places[cell]] * values[cell]
-            if not stepped or aimed != (net >= -_RESIDUE * rate):
+            fires = (net >= 0) | ((net > lowest) & (net < highest))
+            if not stepped or aimed != fires:
                 error = 4.0 * aimed - 2 if stepped else 2.0 * aimed - 1 - net
                 if not abs(error) < LARGEST_ERROR:
                     return cost, turn

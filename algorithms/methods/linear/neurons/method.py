@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from pydantic import FiniteFloat
@@ -42,7 +42,7 @@ def _epochs_setting(default: int) -> int:
 
 class Neuron(Incremental):
     rule: ClassVar[Rule]
-    textbook = (("standardize", False), ("start", (0.0,)))
+    textbook: ClassVar[tuple[tuple[str, Any], ...]] = (("standardize", False), ("start", (0.0,)))
 
     rate: float | None = setting(
         None,
