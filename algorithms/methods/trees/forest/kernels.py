@@ -270,7 +270,8 @@ def _rank_labels(
     labels into two groups. `of_label` is all 0 before and after."""
     count = 0
     for slot in range(len(codes)):
-        if (code := codes[slot]) != UNKNOWN:
+        code = np.int64(codes[slot])
+        if code != UNKNOWN:
             if not of_label[code, 1]:
                 met[count] = code
                 count += 1
@@ -284,7 +285,8 @@ def _rank_labels(
         of_label[label, 0] /= of_label[label, 1]
         low, high = min(low, of_label[label, 0]), max(high, of_label[label, 0])
     for slot in range(len(codes)):
-        if (code := codes[slot]) != UNKNOWN:
+        code = np.int64(codes[slot])
+        if code != UNKNOWN:
             codes[slot] = (
                 int((of_label[code, 0] - low) / (high - low) * (CODES - 1)) if low < high else 0
             )
