@@ -118,23 +118,20 @@ def dependence_report(
     return Beside([_chart(each, up, each_row) for each in curves]), sentence
 
 
-def _chart(found: Curve, up: Axis, each_row: bool) -> Chart:
-    column, xs, across = found.column, found.grid, Axis.of(found.column)
+def _chart(found: Curve, answer: Axis, each_row: bool) -> Chart:
+    """Labels run down the side, where there is room to read them, and no line joins them."""
+    column = found.column
+    grid = np.arange(float(len(found.grid))) if column.labelled else found.grid
+    said = np.pad(found.said[:_ROWS_DRAWN], ((0, 0), (0, 1)), constant_values=np.nan)
+    values = np.tile(np.append(grid, np.nan), len(said))
+    layers: list[Layer]
     if column.labelled:
-        xs = np.arange(float(len(xs)))
         labels = [column.labels[int(code)] for code in found.grid]
-        across = Axis(column.name, labels, (-0.5, len(xs) - 0.5))
-    layers: list[Layer] = []
-    if each_row:
-        lines = np.pad(found.said[:_ROWS_DRAWN], ((0, 0), (0, 1)), constant_values=np.nan)
-        layers.append(
-            Line(np.tile(np.append(xs, np.nan), len(lines)), lines.ravel(), -1, thin=True)
-        )
-    if column.labelled:  # labels have no values between them
-        layers.append(Points(xs, found.mean))
-    else:
-        layers.append(Line(xs, found.mean, markers=True))
-    return Chart("", across, up, layers)
+        side = Axis("", labels, (-0.5, len(grid) - 0.5), reverse=True)
+        layers = [Line(said.ravel(), values, -1, thin=True), Points(found.mean, grid)]
+        return Chart(column.name, answer, side, layers[not each_row :])
+    layers = [Line(values, said.ravel(), -1, thin=True), Line(grid, found.mean, markers=True)]
+    return Chart(column.name, Axis.of(column), answer, layers[not each_row :])
 
 
 def about_dependence() -> Report:

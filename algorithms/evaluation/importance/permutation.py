@@ -193,11 +193,11 @@ def importance_report(job: Shuffling) -> Steps[Report]:
         caption = Text("{first} {second}", first=caption, second=tried)
     classifies = job.fitted.table.y.labelled
     rmse = Text("Rise in RMSE")
-    heads = [rmse, Text("± over shuffles"), Text("Rise in error rate")][: 2 + classifies]
+    heads = [rmse, Text("Spread"), Text("Rise in error rate")][: 2 + classifies]
     top = min(len(names), _BARS)
     chart = Chart(
         Text("How much the model needs each input"),
-        Axis(Text("Rise in the RMSE of the probabilities") if classifies else rmse),
+        Axis(rmse),
         Axis("", names[:top], reverse=True),
         (Bars(np.arange(float(top)), figures[:top, 0], horizontal=True), Guide("x", 0.0)),
         caption,
