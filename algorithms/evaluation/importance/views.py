@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from algorithms.contract.views import Option, Pick, Toggle, View
-from algorithms.core.text import Text
+from algorithms.core.text import Label, Text
 from algorithms.evaluation.importance.dependence import about_dependence, dependence_report
 from algorithms.evaluation.importance.inputs import inputs_of, reads_sequences
 from algorithms.evaluation.importance.permutation import (
@@ -20,7 +20,7 @@ def input_views(run: Shuffling) -> tuple[View, ...]:
     if not fitted.used or reads_sequences(fitted):
         return ()
     inputs, labels = inputs_of(fitted), fitted.table.y.labels
-    names = [Text("The strongest"), *(each.name for each in inputs)]
+    names: list[Label] = [Text("The strongest"), *(each.name for each in inputs)]
     options: list[Option] = [Pick("column", Text("Column"), names)]
     if labels:
         options.append(Pick("label", Text("Class"), labels, fitted.table.positive or 0))

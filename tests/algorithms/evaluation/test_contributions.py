@@ -99,6 +99,33 @@ def test_trees_agree_with_shap(method, classes):
     np.testing.assert_allclose(ours[:, 0], np.ravel(peer.expected_value)[0], atol=1e-10)
 
 
+def test_boosting_agrees_with_shap():
+    import shap
+
+    x, _ = numbers(False)
+    table = matrix_table(x, np.digitize(x[:, 0] * x[:, 1] + x[:, 2], [-0.5, 0.5]))
+    model = finish(learner("gradient-boosting", rounds=6).fit(table))
+    trees, places = model.trees, {name: place for place, name in enumerate(model.names, 1)}
+
+    def plain(nodes):
+        left = np.where(trees.child[nodes] > 0, trees.child[nodes], -1)
+        lasts = [1 + np.argmax(trees.goes_second(n)[1:]) - 0.5 for n in np.r_[nodes]]
+        return {
+            "children_left": left,
+            "children_right": np.where(left > 0, left + 1, -1),
+            "children_default": left,
+            "features": trees.feature[nodes],
+            "thresholds": np.array(lasts),
+            "values": trees.step[nodes, None] * (left < 0)[:, None],
+            "node_sample_weight": trees.weight[nodes].copy(),
+        }
+
+    peer = shap.TreeExplainer({"trees": [plain(trees.nodes(n)) for n in range(1, trees.count, 3)]})
+    ours, bins = finish(model.shapley(table).parts(table, 1, places)), model.bins(table)
+    np.testing.assert_allclose(ours[:, 1:], peer.shap_values(bins[0].T * 1.0), atol=1e-9)
+    np.testing.assert_allclose(ours.sum(axis=1), model.scores(bins)[1], atol=1e-9)
+
+
 def test_linear_models_agree_with_shap():
     import shap
     from sklearn.linear_model import LinearRegression, LogisticRegression
@@ -156,6 +183,7 @@ def test_c45_meets_the_definition_with_labels_gaps_and_indicators(steps):
         ("cart", 0, {}),
         ("rep-tree", 0, {}),
         ("m5p", 0, {}),
+        ("gradient-boosting", 0, {"rounds": 9}),
         ("svm", 0, {"kernel": "linear"}),
         ("knn", 0, {}),
         ("zero-r", 0, {}),
@@ -179,7 +207,14 @@ def test_reasons_add_up_and_do_not_depend_on_the_other_rows(kind, classes, setti
 
 
 @pytest.mark.parametrize(
-    ("kind", "settings"), [("logistic", {}), ("svm", {"kernel": "linear"}), ("perceptron", {})]
+    ("kind", "settings"),
+    [
+        ("logistic", {}),
+        ("svm", {"kernel": "linear"}),
+        ("perceptron", {}),
+        ("multinomial-bayes", {}),
+        ("gradient-boosting", {"rounds": 9}),
+    ],
 )
 def test_scores_speak_of_the_positive_class(kind, settings):
     for label in ("c0", "c1"):
@@ -188,7 +223,7 @@ def test_scores_speak_of_the_positive_class(kind, settings):
         chances = fitted.model.predict(fitted.table)[:, fitted.table.positive]
         totals = reasons(fitted).sum(axis=1)
         assert ((totals > 0) == (chances > 0.5)).all()
-        if kind == "logistic":
+        if kind not in ("svm", "perceptron"):
             np.testing.assert_allclose(1 / (1 + np.exp(-totals)), chances, atol=1e-9)
 
 

@@ -6,12 +6,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from algorithms.contract.shapley import Scale, Shapley
 from algorithms.contract.steps import Steps
 from algorithms.contract.views import Option, Pick, Slider, View
 from algorithms.core.table import Table
 from algorithms.core.text import Text
 from algorithms.methods.trees.boosting import views
 from algorithms.methods.trees.boosting.ensemble import Ensemble
+from algorithms.methods.trees.boosting.shapley import boosted_parts
 from algorithms.methods.trees.boosting.story import Member, Story
 from algorithms.methods.trees.explain import listings
 from algorithms.report.blocks import Beside, Block, Report
@@ -38,6 +40,12 @@ class BoostedModel(Ensemble):
 
     def explain_row(self, row: Table, table: Table) -> Report:
         return views.row_sum(self, row)
+
+    def shapley(self, table: Table) -> Shapley | None:
+        if self.classes == 1:
+            return None
+        scale: Scale = "score" if self.classes > 2 else "log-odds" if self.classes else "answer"
+        return Shapley(scale, partial(boosted_parts, self))
 
     def views(self, table: Table) -> tuple[View, ...]:
         story = Story(self, table)
