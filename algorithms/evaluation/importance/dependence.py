@@ -39,7 +39,7 @@ class Curve:
 
     @property
     def strength(self) -> float:
-        return float(self.shares @ (self.mean - self.shares @ self.mean) ** 2)
+        return float(self.shares @ np.abs(self.mean - self.shares @ self.mean))
 
 
 def curve(fitted: Fitted, varied: Input, rows: Table, code: int) -> Steps[Curve | None]:

@@ -100,6 +100,7 @@ def most_related(inputs: Sequence[Input], rows: Table, said: Floats, count: int)
     if len(inputs) <= count:
         return list(inputs)
     centred = said - said.mean(axis=0)
+    centred /= np.abs(centred).max() or 1.0
 
     def strength(name: str) -> float:
         column = rows[name]
@@ -109,7 +110,8 @@ def most_related(inputs: Sequence[Input], rows: Table, said: Floats, count: int)
             return float((sums**2 / np.maximum(np.bincount(codes), 1)).sum())
         values = column.values
         known = np.isfinite(values)
-        gaps = values[known] - values[known].sum() / max(known.sum(), 1)
+        gaps = values[known] / (np.abs(values[known]).max(initial=0.0) or 1.0)
+        gaps -= gaps.sum() / max(len(gaps), 1)
         return float(((gaps @ centred[known]) ** 2).sum() / (gaps @ gaps or 1.0))
 
     strengths = np.array([sum(map(strength, each.columns)) for each in inputs])

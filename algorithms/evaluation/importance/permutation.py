@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -39,13 +40,14 @@ _FITTING, _SHUFFLING = stages({N_("Fitting the model"): 1, N_("Shuffling the col
 class Importance:
     """Losses are weighted sums over the tested rows: of the squared error, and of being wrong.
     `rises` has them for each input and shuffle, less those `unshuffled`. `inputs` counts them all,
-    of which some may not have been tried."""
+    of which some may not have been tried. Errors are measured in `unit`."""
 
     rows: int
     weight: float
     unshuffled: Floats
     rises: dict[str, Floats]
     inputs: int
+    unit: float
 
     def __add__(self, other: Importance) -> Importance:
         both = {name: self.rises.get(name, 0.0) + rise for name, rise in other.rises.items()}
@@ -55,6 +57,7 @@ class Importance:
             self.unshuffled + other.unshuffled,
             self.rises | both,
             max(self.inputs, other.inputs),
+            self.unit,
         )
 
     def figures(self) -> Floats:
@@ -62,7 +65,8 @@ class Importance:
         rises = np.array(list(self.rises.values())).reshape(-1, SHUFFLES, 2) / self.weight
         before = self.unshuffled[0] / self.weight
         rmse = np.sqrt(np.maximum(before + rises[..., 0], 0.0)) - np.sqrt(before)
-        return np.column_stack([rmse.mean(1), rmse.std(1, ddof=1), rises[..., 1].mean(1)])
+        mean, spread = self.unit * rmse.mean(1), self.unit * rmse.std(1, ddof=1)
+        return np.column_stack([mean, spread, rises[..., 1].mean(1)])
 
 
 @dataclass(frozen=True)
@@ -85,6 +89,12 @@ class Shuffling:
         if protocol.method in ("cv", "group") and protocol.folds > 2 * _MOST_FOLDS:
             protocol = protocol.changed(folds=_MOST_FOLDS)
         return protocol.changed(repeats=1)
+
+    @cached_property
+    def unit(self) -> float:
+        """It keeps the squares of a very large or very small target in range."""
+        y = self.fitted.table.y
+        return 1.0 if y.labelled else float(np.abs(y.values[np.isfinite(y.values)]).max()) or 1.0
 
     def measured(self) -> Steps[Importance]:
         if self.protocol.method == "file":
@@ -151,7 +161,9 @@ class Shuffling:
             after = yield from turn.quietly(model.predicting(copies.put(*drawn.columns)))
             losses = self._losses(after, np.tile(truth, SHUFFLES)).reshape(SHUFFLES, -1, 2)
             rises[each.name] = weights @ (losses - self._losses(said, truth))
-        return Importance(rows.rows, float(weights.sum()), unshuffled, rises, len(inputs))
+        return Importance(
+            rows.rows, float(weights.sum()), unshuffled, rises, len(inputs), self.unit
+        )
 
     def _random(self, rows: Table) -> np.random.Generator:
         return np.random.default_rng([self.seed, int(rows.ids[0])])
@@ -159,7 +171,7 @@ class Shuffling:
     def _losses(self, said: Floats, truth: Floats) -> Floats:
         """Each row's squared error, as the summary counts it, and whether it is wrong."""
         if not self.fitted.table.y.labelled:
-            return np.column_stack([(said[:, 0] - truth) ** 2, np.zeros(len(truth))])
+            return np.column_stack([((said[:, 0] - truth) / self.unit) ** 2, np.zeros(len(truth))])
         classes = said.shape[1]  # a test file may have more
         own = said[np.arange(len(truth)), np.minimum(truth, classes - 1).astype(np.int64)]
         squares = ((said**2).sum(axis=1) - 2 * own * (truth < classes) + 1) / classes

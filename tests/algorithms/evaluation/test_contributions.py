@@ -219,6 +219,7 @@ def test_reasons_add_up_and_do_not_depend_on_the_other_rows(kind, classes, setti
 def test_scores_speak_of_the_positive_class(kind, settings):
     for label in ("c0", "c1"):
         table = untidy(2)
+        table = table.put(*(table[name].changed(values=table[name].values + 4) for name in "ab"))
         fitted = fit(learner(kind, **settings), table.put(table.y.changed(positive=label)))
         chances = fitted.model.predict(fitted.table)[:, fitted.table.positive]
         totals = reasons(fitted).sum(axis=1)

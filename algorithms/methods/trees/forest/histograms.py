@@ -40,7 +40,7 @@ def coding(training: Training, policy: Policy) -> Steps[Coded]:
         if policy.labels[place]:
             codes[:, place] = np.fmin(values, UNKNOWN)
             return np.empty(0)
-        cuts, own = quantile_cuts(values, CODES), np.empty(rows, np.uint16)
+        cuts, own = _cuts(values), np.empty(rows, np.uint16)
         padding = np.full(2 ** len(cuts).bit_length() - len(cuts), np.inf)
         kernels.find_codes(values, np.append(cuts, padding), own)
         codes[:, place] = own
@@ -48,6 +48,16 @@ def coding(training: Training, policy: Policy) -> Steps[Coded]:
 
     cuts = yield from paced(code, range(len(training.columns)))
     return Coded(codes, np.concatenate(cuts), np.cumsum([0, *map(len, cuts)]))
+
+
+def _cuts(values: Floats) -> Floats:
+    """Quantiles, of which those in the tails are repeated most. Bins of equal width in the codes
+    are then narrow at both ends, where a rare class or an extreme target tends to lie."""
+    cuts = quantile_cuts(values, CODES // 2)
+    if len(cuts) < kernels.BINS:
+        return cuts
+    shares = (1 - np.cos(np.linspace(0, np.pi, CODES - 1))) / 2
+    return np.asarray(cuts[np.rint(shares * (len(cuts) - 1)).astype(np.int64)])
 
 
 def grown(coded: Coded, policy: Policy, bag: Training, seed: int) -> Steps[Tree]:

@@ -21,8 +21,10 @@ from algorithms.methods.trees.engine.training import Places, Training
 from algorithms.methods.trees.engine.tree import Tree
 from algorithms.methods.trees.explain import listings
 from algorithms.methods.trees.explain.growth import Growth
+from algorithms.methods.trees.explain.reasons import GainReasons
 from algorithms.methods.trees.explain.replay import replay
 from algorithms.methods.trees.explain.working import Measure
+from algorithms.methods.trees.forest.histograms import HistogramReasons
 from algorithms.methods.trees.method import (
     TreeMethod,
 )
@@ -30,9 +32,8 @@ from algorithms.methods.trees.model import TreeModel
 from algorithms.plots.batches import gathered
 from algorithms.report.blocks import Beside, Report
 from algorithms.report.chart import Axis, Chart, Line
-from algorithms.report.formula import Formula, Fraction, Sup
+from algorithms.report.formula import Formula, Fraction, Sup, joined
 
-DRAWN_AT_MOST = 100_000
 _PERMUTED_AT_MOST = 2_000
 
 
@@ -41,7 +42,7 @@ class Bootstrapped(TreeMethod):
 
     seed: int = seed_setting()
 
-    def bag(self, training: Training, number: int) -> Training:
+    def bag(self, training: Training, number: int, at_most: int | None = None) -> Training:
         """The rows of one tree: each weighs as many times as it was drawn. Rows that must stay
         together are drawn together, or the out-of-bag error would be measured on their twins."""
         table, random = training.table, np.random.default_rng([self.seed, number])
@@ -49,23 +50,34 @@ class Bootstrapped(TreeMethod):
         if table.units is not None and not table.units.in_order:
             found, units = np.unique(table.units.of_id[table.ids], return_inverse=True)
             count = len(found)
-        draws = max(min(count, DRAWN_AT_MOST * count // table.rows), 1)
+        draws = max(min(count, (at_most or table.rows) * count // table.rows), 1)
         times = np.bincount(random.integers(0, count, draws), minlength=count)
         return training.weighted(training.weights * times[units])
 
 
 class Forest(TreeModel):
-    """`errors` is the out-of-bag error rate, or RMSE, after each tree."""
+    """`errors` is the out-of-bag error rate, or RMSE, after each tree. They are NaN for rows that
+    run in time, where a row left out lies between rows that were drawn.
+
+    `binned` trees were grown from histograms, and split no node of less than `least_split` weight.
+    Only in projects of format 1 were a tree's rows `drawn_at_most` 100,000."""
 
     kind = "forest"
     method: Bootstrapped
     errors: Floats
+    binned: bool = False
+    least_split: float = 0.0
+    drawn_at_most: int | None = 100_000
 
     @model_validator(mode="after")
     def _an_error_for_each_tree(self) -> Self:
         if self.errors.shape != (len(self.members),):
             raise ValueError("errors")
         return self
+
+    @property
+    def scored(self) -> bool:
+        return not np.isnan(self.errors).all()
 
     def growth(self, table: Table, member: int = 0) -> Growth:
         return self._growth(self.training(table), member)
@@ -91,7 +103,7 @@ class Forest(TreeModel):
             lambda: (self._curve(len(self.members)),),
             explain=self._about_bags,
         )
-        return tree, others[-1], errors, *others[:-1]
+        return tree, others[-1], *[errors] * self.scored, *others[:-1]
 
     def importance_view(self, table: Table) -> View:
         ways = Pick("way", Text("Measure"), [Text("Fall in impurity"), Text("Permutation")])
@@ -99,7 +111,7 @@ class Forest(TreeModel):
             "importance",
             Text("Importance"),
             partial(self._importance, table),
-            [ways],
+            [ways] if self.scored else [],
             explain=listings.about_importance,
         )
 
@@ -108,18 +120,22 @@ class Forest(TreeModel):
             explain = partial(self._explain_tree, training, number)
             yield Step(None, explain, lambda: replay(self._growth(training, number)))
 
-        return gathered(range(len(self.members)), one, self._explain_trees)
+        return gathered(range(len(self.members)), one, partial(self._explain_trees, training))
 
     def _growth(self, training: Training, number: int) -> Growth:
         title = Text("Tree {number} of {count}", number=number + 1, count=len(self.members))
-        bag, seed = self.method.bag(training, number), child_seed(self.method.seed, number)
-        return self.method.growth(bag, self.members[number], title, seed)
+        bag, member = self.method.bag(training, number, self.drawn_at_most), self.members[number]
+        policy = self.method.policy(bag)
+        policy = policy._replace(min_split=max(policy.min_split, self.least_split))
+        account = HistogramReasons if self.binned else GainReasons
+        reasons = account(bag, policy, member.grown, child_seed(self.method.seed, number))
+        return self.method.growth(bag, member, title, reasons=reasons)
 
     def _impurity_shares(self) -> Floats:
         measure = Measure(False, not self.schema_table.y.labelled)
         return np.asarray(np.mean([listings.importance(m.tree, measure) for m in self.members], 0))
 
-    def _importance(self, table: Table, way: int) -> Steps[Report]:
+    def _importance(self, table: Table, way: int = 0) -> Steps[Report]:
         heads: list[Label] = [Text("Importance")]
         if way == 0:
             figures = self._impurity_shares()
@@ -130,7 +146,7 @@ class Forest(TreeModel):
         else:
             training, figures = self.training(table), np.zeros(len(self.names))
             for number, member in enumerate(self.members):
-                bag = self.method.bag(training, number)
+                bag = self.method.bag(training, number, self.drawn_at_most)
                 rises = _permuted(training, member.tree, bag, [self.method.seed, number])
                 turn = WHOLE.part(number, len(self.members))
                 figures += (yield from turn.run(rises)) / len(self.members)
@@ -171,6 +187,15 @@ class Forest(TreeModel):
     def _explain_tree(self, training: Training, number: int) -> Report:
         growth, rows = self._growth(training, number), training.table.rows
         unseen = rows - len(growth.training.rows)
+        if not self.scored:
+            sentence = Text(
+                "Tree {number} is grown on rows drawn with replacement, and has "
+                "{leaves:leaf|leaves}.",
+                number=number + 1,
+                leaves=growth.final.leaves,
+            )
+            drawn = Formula(Text("rows"), " = ", rows, " − ", unseen, " = ", rows - unseen)
+            return sentence, drawn, growth.picture()
         return (
             Text(
                 "Tree {number} is grown on rows drawn with replacement, and has "
@@ -184,16 +209,20 @@ class Forest(TreeModel):
             Beside([growth.picture(), self._curve(number + 1)]),
         )
 
-    def _explain_trees(self, numbers: range) -> Report:
-        return (
-            Text(
-                "Trees {first} to {last} are grown in the same way. Open this step to see each.",
-                first=numbers.start + 1,
-                last=numbers.stop,
-            ),
-            Formula(Text("error so far"), " = ", self.errors[numbers.stop - 1]),
-            self._curve(numbers.stop),
+    def _explain_trees(self, training: Training, numbers: range) -> Report:
+        sentence = Text(
+            "Trees {first} to {last} are grown in the same way. Open this step to see each.",
+            first=numbers.start + 1,
+            last=numbers.stop,
         )
+        if self.scored:
+            error = Formula(Text("error so far"), " = ", self.errors[numbers.stop - 1])
+            return sentence, error, self._curve(numbers.stop)
+        sizes = [self.members[number].tree.size for number in numbers]
+        nodes = Formula(
+            Text("nodes"), " = ", *joined(" + ", [*sizes], len(sizes)), " = ", sum(sizes)
+        )
+        return sentence, nodes, self._growth(training, numbers.stop - 1).picture()
 
 
 def row_losses(training: Training, answers: Floats, rows: Places) -> Floats:
