@@ -1,6 +1,6 @@
 """Growing a forest's tree from histograms.
 
-Each column is coded once, by some thousands of quantiles. A node deals the codes that it holds into 63
+Each column is coded once, by its quantiles. A node deals the codes that it holds into 63
 bins of equal width, so the bins grow finer as the nodes grow smaller, and nothing is ever sorted.
 Indices are made unsigned in the inner loops, which spares the check for a negative one.
 """

@@ -60,23 +60,32 @@ def test_the_tests_of_a_tree_send_its_rows_where_they_were_counted(classes, sett
 @pytest.mark.parametrize("numeric", [False, True])
 def test_is_as_accurate_as_scikit_learn(numeric):
     x, y = make_friedman1(4000, 9, noise=1, random_state=0)
-    peer = RandomForestRegressor(25, max_features=3, random_state=0)
+    peer = RandomForestRegressor(25, max_features=3)
     if not numeric:
         x, y = make_classification(4000, 20, n_informative=8, n_classes=3, random_state=0)
-        peer = RandomForestClassifier(25, random_state=0)
-    ours = fit(RandomForest(trees=25), matrix_table(x[:2000], y[:2000]))
-    answers, wanted = ours.predict(matrix_table(x[2000:], y[2000:])), y[2000:]
-    wrong = (answers[:, 0] - wanted) ** 2 / wanted.var() if numeric else answers.argmax(1) != wanted
-    assert 1 - wrong.mean() > peer.fit(x[:2000], y[:2000]).score(x[2000:], wanted) - 0.015
+        peer = RandomForestClassifier(25)
+    taught, held, wanted = matrix_table(x[:2000], y[:2000]), matrix_table(x[2000:]), y[2000:]
+    leads = []
+    for seed in range(3):
+        ours = fit(RandomForest(trees=25, seed=seed), taught).predict(held)
+        wrong = (ours[:, 0] - wanted) ** 2 / wanted.var() if numeric else ours.argmax(1) != wanted
+        peer.set_params(random_state=seed).fit(x[:2000], y[:2000])
+        leads.append(1 - wrong.mean() - peer.score(x[2000:], wanted))
+    assert np.mean(leads) > -0.005
 
 
-def test_labels_are_grouped_and_a_rare_tail_is_found():
-    random = np.random.default_rng(0)
-    town, amount = random.integers(0, 500, 40_000), random.normal(size=40_000)
-    y = 1.0 * (town % 7 == 0) + 100 * (amount > 3.3)
-    columns = [Column("town", town, "nominal", tuple(map(str, range(500)))), Column("a", amount)]
-    table = Table.of([*columns, Column("y", y)], "y")
-    assert fit(RandomForest(trees=10, drawn=2), table).facts()["oob_error"] < 0.4 * y.std()
+def test_one_split_groups_hundreds_of_labels():
+    town = np.random.default_rng(0).integers(0, 500, 5000)
+    labels = Column("town", town, "nominal", tuple(map(str, range(500))))
+    table = Table.of([labels, Column("y", town % 7 == 0)], "y")
+    tree = fit(RandomForest(trees=1), table).members[0].tree
+    assert tree.size == 3 and not tree.error[1:].any()
+
+
+def test_a_rare_tail_is_found():
+    x = np.random.default_rng(0).normal(size=(40_000, 2))
+    table = matrix_table(x, 100.0 * (x[:, 0] > 3.3))
+    assert fit(RandomForest(trees=10, drawn=2), table).errors[-1] < 0.4 * table.y.values.std()
 
 
 def test_every_row_may_be_drawn():
