@@ -15,12 +15,13 @@ from algorithms.contract.models import Predictor
 from algorithms.contract.steps import WHOLE, Step, Steps, aside, stages
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column, Table
-from algorithms.core.text import N_, Problem, Remark, Text
+from algorithms.core.text import N_, Problem, Text
 from algorithms.evaluation import forecast
 from algorithms.evaluation.baseline import constant_guess
 from algorithms.evaluation.continuing import continued
 from algorithms.evaluation.decisions import Costs, break_even, cheapest_threshold
 from algorithms.evaluation.measures import Scores, main_score, pooled, scorable, score
+from algorithms.evaluation.notices import fold_notices, target_notices, unseen_classes
 from algorithms.evaluation.protocols import Protocol, make_folds
 from algorithms.evaluation.result import Evaluation, Repetition
 from algorithms.evaluation.views.fold_replay import Round, explain_fold, explain_pooling
@@ -94,7 +95,7 @@ def _evaluate(
         # A class that training never met keeps its label, and so counts as wrong.
         chain = fitted.chain.changed(identifiers=(*fitted.chain.identifiers, fitted.table.y.name))
         rows, match = chain.new_rows(test, fitted.used)
-        found = (*match.notices, *fitted.model.notices_for(rows), *_unseen_classes(fitted, rows))
+        found = (*match.notices, *fitted.model.notices_for(rows), *unseen_classes(fitted, rows))
         return (yield from _test_as_fitted(fitted, rows, protocol, found))
     notices: tuple[Text, ...] = ()
     if protocol.method != "training":
@@ -107,19 +108,6 @@ def _evaluate(
     warning = Text("Tested on the rows that it learned from, a model looks better than it is.")
     training = protocol.changed(method="training", column="")
     return (yield from _test_as_fitted(fitted, rows, training, (*notices, warning)))
-
-
-def _unseen_classes(fitted: Fitted, rows: Table) -> tuple[Text, ...]:
-    known = len(fitted.table.y.labels)
-    if len(rows.y.labels) == known:
-        return ()
-    return (
-        Text(
-            "Classes that training never met count as wrong, in {count:row|rows}: {labels}.",
-            count=np.count_nonzero(rows.y.values >= known),
-            labels=rows.y.labels[known:],
-        ),
-    )
 
 
 def _training_rows(fitted: Fitted, pipeline: Pipeline, source: Table) -> Steps[Table]:
@@ -183,7 +171,7 @@ def hold_out(
         if len(folds) > 1 or number > 0:
             yield turn.step(partial(explain_pooling, done.fold_scores, tuple(scores)))
 
-    notices = [*done.notices, *_fold_notices(truth, protocol, done), *_target_notices(truth)]
+    notices = [*done.notices, *fold_notices(truth, protocol, done), *target_notices(truth)]
     if protocol.method in ("cv", "group"):
         protocol = protocol.changed(folds=len(folds))
     held = len(folds[0].test()) if len(folds) == 1 else truth.rows / len(folds)
@@ -337,7 +325,7 @@ def _test_as_fitted(
         signature=hashlib.sha256(protocol.method.encode() + truth.y.values.tobytes()).hexdigest()[
             :16
         ],
-        notices=(*notices, *_target_notices(truth)),
+        notices=(*notices, *target_notices(truth)),
     )
 
 
@@ -388,57 +376,3 @@ def check_costs(protocol: Protocol, target: Column) -> None:
             count=classes,
             labels=target.labels,
         )
-
-
-def _fold_notices(truth: Table, protocol: Protocol, done: Round) -> list[Text]:
-    notices, folds = [], len(done.guesses)
-    if protocol.method == "cv" and folds < protocol.folds:
-        notices.append(
-            Text(
-                "There are too few rows for {wanted} folds, so {folds} folds are used, "
-                "leaving out one at a time.",
-                wanted=protocol.folds,
-                folds=folds,
-            )
-        )
-    elif protocol.method == "cv" and truth.y.labelled:
-        counts = np.bincount(truth.y.codes[scorable(truth)])
-        if rare := [
-            f"{truth.y.labels[code]} ({counts[code]})"
-            for code in np.flatnonzero((counts > 0) & (counts < folds))
-        ]:
-            notices.append(
-                Remark(
-                    "Classes with fewer rows than the {folds} folds are absent from some test "
-                    "folds, so their figures are rough: {classes}.",
-                    folds=folds,
-                    classes=rare,
-                )
-            )
-    if folds > 1 and not done.tested.all():
-        notices.append(Text("A fold was skipped, because none of its training rows has a target."))
-    return notices
-
-
-def _target_notices(truth: Table) -> list[Text]:
-    notices, target = [], truth.y
-    if target.missing == truth.rows:
-        notices.append(
-            Text("No tested row has a value for {name}, so nothing is scored.", name=target.name)
-        )
-    elif target.missing:
-        notices.append(
-            Text(
-                "Rows with no value for {name} are neither learned from nor scored: {count}.",
-                name=target.name,
-                count=target.missing,
-            )
-        )
-    if target.labelled and target.span[0] == target.span[1]:
-        notices.append(
-            Text(
-                "Every row has the class {label}, so the scores say little about the method.",
-                label=target.show(target.span[0]),
-            )
-        )
-    return notices

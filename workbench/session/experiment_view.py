@@ -167,4 +167,5 @@ def experiment_facts(experiment: Experiment, say: Callable[[Label], str]) -> lis
 
 
 def experiment_table(experiment: Experiment, say: Callable[[Label], str]) -> Table:
-    return from_frame(pd.DataFrame(experiment_facts(experiment, say)).replace({"mark": {"": None}}))
+    records = [each | {"mark": each["mark"] or None} for each in experiment_facts(experiment, say)]
+    return from_frame(pd.DataFrame(records))

@@ -83,8 +83,9 @@ class Search:
         return (yield from self.mine(needed / self.baskets.total, cycle.least, needed))
 
     def _below(self, cycle: Cycle) -> Steps[Cycle]:
+        fewest = _FEWEST_BASKETS / self._baskets(1.0)
         for support in _LOW_SUPPORTS:
-            needed = max(self.needed(support), math.ceil(_FEWEST_BASKETS / self._baskets(1.0)))
+            needed = max(self.needed(support), math.ceil(fewest) if self.baskets.whole else fewest)
             if cycle.found.number >= self.rules or needed >= cycle.needed:
                 break
             try:

@@ -156,3 +156,5 @@ def test_the_bundled_baskets_give_rules_and_pictures():
     assert list(everything_shown(model.views(table)))
     doubled = mined(replace(table, weights=np.full(table.rows, 2.0)))
     assert np.array_equal(doubled.rules.count, 2 * model.rules.count)
+    shares = mined(replace(table, weights=np.full(table.rows, 2.0**-11)))
+    assert np.array_equal(shares.rules.confidence, model.rules.confidence)
