@@ -17,6 +17,8 @@ from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem
 from algorithms.methods.patterns.layouts import Layout, present_value
 
+_BOUNDS = ("≤ ", "≥ ", "< ", "> ")  # how the outer intervals of a discretised column begin
+
 
 @dataclass(frozen=True, eq=False)
 class Baskets:
@@ -91,7 +93,7 @@ def _items(column: Column, flag: bool) -> tuple[Sequence[str], Ints, Ints]:
         return [column.name], np.array([len(rows)]), rows
     rows = np.flatnonzero(~np.isnan(values))
     codes = values[rows].astype(np.min_scalar_type(len(labels)))
-    names = [f"{column.name}={label}" for label in labels]
+    names = [column.name + (" " if label[:2] in _BOUNDS else "=") + label for label in labels]
     return names, np.bincount(codes, minlength=len(labels)), rows[np.argsort(codes, kind="stable")]
 
 
