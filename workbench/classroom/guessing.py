@@ -9,13 +9,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from algorithms.contract.steps import Step
-from algorithms.core.text import Text
+from algorithms.core.text import Text, format_number
 from algorithms.report.blocks import Report, flattened
 from algorithms.report.formula import Formula, Fraction, Part, Root, Rounded, Sub, Sup
 from algorithms.report.printing import printed
-from algorithms.report.question import Number, Question
+from algorithms.report.question import Choice, Number, Question
 
-_EQUALS = re.compile(r"[=≈]\s*$")
+_EQUALS = re.compile(r"=\s*$")
 _AFTER_A_RESULT = re.compile(r"  |\s*([,;<>≤≥→⇒]|$)")
 _SMALLEST, _LARGEST = 1e-6, 1e9
 
@@ -42,7 +42,18 @@ def guess_for(step: Step, report: Report) -> Guess:
     answer = Number(value, 0 if isinstance(result, numbers.Integral) else _decimals(value))
     written = printed((*left, result))  # with the digits that the result needs of its operands
     assert isinstance(written, tuple)
-    return Guess((Question(Text("What does this come to?"), answer),), Formula(*written[:-1], "?"))
+    question = Question(Text("What does this come to?"), answer)
+    if value and not all(_workable(left)):
+        question = Question(
+            Text("This is too long to work by hand. Which do you expect?"), _sizes(value)
+        )
+    return Guess((question,), Formula(*written[:-1], "?"))
+
+
+def _sizes(value: float) -> Choice:
+    """The value among three that are halves and doubles of it. Its digits decide its place."""
+    place = sum(map(ord, f"{value:.3e}")) % 4
+    return Choice([format_number(value * 2.0 ** (n - place)) for n in range(4)], place)
 
 
 def _value(part: Part) -> float | None:
@@ -76,14 +87,14 @@ def _opened(parts: Sequence[Part]) -> Iterator[Part]:
 
 
 def _leaves(part: Part) -> Iterator[Part]:
-    """Without subscripts, whose numbers are only names."""
+    """Without subscripts and the 2 of a square, which are no operands."""
     match part:
         case tuple():
             yield from (leaf for inner in part for leaf in _leaves(inner))
         case Fraction():
             yield from _leaves((part.top, part.bottom))
         case Sup():
-            yield from _leaves((part.base, part.power))
+            yield from _leaves((part.base, *[part.power] * (part.power != 2)))
         case Root():
             yield from _leaves(part.inside)
         case _:

@@ -18,7 +18,7 @@ from workbench.render.paper import MUTED, PANEL, WIDTH, Box, Piece, Sheet, Words
 from workbench.render.text import as_text
 
 SUFFIXES = (".pdf", ".html")
-_NUMBER, _FORM, _BLANK = 30, 130, 130
+_NUMBER, _FORM, _BLANK = 30, 170, 130
 
 
 def numbered(number: int, task: Task) -> Text:
@@ -58,20 +58,16 @@ def class_sheets(assignment: Assignment, *, solutions: bool) -> Steps[list[list[
     """A sheet for each student, with the very variants that the assignment file gives them."""
     if not assignment.students:
         raise Problem("List the students first: each gets a worksheet of their own.")
-    sheets: list[list[Piece]] = []
-    for student in assignment.students:
-        owner = N_("Solutions for {name}") if solutions else N_("Name: {name}")
-        sheet: list[Piece] = [
-            Words(assignment.title, "title"),
-            Words(tr(owner, name=student), "label"),
-        ]
+    sections: list[list[Piece]] = []
+    owner = N_("Solutions for {name}") if solutions else N_("Name: {name}")
+    for done, student in enumerate(assignment.students):
+        sections.append([Words(assignment.title, "title"), Words(tr(owner, name=student), "label")])
         for place in range(len(assignment.exercises)):
             exercise = assignment.exercise(student, place)
             title = f"{place + 1}. {tr(exercise.kind.title)}"
-            sheet += [Words(title, "heading"), *_pieces(exercise, solutions)]
-            yield Step(len(sheets) / len(assignment.students))
-        sheets.append(sheet)
-    return sheets
+            sections.append([Words(title, "heading"), *_pieces(exercise, solutions)])
+            yield Step(done / len(assignment.students))
+    return sections
 
 
 def _pieces(exercise: Exercise, solutions: bool) -> Iterator[Piece]:
@@ -89,7 +85,8 @@ def _pieces(exercise: Exercise, solutions: bool) -> Iterator[Piece]:
         ]
         for number, task in tasks
     ]
-    yield Sheet([], rows, [_NUMBER, WIDTH - _NUMBER - _FORM - _BLANK, _FORM, _BLANK])
+    header = [Box(word, bold=True) for word in ("", tr("Question"), "", tr("Your answer"))]
+    yield Sheet(header, rows, [_NUMBER, WIDTH - _NUMBER - _FORM - _BLANK, _FORM, _BLANK])
 
 
 def exercise_facts(exercise: Exercise) -> dict[str, Any]:

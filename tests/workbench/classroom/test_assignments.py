@@ -139,7 +139,7 @@ def test_an_untidy_folder_is_marked_into_one_spreadsheet(tmp_path, namu_json):
     }  # fmt: skip
     assert reasons.keys() == expected.keys()
     assert all(words in reasons[name] for name, words in expected.items())
-    book = CalamineWorkbook.from_path(tmp_path / "marks.xlsx", load_merged_cells=False)
-    rows = book.get_sheet_by_index(0).to_python()[1:]
+    book = CalamineWorkbook.from_path(tmp_path / "marks.xlsx")
+    rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()[1:]
     assert [row[0] for row in rows[:5]] == names and rows[2][1:5] == [4, 9, 4, 0]
     assert len(rows) == 5 + len(expected)

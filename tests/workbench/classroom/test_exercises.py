@@ -134,6 +134,8 @@ def test_a_step_without_questions_is_asked_for_the_result_of_its_equation():
     assert on_one_line(guess.blanked.parts) == "e = 1/8 = ?"
     assert guess.questions[0].answer == Number(0.125)
     assert not guess_for(Step(), report[::2]).questions
+    estimate = guess_for(Step(), (Formula("Σ x = ", 12.5),)).questions[0].answer
+    assert len(estimate.options) == 4 and estimate.options[estimate.value] == "12.5"
 
 
 @pytest.mark.parametrize("method", ["naive-bayes", "knn", "perceptron", "k-means", "pca", "one-r"])

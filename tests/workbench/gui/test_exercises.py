@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
-from algorithms.report.blocks import Grid
+from algorithms.report.blocks import Grid, flattened
 from algorithms.report.hierarchy import Hierarchy
 from algorithms.report.question import Number
 from tests.driver import answer_prompt, settle
@@ -30,6 +30,8 @@ def answer_rightly(form):
     response = right_response(form.question.answer)
     if isinstance(response, str):
         return form.entry.setText(response)
+    if response == []:
+        form.none.click()
     for place in response if isinstance(response, list) else [response]:
         form.options[place].click()
 
@@ -76,7 +78,7 @@ def test_ask_me_first_holds_each_step_back(namu):
     player, quiz = tab.player, tab.player.asking.quiz
     namu.press(player.ask_button)
     assert player.position == 0 and "0.94" not in as_text(tab.explain.report.report)
-    assert {type(block) for block in tab.pane.report.report} >= {Hierarchy, Grid}
+    assert {type(block) for block in flattened(tab.pane.report.report)} == {Hierarchy, Grid}
     quiz.form.entry.setText("0.5")
     namu.press(quiz.check_button)
     assert "Not yet" in quiz.feedback.text() and "hidden" in as_text(tab.explain.report.report)
@@ -157,4 +159,4 @@ def test_an_assignment_goes_from_setting_to_marks(namu, answer_dialogs, monkeypa
     ]
     assert table[tr("Marks")].values[0] == table[tr("Out of")].values[0] == 18
     assert table.columns[3].values[:3].tolist() == [5, 5, 0] and gains[:3].tolist() == [7, 0, 1]
-    assert math.isnan(gains[3])
+    assert table.columns[4].values[:3].tolist() == [6, 0, 0] and math.isnan(gains[3])

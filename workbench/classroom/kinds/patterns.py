@@ -62,7 +62,7 @@ def _apriori(table: Table, dice: Dice) -> Posed:
         options = ["{" + ", ".join(names[n] for n in each) + "}" for each in sets]
         kept = np.array([frozenset(names[n] for n in each) in frequent for each in sets])
         counts: list[list[Cell]] = [[int(held[:, each].all(axis=1).sum())] for each in sets]
-        grid = Grid("", [Text("Baskets")], counts, options, strong=kept[:, None])
+        grid = Grid("", [Text("Count")], counts, options, strong=kept[:, None])
         return task(prompt, Subset(options, frozenset(np.flatnonzero(kept).tolist())), hint, grid)
 
     counting = Text("Count the baskets that hold every item of the set.")

@@ -255,7 +255,7 @@ KINDS = (
     ),
     Kind(
         "distances",
-        N_("Distances"),
+        N_("Three distances"),
         Needs(numbers=2, more=3, rows=(2, 30)),
         lambda dice: Table.of(points(dice, 3, 9, "xyz")),
         _distances,

@@ -147,5 +147,5 @@ class AnsweringWindow(ClassroomWindow):
 
     def _count(self) -> None:
         for place, forms in enumerate(self.forms):
-            done = sum(form.complaint() is None and form.response != [] for form in forms)
+            done = sum(form.complaint() is None for form in forms)
             self.contents.item(place).setText(f"{self._titles[place]}  ({done}/{len(forms)})")

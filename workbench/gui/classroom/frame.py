@@ -48,7 +48,7 @@ class ClassroomWindow(QWidget):
         exports().lane(path).start(work, lambda _: saved(), failed)
 
     def print_sheets(self, title: str, solutions: bool, sheets: Callable[..., Any]) -> None:
-        """`sheets(solutions=…)` runs in a worker, and gives the pieces of each sheet."""
+        """`sheets(solutions=…)` runs in a worker, and gives lists of pieces."""
         what = tr("Solutions") if solutions else tr("Worksheet")
         if path := dialogs.ask_to_save(self, what, f"{title} - {what}", SUFFIXES):
             saved, failed = self._reporters(path, None)

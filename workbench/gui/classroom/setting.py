@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QPlainTextEdit, QWidget
 
@@ -33,9 +34,11 @@ class SettingWindow(ClassroomWindow):
         self.students.setPlaceholderText(
             tr("One name on each line. With no list, students type their own names.")
         )
-        titles = tr("Title"), tr("In this assignment"), tr("Students")
+        titles = tr("Assignment title"), tr("In this assignment"), tr("Students")
         for control, title in zip((self.name, self.chosen, self.students), titles, strict=True):
             control.setAccessibleName(title)
+        self.chosen.setWordWrap(True)
+        self.chosen.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.kinds.itemDoubleClicked.connect(self.add)
         lists = row(
             stack(

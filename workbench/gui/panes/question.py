@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QCheckBox, QLineEdit, QRadioButto
 
 from algorithms.core.text import Label, Text
 from algorithms.report.formula import Formula
-from algorithms.report.question import Choice, Number, Question
+from algorithms.report.question import Choice, Number, Question, Subset
 from workbench.classroom.answers import (
     Response,
     hint_for,
@@ -34,6 +34,10 @@ class QuestionForm(QWidget):
         self.prompt, self.entry = label(say(prompt), "heading"), QLineEdit(self)
         self.form = label(say(instruction(answer)), "muted", wrap=False)
         self.options: list[QAbstractButton] = []
+        self.none = QCheckBox(tr("None of them"), self)
+        """So that a question left alone is not taken for an empty set."""
+        self.none.setVisible(isinstance(answer, Subset))
+        self.none.toggled.connect(self._none_toggled)
         self.entry.setVisible(isinstance(answer, Number))
         if isinstance(answer, Number):
             self.entry.setAccessibleName(say(prompt))
@@ -46,8 +50,8 @@ class QuestionForm(QWidget):
             single = isinstance(answer, Choice)
             for option in answer.options:
                 self.options.append((QRadioButton if single else QCheckBox)(caption(say(option))))
-                self.options[-1].toggled.connect(self.changed)
-            controls = [*self.options, *[self.form] * (not single)]
+                self.options[-1].toggled.connect(self._option_toggled)
+            controls = [*self.options] if single else [*self.options, self.none]
         equation = [] if blanked is None else [FormulaWidget(blanked)]
         self.setLayout(stack(self.prompt, *equation, FlowBar(*controls, gap=12), gap=4))
 
@@ -56,10 +60,13 @@ class QuestionForm(QWidget):
         ticked = [place for place, option in enumerate(self.options) if option.isChecked()]
         if isinstance(self.question.answer, Number):
             return self.entry.text().strip() or None
-        return next(iter(ticked), None) if isinstance(self.question.answer, Choice) else ticked
+        if isinstance(self.question.answer, Choice):
+            return next(iter(ticked), None)
+        return ticked if ticked or self.none.isChecked() else None
 
     def fill(self, response: Response) -> None:
         self.entry.setText(response if isinstance(response, str) else "")
+        self.none.setChecked(response == [])
         for place, option in enumerate(self.options):
             option.setChecked(
                 place in response if isinstance(response, list) else place == response
@@ -70,6 +77,16 @@ class QuestionForm(QWidget):
         if isinstance(self.question.answer, Number) and read_number(self.entry.text()) is None:
             return Text("Type a number, such as 0.375 or 3/8.")
         return Text("Choose an answer first.") if self.response is None else None
+
+    def _option_toggled(self, ticked: bool) -> None:
+        if ticked:
+            self.none.setChecked(False)
+        self.changed.emit()
+
+    def _none_toggled(self, ticked: bool) -> None:
+        for option in self.options if ticked else ():
+            option.setChecked(False)
+        self.changed.emit()
 
     def _typed(self, text: str) -> None:
         complaint = self.complaint() if text.strip() else None
@@ -126,6 +143,8 @@ class Quiz(QWidget):
             self._settle(Text("The answer was: {answer}", answer=answer))
 
     def _settle(self, verdict: Text) -> None:
+        if len(self._questions) > 1:  # it stands under the next question
+            verdict = Text("Question {number}. {verdict}", number=self.place + 1, verdict=verdict)
         self.verdict = verdict
         self.feedback.tell(verdict, "info")
         self.place += 1
