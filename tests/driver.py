@@ -98,6 +98,13 @@ class Driver:
         self.window.menus.actions[key].trigger()
         settle()
 
+    def key(self, key):
+        """Press a key wherever the focus is."""
+        self.window.activateWindow()
+        QTest.qWaitForWindowActive(self.window)
+        QTest.keyClick(QApplication.focusWidget() or self.window, key)
+        settle()
+
     def choose(self, box: QComboBox, text):
         assert box.findText(text) >= 0, [box.itemText(n) for n in range(box.count())]
         box.setCurrentIndex(box.findText(text))

@@ -57,6 +57,9 @@ def best_matches(slide: Slide, result: Floats, *, by_shape: bool) -> Steps[Ints]
         scores = yield from _correlations(slide.signal.values, slide.weights)
     else:
         scores = result[slide.behind : slide.behind + count - width + 1]
+        if np.array_equal(slide.weights, -slide.weights[::-1]):
+            # Such a kernel detects edges, and a step down is as much an edge as a step up.
+            scores = result = np.abs(scores)
     scores = np.fmax(scores, -np.inf)
     found: list[int] = []
     floor = 0.0 if by_shape else np.fmin.reduce(result)

@@ -53,6 +53,7 @@ def test_no_number_is_clipped_and_no_text_overlaps(namu, language, projector):
         run, built = fitted(method)
         tab = namu.window.workspace.go_to(ROLES[method.role].tab)
         pane, views = tab.pane, [view for view, _, _ in built]
+        tab.show_settings(True)
         tab.panel.show_algorithm(run.algorithm)
         tab.player.load(run)
         tab.notices.tell_all(run.notices)

@@ -1,35 +1,127 @@
+import re
+
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox
 
 from algorithms.core.text import Problem
 from algorithms.report.blocks import Notice
-from workbench.lessons import lessons, read_lesson
+from tests.driver import answer_prompt, settle
+from workbench.classroom.catalog import KINDS
+from workbench.gui.blocks.report_view import ReportView
+from workbench.lessons import TOPICS, lessons, read_lesson
+from workbench.render.text import as_text
+
+TITLES = [lesson.title["en"] for lesson in lessons()]
 
 
-@pytest.mark.parametrize("place", range(len(lessons())), ids=[x.title["en"] for x in lessons()])
-def test_a_lesson_plays_to_its_end(namu, place):
-    namu.menu(f"lesson:{place}")
-    for scene in lessons()[place].scenes:
-        guide, tab = namu.window.documents.guide, namu.tab
+def start(namu, title):
+    namu.menu(f"lesson:{TITLES.index(title)}")
+    return namu.window.documents.guide
+
+
+def figures(text):
+    """Numbers of two digits or more, with their percent signs."""
+    return set(re.findall(r"(?<![\w.])\d[\d.]*\d%?", text.replace(",", ""), re.ASCII))
+
+
+@pytest.mark.parametrize("title", TITLES)
+def test_a_lesson_fits_the_stage_and_quotes_what_it_shows(namu, title):
+    namu.window.projector = True
+    namu.window.apply_look()
+    guide = start(namu, title)
+    for scene in guide.lesson.scenes:
+        tab = namu.tab
+        pane = tab.preview.pane if scene.preview else tab.pane
         assert guide.text.text() == scene.text["en"] != scene.text["ko"]
         assert tab.key == scene.tab and not namu.window.banner.text()
-        assert not all(isinstance(block, Notice) for block in tab.pane.report.report)
+        assert not all(isinstance(block, Notice) for block in pane.report.report)
         if scene.method is not None:
             assert tab.run.algorithm.kind == scene.method and tab.second.isVisible() == scene.beside
-        if scene.replay is not None:
-            assert tab.player.position >= 0
-        if scene.view is not None:
-            assert tab.pane.key == scene.view
+        assert len(tab.player.positions) == len(scene.replay)
+        assert scene.view in (None, pane.key)
         for key, value in scene.options.items():
-            control = tab.pane.options.controls[key]
-            assert not isinstance(control, QComboBox) or control.currentText() == value
+            control = pane.options.controls[key]
+            assert not isinstance(control, QComboBox) or control.currentText().startswith(value)
+        if (scene.cell, scene.point, scene.node) != (None,) * 3:
+            assert tab.explain.answer and tab.explain.report.isVisible()
+        shown = [view for view in tab.findChildren(ReportView) if view.isVisible()]
+        assert not any(view.verticalScrollBar().maximum() for view in shown), scene.text["en"]
+        said = " ".join(as_text(view.report) for view in shown) + str(scene.settings)
+        assert figures(scene.text["en"].partition("Try it")[0]) <= figures(f"{said} {scene.test}")
         namu.press(guide.next)
     assert namu.window.documents.guide is None and not namu.session.unsaved
+    assert namu.window.size().toTuple() == (1366, 768)
+
+
+def test_lessons_are_grouped_end_in_an_exercise_and_agree_in_both_languages():
+    assert list(dict.fromkeys(lesson.topic for lesson in lessons())) == list(TOPICS)
+    for lesson in lessons():
+        assert lesson.scenes[-1].exercise in KINDS
+        for scene in lesson.scenes:
+            assert figures(scene.text["en"]) == figures(scene.text["ko"])
+
+
+def test_the_welcome_lists_lessons_under_their_topics(namu):
+    listed = namu.window.welcome.lists["lessons"]
+    texts = [listed.item(place).text().strip() for place in range(listed.count())]
+    assert texts[:2] == [TOPICS["data"], TITLES[0]] and len(texts) == len(TOPICS) + len(TITLES)
+    listed.itemClicked.emit(listed.item(0))
+    settle()
+    assert namu.window.workspace is None
+    listed.itemClicked.emit(listed.item(1))
+    settle()
+    assert namu.window.documents.guide.lesson is lessons()[0]
+
+
+def test_a_clicker_goes_through_steps_and_pages_and_back(namu):
+    guide = start(namu, "Naive Bayes")
+    namu.menu("projector")
+
+    def click(key):
+        namu.key(key)
+        return guide.place, namu.tab.player.position, namu.tab.run.algorithm.smoothing
+
+    onward = [click(Qt.Key.Key_PageDown) for _ in range(6)]
+    assert onward == [(1, 1, 0), (1, 2, 0), (1, 3, 0), (1, 4, 0), (2, 5, 0), (3, 1, 1)]
+    back = [click(Qt.Key.Key_PageUp) for _ in range(7)]
+    assert back == [*onward[-2::-1], (0, 0, 0), (0, 0, 0)]
+    assert len(namu.session.runs) == 2 and not namu.window.tabs.tabBar().isVisible()
+    namu.press("End the lesson")
+    assert namu.window.tabs.tabBar().isVisible()
+
+
+def test_cancelling_the_question_about_saving_keeps_the_page(namu):
+    guide = start(namu, "C4.5's thresholds and pruning")
+    namu.run("cart")
+    answer_prompt("Cancel")
+    namu.press(guide.next)
+    assert guide.place == 0 and guide.text.text() == guide.lesson.scenes[0].text["en"]
+
+
+def test_the_noise_that_a_lesson_speaks_of_is_there(namu):
+    guide = start(namu, "DBSCAN")
+    namu.press(guide.next)
+    kinds = namu.grids()[0].grid
+    assert "noise" in as_text([kinds]).lower() and min(kinds.cells[0]) > 0
+
+
+def test_a_faulty_page_is_named_and_can_be_passed(namu, tmp_path):
+    (tmp_path / "mine.toml").write_text(
+        '[[step]]\ndata = "sample:iris"\ntab = "cluster"\nen = "one"\n'
+        '[[step]]\nmethod = "k-moans"\nen = "two"\n'
+        '[[step]]\nmethod = "k-means"\nreplay = -1\nen = "three"\n'
+    )
+    namu.open(tmp_path / "mine.toml")
+    guide = namu.window.documents.guide
+    namu.press(guide.next)
+    assert guide.text.text() == "two" and "k-moans" in namu.window.banner.text()
+    namu.press(guide.next)
+    assert namu.tab.player.position == namu.tab.run.step_count - 1
 
 
 def test_side_by_side_the_first_run_is_the_one_explained(namu):
-    place = [lesson.title["en"] for lesson in lessons()].index("CART against CHAID")
-    namu.menu(f"lesson:{place}")
+    start(namu, "CART against CHAID")
     while not namu.tab.second.isVisible():
         namu.press(namu.window.documents.guide.next)
     assert namu.tab.run.algorithm.kind == "chaid"
@@ -56,6 +148,8 @@ def test_a_teachers_lesson_uses_its_own_data_and_one_language(namu, tmp_path):
         ('[[step]]\nen = "no data"', "data"),
         ('[[step]]\ndata = "sample:iris"\ntab = "trees"', "trees"),
         ('[[step]]\ndata = "sample:iris"\nveiw = "x"', "veiw"),
+        ('[[step]]\ndata = "sample:iris"\ncell = [1]', "cell"),
+        ('[[step]]\ndata = "sample:iris"\nreplay = ["first"]', "replay"),
     ],
 )
 def test_a_broken_lesson_names_its_fault(tmp_path, text, cause):

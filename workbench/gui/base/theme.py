@@ -21,7 +21,8 @@ SHAPES = ("o", "t1", "s", "d", "t", "+", "star", "x", "t2", "t3", "p", "h")
 @dataclass(frozen=True)
 class Theme:
     """`paper` lies behind pictures and `panel` behind controls; `line` parts areas and `edge`
-    outlines controls. `scale` multiplies type sizes, line widths and points."""
+    outlines controls. `scale` multiplies type sizes, line widths and points. On a `stage` the
+    picture and its formula come first, and the controls fold away."""
 
     ink: str = "#1c2420"
     muted: str = "#5c6862"
@@ -39,6 +40,7 @@ class Theme:
     neutral: str = "#9aa3a0"
     dark: bool = False
     scale: float = 1.0
+    stage: bool = False
 
     @property
     def groups(self) -> tuple[str, ...]:
@@ -84,6 +86,7 @@ PROJECTOR = Theme(
     accent="#0f5c36",
     neutral="#707876",
     scale=1.35,
+    stage=True,
 )
 
 _current = LIGHT

@@ -204,7 +204,8 @@ class ReportView(QScrollArea):
         for widget in charts:
             widget.setMinimumHeight(_least_height(widget))
         # If the page must scroll anyway, there is no reason to squeeze its pictures.
-        if charts and self._layout.totalMinimumHeightForWidth(self._room()) > self.height():
+        lacking = self._layout.totalMinimumHeightForWidth(self._room()) > self.height()
+        if charts and lacking and not theme.current().stage:
             for widget in charts:
                 roomy = 0.6 * self.height() * min(_share(widget), 1.3)
                 widget.setMinimumHeight(max(widget.minimumHeight(), min(int(roomy), self._room())))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -31,6 +31,7 @@ _Found = tuple[int, Step, Report, Guess | None]
 
 _SPEEDS = (0.5, 1.0, 2.0, 4.0, 10.0)
 _STEP_MILLISECONDS = 1400
+_PAST_THE_END = 2**31 - 1
 
 
 @dataclass
@@ -63,6 +64,7 @@ class Player(QFrame):
         self._rows = 0
         self._levels: list[_Level] = []
         self._wanted = -1
+        self._onward: Sequence[int] = ()
         self._pending: Callable[[], None] | None = None
         self._held_back: Report | None = None
         self.lane = Lane(self, serial=True)
@@ -119,6 +121,8 @@ class Player(QFrame):
         self.setProperty("tone", "bar")
         self._playing = False
         self.load(None)
+        for seldom_used in (self.speed, self.gif_button) if theme.current().stage else ():
+            seldom_used.hide()
 
     @property
     def position(self) -> int:
@@ -153,7 +157,7 @@ class Player(QFrame):
         self._set_playing(False)
         self.lane.cancel()
         self._drop_question()
-        self._levels, self._wanted, run = [], -1, self._run
+        self._levels, self._wanted, self._onward, run = [], -1, (), self._run
         if run is not None and self.subject.currentIndex() == 1 and run.evaluation is not None:
             self._push(run.replay_evaluation, None)
         elif run is not None:
@@ -209,7 +213,46 @@ class Player(QFrame):
             self._levels.pop()
             self.seek(self.position)
 
+    def go_to(self, positions: Sequence[int], *, testing: bool = False) -> None:
+        """Show the step that `positions` gave; one below 0 counts from the end."""
+        with QSignalBlocker(self.subject):
+            self.subject.setCurrentIndex(int(testing))
+        self.leave()
+        if self._levels and positions:
+            self._descend(positions)
+
+    def turn(self, by: int, span: tuple[int, int | None] = (0, None), depth: int = 1) -> bool:
+        """A clicker's step forward or back, unless that would leave the first and last step of
+        `span`, which lie `depth` levels down. Says whether the press was used."""
+        if self._onward:
+            return True
+        if self._wanted < 0 or len(self._levels) < depth:
+            return False
+        opened, (first, last) = len(self._levels) > depth, span
+        length = self._length(depth - 1)
+        at = self._levels[depth - 1].position if opened else self._wanted
+        if by > 0:
+            within = self._held_back is not None or (opened and self._wanted + 1 < self._length(-1))
+            if not within and at >= min(length - 1, length if last is None else last):
+                return False
+            self.step()
+        elif opened and self._wanted == 0:
+            self.close_step()
+        elif opened or at > (first if first >= 0 else max(length + first, 0)):
+            self.back()
+        else:
+            return False
+        return True
+
+    def _length(self, level: int) -> int:
+        return self._levels[level].replay.length or _PAST_THE_END
+
+    def _descend(self, positions: Sequence[int]) -> None:
+        self.seek(positions[0] if positions[0] >= 0 else max(self._length(-1) + positions[0], 0))
+        self._onward = positions[1:]
+
     def seek(self, position: int) -> None:
+        self._onward = ()
         if not self._levels:
             return self._after_a_run(partial(self.seek, position))
         self._wanted, level = position, self._levels[-1]
@@ -236,7 +279,10 @@ class Player(QFrame):
             self._wanted = self.position
             return self._fail(Text("There are no steps to show here."))
         level.position, level.step, report, guess = found
-        self._wanted = level.position
+        self._wanted, onward, self._onward = level.position, self._onward, ()
+        if onward and level.step.inside is not None:
+            self._push(level.step.inside, None)
+            return self._descend(onward)
         self._refresh()
         if guess is None or level.position in level.guessed or not self.ask_button.isChecked():
             return self._show(report)
@@ -281,6 +327,7 @@ class Player(QFrame):
             self._clock.start(int(_STEP_MILLISECONDS / _SPEEDS[self.speed.currentIndex()]))
 
     def _fail(self, message: Text) -> None:
+        self._onward = ()
         self._set_playing(False)
         self._refresh()
         self.failed.emit(message)

@@ -17,13 +17,13 @@ _TALLEST = 16_777_215
 
 
 class SelectedRows(QWidget):
-    """It opens when rows are selected, unless the user has folded it."""
+    """It opens when rows are selected, unless the user has folded it or it is on a stage."""
 
     def __init__(self, context: Context) -> None:
         super().__init__()
         self.context = context
         self.view = RowsView()
-        self._folded = False
+        self._folded = theme.current().stage
         self.heading = tool("", self.toggle, tr("Show or hide the selected rows"))
         self.only = tool(tr("Select only the marked row"), self._narrow)
         self.keep = tool(tr("Keep these rows"), lambda: self._filter(keep=True))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -57,6 +57,7 @@ class ViewPane(QFrame):
         self._instead = False
         self._chosen: dict[str, dict[str, Any]] = {}
         self._pictured: View | None = None
+        self._when_drawn: Callable[[], object] | None = None
         self.lane = Lane(self)
         self.strip, self.options, self.report = ViewStrip(), OptionBar(), ReportView()
         self.lasso = icon_tool("lasso-select", tr("Lasso"))
@@ -130,13 +131,21 @@ class ViewPane(QFrame):
         self.strip.mark(key)
         self._build(fresh=True, explain=explain, controls=True)
 
-    def present(self, key: str | None, options: Mapping[str, Any]) -> None:
+    def present(
+        self, key: str | None, options: Mapping[str, Any], then: Callable[[], object] | None = None
+    ) -> None:
         """Show a view with these options, where a choice may be given by its English text."""
         view = self.views.get(key or "") or next(iter(self.views.values()), None)
         if view is None:
             return
         self._chosen[view.key] = choices.by_index(view, options)
         self._pick(view.key)
+        self._when_drawn = then
+
+    def named_options(self) -> dict[str, Any]:
+        """The options of the view in hand, as `present` takes them."""
+        view = self.views.get(self.key or "")
+        return {} if view is None else choices.by_name(view, self._chosen.get(view.key, {}))
 
     def set_title(self, title: str) -> None:
         """A titled pane stands beside another, so it lists its views in a drop-down."""
@@ -230,7 +239,7 @@ class ViewPane(QFrame):
     def _build(self, *, explain: bool, fresh: bool = False, controls: bool = False) -> None:
         assert self.key is not None
         view, chosen = self.views[self.key], dict(self._chosen.get(self.key, {}))
-        self._instead = False
+        self._instead, self._when_drawn = False, None
         if controls:
             self.options.show_options(view.options_for(chosen), chosen)
             self._place_options()
@@ -247,6 +256,8 @@ class ViewPane(QFrame):
     def _explain(self, view: View, explanation: Report) -> None:
         self.introduced.emit(explanation)
         self._pictured = view
+        if self._when_drawn is not None:
+            self._when_drawn()
 
     def _refused(self, message: Text) -> None:
         self._draw((Notice(message),), True)

@@ -216,10 +216,17 @@ class Documents(QObject):
             self.end_lesson()
             self.guide = Guide(self, lesson)
             self.window.guide_place.addWidget(self.guide)
+            self.window.show_bars()
 
     def end_lesson(self) -> None:
         self.guide = None
         empty(self.window.guide_place)
+        self.window.show_bars()
+
+    def turn(self, by: int) -> None:
+        """A clicker's press: 1 for Page Down, -1 for Page Up."""
+        if (driven := self.guide or self.workspace) is not None:
+            driven.turn(by)
 
     def adopt(self, session: Session, version: str | None = None) -> None:
         """Replace the open work, with no question asked."""
@@ -288,7 +295,7 @@ class Documents(QObject):
     def retranslate(self) -> None:
         self.classroom.retranslate()
         if self.guide is not None:
-            self.guide.show_words()
+            self.guide.rebuild()
         if self.window.offer.text():
             self.offer_recovery()
 

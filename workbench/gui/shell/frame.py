@@ -97,7 +97,20 @@ class WindowFrame(QMainWindow):
 
     def set_projector(self, on: bool) -> None:
         self.projector = on
+        whole, state = Qt.WindowState.WindowFullScreen, self.windowState()
+        # A window that spans several screens is already larger than filling one would make it.
+        fills = on and self.screen().size().width() >= self.width()
+        self.setWindowState(state | whole if fills else state & ~whole)
         self.restyled.emit()
+
+    def show_bars(self) -> None:
+        """A lesson at a projector chooses its own tabs, and its pictures need the bars' room."""
+        shown = not (self.projector and self.guide_place.count())
+        self.tabs.tabBar().setVisible(shown)
+        self.status_bar.setVisible(shown)
+        for corner in (Qt.Corner.TopLeftCorner, Qt.Corner.TopRightCorner):
+            if (tools := self.tabs.cornerWidget(corner)) is not None and tools.isEnabled():
+                tools.setVisible(shown)
 
     def apply_look(self) -> None:
         look = preferences.recall("look", "system")

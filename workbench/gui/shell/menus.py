@@ -18,7 +18,7 @@ from workbench.gui.base.widgets import caption, tip
 from workbench.gui.shell.frame import WindowFrame
 from workbench.gui.shell.top_bar import TopBar
 from workbench.gui.windows.help import HelpWindow
-from workbench.lessons import TABS, lessons
+from workbench.lessons import TABS, TOPICS, lessons
 from workbench.render.language import LANGUAGES, language, tr
 
 if TYPE_CHECKING:
@@ -181,6 +181,11 @@ class Menus(QObject):
         menu.addSeparator()
         toggle = partial(window.set_projector, not window.projector)
         self._add(menu, "projector", tr("Projector mode"), toggle, "F11", checked=window.projector)
+        turns = ("PgDown", tr("Next step or page"), 1), ("PgUp", tr("Previous step or page"), -1)
+        for key, title, by in turns:
+            # Away from a projector these keys scroll tables and lists.
+            turn = self._add(menu, key, title, self._on_documents("turn", by), key)
+            turn.setEnabled(window.projector and self._workspace is not None)
         looks = {"system": tr("Follow the system"), "light": tr("Light"), "dark": tr("Dark")}
         colours, look_now = menu.addMenu(tr("Colours")), preferences.recall("look", "system")
         for look, title in looks.items():
@@ -195,10 +200,10 @@ class Menus(QObject):
 
     def _lesson_menu(self) -> None:
         menu, call = self._menu(tr("Lessons")), self._on_documents
+        topics = {key: menu.addMenu(caption(tr(title))) for key, title in TOPICS.items()}
         for place, lesson in enumerate(lessons()):
-            self._add(
-                menu, f"lesson:{place}", lesson.title[language()], call("start_lesson", lesson)
-            )
+            title, start = lesson.title[language()], call("start_lesson", lesson)
+            self._add(topics[lesson.topic], f"lesson:{place}", title, start)
         menu.addSeparator()
         self._add(menu, "open-lesson", tr("Open a lesson file…"), call("ask_lesson"))
 

@@ -75,6 +75,7 @@ class TopBar(QObject):
         if (old := self._tabs.cornerWidget(corner)) is not None:
             old.deleteLater()
         self._tabs.setCornerWidget(widget, corner)
+        widget.setEnabled(shown)
         widget.setVisible(shown)
 
     def _choose_table(self, index: int) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
@@ -22,10 +23,11 @@ from workbench.files.samples import PREFIX, samples
 from workbench.gui.base import preferences, theme
 from workbench.gui.base.style import sized_font
 from workbench.gui.base.widgets import button, label, row, stack, tip
-from workbench.lessons import lessons
+from workbench.lessons import TOPICS, lessons
 from workbench.render.language import language, tr
 
-Entry = tuple[str, str, Callable[[], object]]
+Entry = tuple[str, str, Callable[[], object] | None]
+"""A title, a description, and what a click does. A heading does nothing."""
 
 
 class _WithDescription(QStyledItemDelegate):
@@ -45,7 +47,7 @@ class _WithDescription(QStyledItemDelegate):
         super().paint(painter, option, index)
         room = option.rect.adjusted(self._indent, 0, -4, 0)
         if room.width() > 120:
-            about = self._entries[index.row()][1].splitlines()[0]
+            about = self._entries[index.row()][1].partition("\n")[0]
             shown = option.fontMetrics.elidedText(about, Qt.TextElideMode.ElideRight, room.width())
             painter.setPen(QColor(theme.current().muted))
             painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, shown)
@@ -109,10 +111,14 @@ class Welcome(QFrame):
 
     def _lessons(self) -> list[Entry]:
         code = language()
-        return [
-            (lesson.title[code], lesson.about[code], partial(self.lesson_chosen.emit, lesson))
-            for lesson in lessons()
-        ]
+        entries: list[Entry] = []
+        for topic, group in groupby(lessons(), lambda lesson: lesson.topic):
+            entries.append((tr(TOPICS[topic]), "", None))
+            entries += [
+                (f"    {one.title[code]}", one.about[code], partial(self.lesson_chosen.emit, one))
+                for one in group
+            ]
+        return entries
 
     def _recent(self) -> list[Entry]:
         return [
@@ -127,12 +133,21 @@ class Welcome(QFrame):
         listed.setItemDelegate(_WithDescription(listed, entries))
         listed.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         listed.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
-        for text, about, _ in entries:
+        for text, about, chosen in entries:
             item = QListWidgetItem(text, listed)
             item.setToolTip(tip(about))
             item.setSizeHint(QSize(100, theme.current().px(25)))
+            if chosen is None:
+                item.setFlags(Qt.ItemFlag.ItemIsEnabled)
+                item.setFont(sized_font(bold=True))
+                item.setForeground(QColor(theme.current().accent))
+
+        def choose(item: QListWidgetItem) -> None:
+            if (action := entries[listed.row(item)][2]) is not None:
+                action()
+
         for signal in (listed.itemClicked, listed.itemActivated):
-            signal.connect(lambda item: entries[listed.row(item)][2]())
+            signal.connect(choose)
         for moved in (listed.itemEntered, listed.currentItemChanged):
             moved.connect(lambda item, *_: self._detail.setText(entries[listed.row(item)][1]))
         heading = label(title, wrap=False)

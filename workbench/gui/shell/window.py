@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QSize
+from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 
 from algorithms.core.text import Text
@@ -42,6 +42,7 @@ class MainWindow(WindowFrame):
         saved = QByteArray.fromBase64(preferences.recall("geometry", "").encode())
         if not self.restoreGeometry(saved):
             self.resize((self.screen().availableSize() - _TITLE_BAR).boundedTo(_FIRST_SIZE))
+        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowFullScreen)
 
     @property
     def documents(self) -> Documents:
@@ -82,6 +83,8 @@ class MainWindow(WindowFrame):
     def _rebuild(self) -> None:
         """Build every control again, in the language and theme now in use. The work stays."""
         self.banner.clear()
+        if self.workspace is not None:
+            self.workspace.keep_places()
         self._clear_pages()
         self.apply_look()
         self._build()
@@ -100,6 +103,7 @@ class MainWindow(WindowFrame):
         if self.workspace is not None:
             self.workspace.rebuild()
         self.menus.rebuild(self.workspace)
+        self.show_bars()
         self._turns.next_turn(self._fill_page) if later else self._fill_page()
 
     def _fill_page(self, *_: object) -> None:

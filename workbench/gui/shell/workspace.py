@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QInputDialog, QWidget
+from PySide6.QtWidgets import QInputDialog
 
 from algorithms.contract.methods import Algorithm
 from algorithms.contract.roles import ROLES
@@ -27,7 +29,8 @@ from workbench.session.dataset import Prepared
 from workbench.session.runs import Run
 from workbench.session.state import Session
 
-_TABS = dict(
+Tab = PreprocessTab | MethodTab
+_TABS: dict[str, Callable[[Context], Tab]] = dict(
     zip(TABS, (PreprocessTab, ClassifyTab, ClusterTab, ReduceTab, TreeViewTab), strict=True)
 )
 
@@ -36,7 +39,7 @@ class Workspace(QObject):
     def __init__(self, window: WindowFrame, session: Session) -> None:
         super().__init__(window)
         self.window, self.context = window, Context(session, self)
-        self._tabs: dict[str, QWidget] = {}
+        self._tabs: dict[str, Tab] = {}
         self.selected: SelectedRows | None = None
         context = self.context
         context.problem.connect(window.show_problem)
@@ -46,11 +49,25 @@ class Workspace(QObject):
         context.tree_of_wanted.connect(self._grow_tree)
         context.painted.connect(self._refit)
 
-    def tab(self, key: str) -> QWidget:
+    def tab(self, key: str) -> Tab:
         if key not in self._tabs:
             self._tabs[key] = _TABS[key](self.context)
             self.window.pages[key].addWidget(self._tabs[key])
         return self._tabs[key]
+
+    @property
+    def current(self) -> Tab:
+        return self.tab(TABS[self.window.tabs.currentIndex()])
+
+    def turn(self, by: int) -> None:
+        """A clicker's press: through the replay, and from its last step to the result."""
+        player = self.current.player
+        if not self.current.busy and player.isVisible() and not player.turn(by):
+            player.step() if by > 0 else player.back()
+
+    def keep_places(self) -> None:
+        for tab in self._tabs.values():
+            tab.keep_place()
 
     def go_to(self, key: str) -> MethodTab:
         self.window.show_tab(key)
@@ -118,7 +135,7 @@ class Workspace(QObject):
             self.selected = None
 
     def _run(self, algorithm: Algorithm) -> None:
-        current = self.tab(TABS[self.window.tabs.currentIndex()])
+        current = self.current
         if not (isinstance(current, MethodTab) and type(algorithm) in current.panel.methods):
             current = self.go_to(ROLES[algorithm.role].tab)
         current.run_algorithm(algorithm)
@@ -137,6 +154,6 @@ class Workspace(QObject):
         tab.grow_on(prepared)
 
     def _refit(self) -> None:
-        current = self.tab(TABS[self.window.tabs.currentIndex()])
+        current = self.current
         if isinstance(current, MethodTab):
             current.refit()

@@ -4,6 +4,7 @@ picture and the player in the centre, and the explanation on the right."""
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
@@ -31,6 +32,7 @@ from workbench.gui.base.widgets import (
 from workbench.gui.export.animation import save_animation
 from workbench.gui.export.pinning import add_pin
 from workbench.gui.panes.explain_pane import ExplainPane
+from workbench.gui.panes.place import Place
 from workbench.gui.panes.player import Player
 from workbench.gui.panes.view_pane import ViewPane
 from workbench.gui.tabs.history import History
@@ -59,7 +61,7 @@ class MethodTab(QSplitter):
         self.run: Run | None = None
         self.beside: Run | None = None
         self._dragged: int | None = None
-        self._presenting: tuple[Run | None, Callable[[], None]] | None = None
+        self._presenting: tuple[Run | None, Place] | None = None
         self._stale = False
         self._viewing, self._live = Lane(self), Lane(self)
         self.panel = MethodPanel(context, self.methods(), self.memory)
@@ -77,6 +79,9 @@ class MethodTab(QSplitter):
         self.run_button, self.more = self.side.run_button, self.side.more
         self._lay_out()
         self._connect()
+        kept_run, kept = self.memory.extra.pop("place", (None, None))
+        if kept_run == self.memory.run:
+            self._presenting = kept
         self._refresh_runs()
 
     def methods(self) -> Sequence[type[Algorithm]]:
@@ -131,28 +136,46 @@ class MethodTab(QSplitter):
         self.start()
 
     def present(
-        self,
-        algorithm: Algorithm | None,
-        view: str | None,
-        options: Mapping[str, Any],
-        replay: int | None,
-        *,
-        beside: bool,
+        self, place: Place, algorithm: Algorithm | None = None, beside: Run | None = None
     ) -> None:
-        """A lesson's step: run a method if one is given, then show a view or a replay's step."""
-
-        def show() -> None:
-            self.pane.present(view, options)
-            if replay is not None and self.run is not None:
-                self.player.seek(replay - 1 if replay > 0 else (self.run.step_count or 0) + replay)
-
+        """Show a place in this method's result, or in the one in view. A result that the history
+        already holds is not made again."""
+        self.failure.clear()
         if algorithm is None:
-            return show()
-        if type(algorithm) not in self.panel.methods:
+            run, beside = self.run, self._presenting[0] if self._presenting else self.beside
+        elif type(algorithm) not in self.panel.methods:
             return self._fail(Text("{kind} does not belong in this tab.", kind=algorithm.kind))
-        self.panel.show_algorithm(algorithm)
-        self.start(counts=False)
-        self._presenting = (self.run if beside else None, show)
+        else:
+            self.panel.show_algorithm(algorithm)
+            run = self.result_of(algorithm)
+            self.start(counts=False) if run is None else self.runner.stop()
+        if run is not None and not self.runner.lane.busy:
+            self.show_run(run, None if beside is run else beside)
+        self._presenting = (beside, place) if self.busy else None
+        if algorithm is None and not self.busy:
+            place.show(self.pane, None)
+
+    def result_of(self, algorithm: Algorithm) -> Run | None:
+        """A run that is what Run would give now."""
+        with suppress(Problem):
+            request = replace(self.requests(algorithm)[-1], left_out=self.inputs.left_out())
+            return next((run for run in self._runs() if _answers(run, request)), None)
+        return None
+
+    @property
+    def busy(self) -> bool:
+        """Whether a result is on its way to the screen."""
+        return self.runner.lane.busy or self._viewing.busy
+
+    def keep_place(self) -> None:
+        """Leave what is in view with the tab's memory, for the tab that is built in its stead."""
+        kept = self._presenting
+        if kept is None and self.run is not None and not self.busy:
+            kept = self.beside, Place.of(self.pane, self.player, self.explain.answer)
+        self.memory.extra["place"] = self.memory.run, kept
+
+    def show_settings(self, shown: bool) -> None:
+        self.side.set_open(shown)
 
     def refit(self) -> None:
         """Run again in place of the last result, as while painting."""
@@ -189,11 +212,12 @@ class MethodTab(QSplitter):
             pane.show_views(its, key, keep_options=same_method, explain=pane is self.pane)
         self.player.load(self.run)
         if self._presenting is not None and not self.runner.lane.busy:
-            (_, show), self._presenting = self._presenting, None
-            show()
+            (_, place), self._presenting = self._presenting, None
+            place.show(self.pane, self.player)
 
     def _lay_out(self) -> None:
-        self.side.set_open(self.memory.extra.get("settings open", True))
+        wanted = self.memory.extra.get("settings open", True)
+        self.side.set_open(self.memory.run is None if theme.current().stage else wanted)
         self.pane.add_tool(self.notices.remarks)
         # From the outside in: a widget that gets a new parent has all its parts styled again.
         self.addWidget(self.side)
@@ -262,7 +286,8 @@ class MethodTab(QSplitter):
                 preferences.remember(self._width_key(name), pane.open_width)
 
     def _remember_folding(self, shown: bool) -> None:
-        self.memory.extra["settings open"] = shown
+        if not theme.current().stage:
+            self.memory.extra["settings open"] = shown
 
     def _runs(self) -> list[Run]:
         return [run for run in self.context.session.runs if self.has(run)]
@@ -275,7 +300,8 @@ class MethodTab(QSplitter):
         wanted = next((run for run in runs if run.number == self.memory.run), None)
         wanted = wanted or (runs[-1] if runs else None)
         if wanted is None or wanted is not self.run:
-            self.show_run(wanted, self._presenting[0] if self._presenting else None)
+            beside = self._presenting[0] if self._presenting else None
+            self.show_run(wanted, beside if any(run is beside for run in runs) else None)
         elif self.beside is not None and not any(run is self.beside for run in runs):
             self.show_run(wanted)
         else:
@@ -387,3 +413,13 @@ class MethodTab(QSplitter):
             stem = f"{self.run.algorithm.kind}-replay"
             if path := dialogs.ask_to_save(self, tr("Save the replay as a GIF"), stem, (".gif",)):
                 save_animation(loop, path)
+
+
+def _answers(run: Run, request: Request) -> bool:
+    return (
+        run.dataset.same_as(request.prepared.dataset)
+        and run.algorithm == request.algorithm.seeded(request.seed)
+        and run.protocol in (None, request.protocol)
+        and (run.seed, run.left_out) == (request.seed, request.left_out)
+        and not (run.stopped_early or run.more or run.test or run.fitted.threshold)
+    )

@@ -62,6 +62,10 @@ class TestOptions(QWidget):
         self.form.advanced.setVisible(bool(classes))
         self._refresh()
 
+    def show_protocol(self, protocol: Protocol) -> None:
+        self._kept["protocol"] = protocol
+        self._follow_data()
+
     def protocol(self) -> Protocol:
         """Raises a `Problem` if a setting in view is out of range."""
         typed = {name: self.form.editors[name].get() for name in self._names()}

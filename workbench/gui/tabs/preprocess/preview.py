@@ -24,6 +24,7 @@ from workbench.gui.base.jobs import Lane
 from workbench.gui.base.progress import Progress
 from workbench.gui.base.widgets import stack
 from workbench.gui.export.animation import save_animation
+from workbench.gui.panes.place import Place
 from workbench.gui.panes.player import Player
 from workbench.gui.panes.view_pane import ViewPane
 from workbench.render.language import tr
@@ -43,6 +44,8 @@ class StepPreview(QWidget):
         self.context = context
         self.pane, self.player = _PreviewPane(context), Player()
         self.lane = Lane(self)
+        self.wanted: Place | None = None
+        """Where the next preview is to open."""
         self.setLayout(layout := stack(Progress(self.lane), self.pane, self.player, gap=0))
         layout.setStretch(1, 1)
         self.pane.view_chosen.connect(self._leave_replay)
@@ -57,6 +60,7 @@ class StepPreview(QWidget):
 
     def clear(self) -> None:
         self.lane.cancel()
+        self.wanted = None
         self.pane.show_views(())
         self.player.load_loop(None, 0)
         self.player.setEnabled(False)
@@ -72,6 +76,9 @@ class StepPreview(QWidget):
         self.pane.show_views(views, self.pane.key, keep_options=True)
         self.player.load_loop(partial(step.fit, table), table.rows)
         self.player.setEnabled(True)
+        if (place := self.wanted) is not None:
+            self.wanted = None
+            place.show(self.pane, self.player)
 
     def _leave_replay(self, key: str) -> None:
         self.player.leave()

@@ -81,9 +81,14 @@ class StepEditor(QWidget):
         self._open(step.seeded(self.context.session.seed), None)
         self._fill(self.context.session.prepared)
 
-    def edit(self, place: int) -> None:
+    @property
+    def opened(self) -> tuple[Filter | None, int | None]:
+        """The step as typed so far, and its place if it is in the list already."""
+        return (self._step if self._incoming is None else self._typed_if_valid()), self._place
+
+    def edit(self, place: int, typed: Filter | None = None) -> None:
         dataset = self.context.dataset
-        self._open(dataset.steps[place], place)
+        self._open(typed or dataset.steps[place], place)
         earlier = dataset.changed(steps=dataset.steps[:place])
         work = partial(preparing, earlier, self.context.session.prepared)
         self._lane.start(work, self._fill, self._preview.refuse)

@@ -9,13 +9,16 @@ from algorithms.contract.methods import Filter
 from algorithms.core.text import Text
 from workbench.gui.base import theme
 from workbench.gui.base.context import Context
-from workbench.gui.base.widgets import Banner, framed, stack
+from workbench.gui.base.widgets import Banner, framed, icon_tool, stack
 from workbench.gui.panes.explain_pane import ExplainPane
+from workbench.gui.panes.place import Place
+from workbench.gui.panes.player import Player
 from workbench.gui.tabs.preprocess.columns import ColumnPanel
 from workbench.gui.tabs.preprocess.preview import StepPreview
 from workbench.gui.tabs.preprocess.step_editor import StepEditor
 from workbench.gui.tabs.preprocess.steps import StepList
 from workbench.gui.tabs.preprocess.table_pane import TablePane
+from workbench.render.language import tr
 
 
 class PreprocessTab(QSplitter):
@@ -33,7 +36,13 @@ class PreprocessTab(QSplitter):
             ExplainPane(self.pane, side="bottom"),
         )
         self.notices = Banner(closable=True, lines=4)
+        self._lists = icon_tool("panel-left-open", tr("Show or hide the settings"))
+        self._lists.setCheckable(True)
+        self._lists.setChecked(not theme.current().stage)
         self._lay_out()
+        self._lists.toggled.connect(self._make_room)
+        self.pane.explained.connect(self._make_room)
+        self.pane.introduced.connect(self._make_room)
         self.columns.step_wanted.connect(self._add_step)
         self.steps.step_wanted.connect(self._add_step)
         self.steps.opened.connect(self.editor.edit)
@@ -42,6 +51,38 @@ class PreprocessTab(QSplitter):
         context.data_changed.connect(self._refresh)
         self._show_editor(False)
         self._refresh()
+        if (kept := self.memory.extra.pop("place", None)) and kept[0] is context.dataset:
+            self.present(*kept[1:])
+
+    @property
+    def player(self) -> Player:
+        return self.preview.player
+
+    @property
+    def busy(self) -> bool:
+        return self.preview.wanted is not None
+
+    def present(self, place: Place, step: Filter | None = None, listed: int | None = None) -> None:
+        """Show a place among the table's views, or in the preview of a step: a new one, or that
+        which is `listed` at this position."""
+        if step is None:
+            self.editor.finish()
+            return place.show(self.pane, None)
+        self.editor.add(step) if listed is None else self.editor.edit(listed, step)
+        self.preview.wanted = place
+
+    def keep_place(self) -> None:
+        """Leave what is in view with the tab's memory, for the tab that is built in its stead."""
+        step, listed = self.editor.opened
+        if step is None:
+            place = Place.of(self.pane, None, self.explain.answer)
+        else:
+            place = self.preview.wanted or Place.of(self.preview.pane, self.player)
+        if not self._stale:
+            self.memory.extra["place"] = self.context.dataset, place, step, listed
+
+    def show_settings(self, shown: bool) -> None:
+        self._lists.setChecked(shown)
 
     def showEvent(self, event: object) -> None:
         if self._stale:
@@ -65,6 +106,16 @@ class PreprocessTab(QSplitter):
             splitter.setChildrenCollapsible(False)
             splitter.setHandleWidth(1)
         self.setSizes([px(215) + 65, 600, px(130) + 170])
+
+        if theme.current().stage:
+            self.pane.add_tool(self._lists)
+
+    def _make_room(self, *_: object) -> None:
+        """On a stage the lists stand aside, and the explanation waits for a click."""
+        lists, editing = self._lists.isChecked(), not self.editor.isHidden()
+        self.columns.setHidden(not lists)
+        self.steps.setHidden(not lists)
+        self.widget(2).setHidden(not (lists or editing or self.explain.answer))
 
     def _refresh(self) -> None:
         """Nothing is worked out for a hidden tab, as while painting beside another."""
@@ -91,6 +142,7 @@ class PreprocessTab(QSplitter):
             other.setHidden(not editing)
         if not editing:
             self.steps.list.setCurrentRow(-1)
+        self._make_room()
 
     def _view_chosen(self, key: str) -> None:
         self.memory.view = key
