@@ -48,6 +48,7 @@ from workbench.render.language import say, tr
 from workbench.session.selection import Selection
 
 _LEAST_CHART, _LEAST_TREE = 190, 260
+_SQUEEZED = 0.7
 _CHARTS_AT_ONCE = 4
 _NARROWEST_CHART, _NARROWEST_WORDS = 250, 200
 _MOST_LETTERS = 400_000
@@ -79,6 +80,9 @@ class ReportView(QScrollArea):
         self._backstage.hide()
         self.page = _Page()
         self._layout = stack(margin=margin, gap=10)
+        if theme.current().stage:
+            self._layout.setContentsMargins(margin, margin // 3, margin, margin // 3)
+            self._layout.setSpacing(5)
         self.page.setLayout(self._layout)
         self.setWidget(self.page)
         self.setWidgetResizable(True)
@@ -203,12 +207,16 @@ class ReportView(QScrollArea):
         charts = self.charts if len(self.charts) <= 3 else []
         for widget in charts:
             widget.setMinimumHeight(_least_height(widget))
-        # If the page must scroll anyway, there is no reason to squeeze its pictures.
-        lacking = self._layout.totalMinimumHeightForWidth(self._room()) > self.height()
-        if charts and lacking and not theme.current().stage:
-            for widget in charts:
+        lacking = self._layout.totalMinimumHeightForWidth(self._room()) - self.height()
+        for widget in charts if lacking > 0 else ():
+            least = widget.minimumHeight()
+            if theme.current().stage:
+                # A class cannot scroll, so the pictures give up some more of their height.
+                widget.setMinimumHeight(max(least - lacking, int(least * _SQUEEZED)))
+            else:
+                # If the page must scroll anyway, there is no reason to squeeze its pictures.
                 roomy = 0.6 * self.height() * min(_share(widget), 1.3)
-                widget.setMinimumHeight(max(widget.minimumHeight(), min(int(roomy), self._room())))
+                widget.setMinimumHeight(max(least, min(int(roomy), self._room())))
 
     def _add_offers(self, blocks: Iterable[Block]) -> int:
         """Buttons that follow each other share a line."""
