@@ -30,6 +30,12 @@ class Fitted(Record):
     def used(self) -> tuple[str, ...]:
         return self.model.used(self.table)
 
+    @property
+    def read(self) -> set[str | None]:
+        """The columns that the model uses, its target, and the texts that its steps cut."""
+        texts = (name for link in self.chain.links for name in link.transform.reads_as_text())
+        return {*self.used, self.table.target, *texts}
+
 
 def fit_behind(algorithm: Algorithm, pipeline: Pipeline, source: Table) -> Steps[Fitted]:
     chain, table = yield from PREPARING.quietly(pipeline.fit(source))

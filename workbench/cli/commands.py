@@ -99,7 +99,8 @@ def convert(given: Namespace) -> None:
     dataset = with_options(dataset, given, learner=False)
     prepared = _prepare(dataset, given)
     written = watched(writing(prepared.table, Path(given.out)))
-    _print_notices([*dataset.notices, *prepared.notices, *written])
+    gone = set(dataset.source.names).difference(prepared.table.names)
+    _print_notices([*still_true(dataset.notices, gone), *prepared.notices, *written])
 
 
 def run(given: Namespace) -> None:
@@ -118,7 +119,7 @@ def run(given: Namespace) -> None:
     read_seconds = time.perf_counter() - began
     refuse_misfit(request.algorithm, request.prepared.table_for(request.algorithm))
     result = watched(running(request)).changed(number=1)
-    notices = still_true(notices, {*result.fitted.used, result.fitted.table.target})
+    notices = still_true(notices, result.fitted.read)
     notices += target_notices(result.dataset, result.fitted.table.target)
     shown = watched(_named_view(result, given.view).building()) if given.view else ()
     _write_outputs(result, shown, given)
@@ -159,7 +160,7 @@ def predict(given: Namespace) -> None:
     applied = watched(applying(model, dataset.source))
     if given.why:
         applied = watched(with_reasons(model, applied))
-    notices = [*still_true(dataset.notices, model.fitted.used), *applied.notices]
+    notices = [*still_true(dataset.notices, model.fitted.read), *applied.notices]
     if given.out:
         notices += watched(writing(applied.table, Path(given.out)))
     if given.json:

@@ -49,5 +49,5 @@ class RunNotices(Banner):
 
 def _about_file(run: Run) -> list[Text]:
     """What was found in reading its file, and matters to the result."""
-    used = {*run.fitted.chain.raw_sources(run.fitted.used), run.fitted.table.target}
+    used = run.fitted.read
     return [n for n in still_true(run.dataset.notices, used) if not isinstance(n, Remark)]

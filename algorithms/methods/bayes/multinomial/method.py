@@ -56,7 +56,7 @@ class MultinomialBayes(Learner):
         few = len(numbers) < _FEW_COUNTS and not any(column.block for column in numbers)
         if few and (offer := Words.making_inputs(table)):
             return (offer,)
-        if not word_names(counted):
+        if not numbers and not word_names(counted):
             return (Objection(Text("No column holds counts.")),)
         if negative := next((column for column in numbers if column.span[0] < 0), None):
             reason = Text(
@@ -102,11 +102,11 @@ def _counted(table: Table) -> list[Column]:
     words = any(column.block is not None for column in table.inputs)
 
     def is_count(column: Column) -> bool:
-        if column.labelled or column.block is not None:
+        if column.labelled:
             return True
         return column.kind != "date" and (not words or 0 <= column.span[0] <= column.span[1] <= 1)
 
-    return list(filter(is_count, table.inputs))
+    return [column for column in table.inputs if column.block is not None or is_count(column)]
 
 
 def _notices(table: Table, inputs: list[Column]) -> tuple[Text, ...]:

@@ -52,7 +52,7 @@ def _without_fragments(model: WordShares, places: Ints) -> Ints:
         )
         for n, word in enumerate(words)
     ]
-    return places[~np.array(fragment, bool)]
+    return places.compress(~np.array(fragment, bool))
 
 
 def share_formula(model: WordShares, code: int, place: int) -> Formula:
