@@ -2,13 +2,14 @@ import re
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtWidgets import QApplication, QComboBox
 
 from algorithms.core.text import Problem
 from algorithms.report.blocks import Notice
 from tests.driver import answer_prompt, settle
 from workbench.classroom.catalog import KINDS
 from workbench.gui.blocks.report_view import ReportView
+from workbench.gui.classroom.practice import PracticeWindow
 from workbench.lessons import TOPICS, lessons, read_lesson
 from workbench.render.text import as_text
 
@@ -25,11 +26,16 @@ def figures(text):
     return set(re.findall(r"(?<![\w.])\d[\d.]*\d%?", text.replace(",", ""), re.ASCII))
 
 
-@pytest.mark.parametrize("title", TITLES)
-def test_a_lesson_fits_the_stage_and_quotes_what_it_shows(namu, title):
-    namu.window.projector = True
-    namu.window.apply_look()
-    guide = start(namu, title)
+@pytest.mark.parametrize("topic", TOPICS)
+def test_lessons_fit_the_stage_and_quote_what_they_show(namu, topic):
+    namu.window.set_projector(True)
+    namu.window.setUpdatesEnabled(False)  # painting would take most of the time
+    for lesson in lessons():
+        if lesson.topic == topic:
+            walk(namu, start(namu, lesson.title["en"]))
+
+
+def walk(namu, guide):
     for scene in guide.lesson.scenes:
         tab = namu.tab
         pane = tab.preview.pane if scene.preview else tab.pane
@@ -43,12 +49,15 @@ def test_a_lesson_fits_the_stage_and_quotes_what_it_shows(namu, title):
         for key, value in scene.options.items():
             control = pane.options.controls[key]
             assert not isinstance(control, QComboBox) or control.currentText().startswith(value)
-        if (scene.cell, scene.point, scene.node) != (None,) * 3:
-            assert tab.explain.answer and tab.explain.report.isVisible()
+        clicked = (scene.cell, scene.point, scene.node) != (None,) * 3
+        assert not clicked or (tab.explain.answer and tab.explain.report.isVisible())
         shown = [view for view in tab.findChildren(ReportView) if view.isVisible()]
-        assert not any(view.verticalScrollBar().maximum() for view in shown), scene.text["en"]
+        # The answer to a click goes on to its finer points, which may lie further down.
+        whole = [pane.report] if clicked else shown
+        assert not any(view.verticalScrollBar().maximum() for view in whole), scene.text["en"]
         said = " ".join(as_text(view.report) for view in shown) + str(scene.settings)
-        assert figures(scene.text["en"].partition("Try it")[0]) <= figures(f"{said} {scene.test}")
+        quoted = figures(scene.text["en"].partition("Try it")[0])
+        assert quoted <= figures(f"{said} {scene.test}"), scene.text["en"]
         namu.press(guide.next)
     assert namu.window.documents.guide is None and not namu.session.unsaved
     assert namu.window.size().toTuple() == (1366, 768)
@@ -104,6 +113,21 @@ def test_the_noise_that_a_lesson_speaks_of_is_there(namu):
     namu.press(guide.next)
     kinds = namu.grids()[0].grid
     assert "noise" in as_text([kinds]).lower() and min(kinds.cells[0]) > 0
+
+
+def test_a_clicker_opens_the_exercise_and_then_ends_the_lesson(namu, tmp_path):
+    (tmp_path / "mine.toml").write_text(
+        '[[step]]\ndata = "sample:activities"\ntab = "cluster"\nmethod = "hmm"\n'
+        'settings = { restarts = 1 }\nview = "trellis"\noptions = { kind = "Forward" }\n'
+        'point = [2, 0]\nexercise = "forward"\n'
+    )
+    namu.window.set_projector(True)
+    namu.open(tmp_path / "mine.toml")
+    assert "Step 3: add up every way" in namu.text(namu.tab.explain)
+    namu.key(Qt.Key.Key_PageDown)
+    assert [w for w in QApplication.topLevelWidgets() if isinstance(w, PracticeWindow)]
+    namu.key(Qt.Key.Key_PageDown)
+    assert namu.window.documents.guide is None
 
 
 def test_a_faulty_page_is_named_and_can_be_passed(namu, tmp_path):

@@ -299,7 +299,9 @@ class GridWidget(QWidget):
         top = lines * self._small.height() + 7
         header.setFixedHeight(min(int(self._measures[4].max()), px(96)) if header.upright else top)
         self._names.setFixedWidth(side)
-        height = self._metrics.height() + (3 if is_matrix(grid) and len(grid.cells) > 12 else px(7))
+        close, airy = (0, 5) if theme.current().stage else (3, 7)
+        long_matrix = is_matrix(grid) and len(grid.cells) > 12
+        height = self._metrics.height() + (close if long_matrix else airy)
         self._names.setDefaultSectionSize(height)
         wide = side + header.length() > room
         table.setHorizontalScrollBarPolicy(
