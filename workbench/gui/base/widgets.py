@@ -10,7 +10,7 @@ from typing import TypeVar
 
 import shiboken6
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
-from PySide6.QtGui import QFontMetrics
+from PySide6.QtGui import QFontMetrics, QPainter
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -25,7 +25,6 @@ from PySide6.QtWidgets import (
     QSizePolicy,
     QStyle,
     QStyleOptionComboBox,
-    QStylePainter,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -130,9 +129,9 @@ class DropDown(QComboBox):
         room = self.style().subControlRect(whole, option, field, self).width()
         text = self.currentText() if self.currentIndex() >= 0 else self.placeholderText()
         option.currentText = shortened(text, self.fontMetrics(), room)
-        with QStylePainter(self) as painter:
-            painter.drawComplexControl(whole, option)
-            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+        with QPainter(self) as painter:
+            self.style().drawComplexControl(whole, option, painter, self)
+            self.style().drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option, painter, self)
 
 
 def combo(name: str, items: Iterable[str] = (), letters: int = 8) -> QComboBox:
