@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QFrame, QSlider, QToolButton
 from algorithms.contract.steps import Step, Steps
 from algorithms.core.table import Table
 from algorithms.core.text import Text
-from algorithms.report.blocks import Report, words_and_picture
+from algorithms.report.blocks import Beside, Report, words_and_picture
 from workbench.classroom.guessing import Guess, guess_for
 from workbench.classroom.tables import MOST_ROWS, table_grid
 from workbench.gui.base import theme
@@ -296,6 +296,9 @@ class Player(QFrame):
         table comes instead."""
         position, picture = level.picture
         before = picture if position == level.position - 1 else ()
+        if pointed_at := [block for question in guess.questions for block in question.picture]:
+            rows = _small_table(self._run.fitted.table) if self._run else ()
+            return (Beside((*pointed_at, *rows)),)
         if self._run is None or (before and (guess.blanked or not guess.questions)):
             return before
         return _small_table(self._run.fitted.table) or before
@@ -327,6 +330,7 @@ class Player(QFrame):
             self._clock.start(int(_STEP_MILLISECONDS / _SPEEDS[self.speed.currentIndex()]))
 
     def _fail(self, message: Text) -> None:
+        self._drop_question()
         self._onward = ()
         self._set_playing(False)
         self._refresh()
