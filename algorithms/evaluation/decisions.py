@@ -80,7 +80,8 @@ class Curve:
         misses, left_alone = self.hits[-1] - self.hits, self.false_alarms[-1] - self.false_alarms
         member, other = costs[positive], costs[1 - positive]
         of_members = self.hits * member[positive] + misses * member[1 - positive]
-        return of_members + self.false_alarms * other[positive] + left_alone * other[1 - positive]
+        of_others = self.false_alarms * other[positive] + left_alone * other[1 - positive]
+        return np.asarray(of_members + of_others)
 
 
 def break_even(costs: Costs, positive: int) -> float:
@@ -118,7 +119,9 @@ class Calibration:
         chances, weights = evaluation.predictions[known, code], evaluation.rows.weights[known]
         members = evaluation.rows.y.values[known] == code
         bins = np.searchsorted(TENTHS[:-1], chances)
-        rows, said, seen = (np.bincount(bins, weights * each) for each in (1.0, chances, members))
+        rows, said, seen = (
+            np.bincount(bins, weights * each).astype(np.float64) for each in (1.0, chances, members)
+        )
         brier = float(np.average((chances - members) ** 2, weights=weights))
         used = rows > 0
         return Calibration(rows[used], said[used] / rows[used], seen[used] / rows[used], brier)

@@ -101,7 +101,7 @@ def _tenths(evaluation: Evaluation, code: int, curve: Curve) -> Grid:
 def _top_rows(evaluation: Evaluation, code: int, curve: Curve, share: float) -> Reply:
     members, rows = curve.hits[-1], curve.hits[-1] + curve.false_alarms[-1]
     gain = float(curve.gain(np.array([share]))[0])
-    least = curve.thresholds[min(np.searchsorted(curve.called, share - 1e-12), len(curve.hits) - 1)]
+    least = curve.thresholds[np.searchsorted(curve.called, share - 1e-12)]
     sentence = Text(
         "The likeliest {share:.0%} of the rows hold {gain:.0%} of the class {label}. Their "
         "probabilities are {least} or more.",

@@ -20,3 +20,8 @@ def test_typed_costs_give_a_run_with_the_threshold_of_least_cost(namu, qtbot):
     assert chosen.protocol.costs == ((0, 1), (8, 0)) and chosen.fitted.threshold < 0.3
     assert chosen.evaluation.cost < chosen.evaluation.cost_of(plain.evaluation.scores)
     assert "without the tested rows" in namu.text()
+
+    assert namu.tab.testing.protocol() == chosen.protocol
+    namu.context.set_target("age")
+    settle()
+    assert not namu.tab.testing.protocol().least_cost

@@ -116,7 +116,10 @@ class ClassifyTab(MethodTab):
     def _test_again(self, reply: Reply, *, second: bool = False) -> None:
         run = self.beside if second else self.run
         if reply.testing is not None and run is not None and run.protocol is not None:
-            work = partial(_repetition, run, run.protocol.changed(**reply.testing))
+            protocol = run.protocol.changed(**reply.testing)
+            if self.context.session.is_current(run):
+                self.testing.show_protocol(protocol)
+            work = partial(_repetition, run, protocol)
             self._continuing.start(work, lambda request: self.runner.start([request]), self._fail)
 
     def _make_room(self, predicting: bool) -> None:

@@ -55,7 +55,7 @@ class TestOptions(QWidget):
         protocol: Protocol = self._kept.get("protocol", Protocol())
         classes = table.classes.labels if table.classes else ()
         if self._kept.setdefault("classes", classes) != classes:
-            self._kept["classes"], protocol = classes, protocol.changed(costs=())
+            self._kept["classes"], protocol = classes, protocol.changed(costs=(), least_cost=False)
         if protocol.column not in table:
             protocol = protocol.changed(column="")
         self.form.show_record(protocol, table)
@@ -85,7 +85,8 @@ class TestOptions(QWidget):
         return Request(session.prepared, algorithm, protocol, session.seed, table, origin)
 
     def _names(self) -> tuple[str, ...]:
-        return "method", "costs", *_SETTINGS.get(self.form.editors["method"].get(), ())
+        costs = ("costs", "least_cost") if len(self._kept["classes"]) == 2 else ("costs",)
+        return "method", *costs, *_SETTINGS.get(self.form.editors["method"].get(), ())
 
     def _refresh(self) -> None:
         self.form.show_only(self._names())
