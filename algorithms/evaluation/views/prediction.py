@@ -82,7 +82,7 @@ def explain_prediction(
         report += (Text("Its actual {target} is {actual}.", target=target.name, actual=actual),)
     if evaluation is not None and evaluation.protocol.method not in ("training", "file"):
         held = evaluation.ids == number
-        own = () if evaluation.row_thresholds is None else evaluation.row_thresholds[held]
+        own = np.empty(0) if evaluation.row_thresholds is None else evaluation.row_thresholds[held]
         as_tested = fitted.changed(threshold=float(own[0])) if len(own) else fitted
         report += tuple(
             Text(
