@@ -20,7 +20,23 @@ MOST_CANDIDATES = 500
 
 USUAL: dict[str, Grid] = {
     "c45": {"confidence": (0.05, 0.25, 0.5), "min_leaf": (2, 5, 15)},
+    "c50": {"trials": (1, 10), "confidence": (0.1, 0.25), "min_leaf": (2, 10)},
+    "id3": {"max_depth": (1, 2, 3, 5, None)},
+    "cart": {"min_leaf": (1, 5, 20), "max_depth": (3, 6, None)},
+    "chaid": {"max_depth": (2, 3, 5), "alpha_split": (0.01, 0.05)},
+    "rep-tree": {"min_leaf": (2, 5, 15), "folds": (3, 5)},
+    "m5p": {"min_split": (4, 20, 60), "smooth": (True, False)},
+    "random-forest": {"drawn": (None, 2, 8, 24), "min_leaf": (1, 5)},
+    "gradient-boosting": {"leaves": (4, 16, 48), "column_share": (0.25, 0.5, 1.0)},
+    "one-r": {"min_bucket": (3, 6, 12, 24, 48)},
+    "ripper": {"min_positive": (2.0, 5.0, 15.0), "folds": (3, 5)},
+    "part": {"confidence": (0.05, 0.25), "min_leaf": (2, 5, 15)},
     "knn": {"k": (1, 3, 5, 9, 15, 25, 45)},
+    "multinomial-bayes": {"smoothing": (0.01, 0.1, 0.3, 1.0, 3.0)},
+    "logistic": {"ridge": (0.001, 0.1, 1.0, 10.0, 100.0, 1000.0)},
+    "linear-regression": {"ridge": (0.0, 0.1, 1.0, 10.0, 100.0, 1000.0)},
+    "svm": {"kernel": ("linear", "rbf"), "c": (0.1, 1.0, 10.0, 100.0)},
+    "neural-net": {"hidden": ("4", "12", "32"), "rate": (0.03, 0.1, 0.3)},
 }
 
 _ENTRY = re.compile(r"([\w.-]+)\s*[=:]\s*(.*?)[\s;,]*(?=[\w.-]+\s*[=:]|$)", re.S)
