@@ -31,6 +31,7 @@ SETTINGS = {
     "convolve": {"column": "a"},
     "random-forest": {"trees": 5},
     "gradient-boosting": {"rate": 0.5, "leaves": 4},
+    "best-model": {"effort": "quick"},
     "bagging": {"count": 3},
     "adaboost": {"rounds": 3, "base": "one-r"},
     "stacking": {"members": ("c45", "naive-bayes"), "combiner": "naive-bayes", "folds": 3},

@@ -11,7 +11,7 @@ from algorithms.contract.models import Predictor, Transform
 from algorithms.contract.steps import Steps
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column, Table
-from algorithms.core.text import Text
+from algorithms.core.text import Problem, Text
 from algorithms.evaluation.answers import answers
 from algorithms.evaluation.importance.contributions import why_columns
 from algorithms.evaluation.measures import scorable
@@ -19,7 +19,7 @@ from algorithms.evaluation.views.prediction import predicted_columns
 from algorithms.filters.edits.steps import AddColumns, SetAside
 from algorithms.pipeline.matching import Match
 from workbench.session.dataset import Prepared, preparing
-from workbench.session.runs import Run
+from workbench.session.runs import UNTESTED, Run
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,8 @@ def run_output(run: Run) -> Steps[Table]:
         return (yield from applying(run, run.test)).table
     if isinstance(run.fitted.model, Transform):
         return run.fitted.model.apply(run.fitted.table)
+    if run.evaluation is None and isinstance(run.fitted.model, Predictor):
+        raise Problem(UNTESTED)
     rows, _, _ = yield from run.pipeline.before_splitting(run.dataset.source)
     if run.evaluation is None:
         ids, columns = yield from own_columns(run)

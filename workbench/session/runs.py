@@ -29,6 +29,7 @@ from algorithms.report.renaming import renamed
 from workbench.session.dataset import Dataset, Prepared
 
 _FITTING, _TESTING = N_("Fitting the model"), N_("Testing")
+UNTESTED = Text("The run was stopped before its model was tested, so it has no score.")
 
 
 @dataclass(frozen=True)
@@ -86,11 +87,15 @@ class Run(Record):
         found += self.evaluation.notices if self.evaluation else ()
         if self.left_out:
             found.append(Text("Left out of this run: {names}.", names=self.left_out))
-        if self.stopped_early:
+        if self.stopped_early and isinstance(self.algorithm, Learner):
+            found.append(UNTESTED)
+        elif self.stopped_early:
             found.append(Text("The run was stopped early. This is the result so far."))
         return tuple(dict.fromkeys(found))
 
     def headline(self) -> Text | None:
+        if self.stopped_early and isinstance(self.algorithm, Learner):
+            return Text("stopped, not tested")
         return (self.evaluation or self.fitted.model).headline()
 
     def at_threshold(self, threshold: float | None) -> Run:
@@ -236,12 +241,18 @@ def _counted(fitting: Steps[Fitted]) -> Steps[tuple[Fitted, int]]:
 
 
 def kept_on_stop(request: Request, step: Step) -> Run | None:
-    """The run so far, for a method whose unfinished result is worth keeping."""
-    if step.so_far is None or isinstance(request.algorithm, Learner):
-        return None
+    """The run so far, for a method whose unfinished result is worth keeping. A learner's is not
+    tested, so it has no score."""
     algorithm = request.algorithm.seeded(request.seed)
+    if step.so_far is None or (isinstance(algorithm, Learner) and not algorithm.kept_on_stop):
+        return None
     prepared, pipeline, left_out = finish(_set_up(request, algorithm))
     dataset = prepared.dataset
+    if isinstance(algorithm, Learner):
+        test = request.protocol, request.seed
+        pipeline = finish(
+            planned(algorithm, pipeline, dataset.source, prepared.table, *test)
+        ).pipeline
     chain, table = finish(pipeline.fit(dataset.source))
     model = step.so_far()
     assert isinstance(model, Model)

@@ -31,7 +31,7 @@ class Budget:
 
 BUDGETS: Mapping[Effort, Budget] = {
     "quick": Budget(folds=3, tested=300, tuned=0, variants=0),
-    "normal": Budget(folds=4, tested=900, tuned=2, variants=2),
+    "normal": Budget(folds=4, tested=900, tuned=2, variants=1),
     "thorough": Budget(folds=5, tested=20_000, tuned=4, variants=10),
 }
 
@@ -74,7 +74,7 @@ FAMILIES = (
     Family(
         "gradient-boosting",
         8,
-        variants=[{"leaves": 48, "column_share": 0.25}, {"leaves": 4, "rate": 0.12}],
+        variants=[{"leaves": 48, "column_share": 0.25, "rate": 0.08}, {"leaves": 4, "rate": 0.12}],
         quick={"rate": 0.3},
     ),
     Family("m5p", 4, {"min_split": 20}, rows=200_000, width=100),

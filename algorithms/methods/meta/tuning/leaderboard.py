@@ -112,7 +112,7 @@ def about(found: Standings) -> Report:
             "the winner's loss if that is more."
         ),
         Formula(Text("difference"), " = ", own, " − ", found.loss, " = ", own - found.loss),
-        Formula(Text("margin"), " = ", found.margin),
+        Formula(Text("allowed difference"), " = ", found.margin),
     )
 
 

@@ -48,7 +48,9 @@ class Feature(Record):
     def _fits_in_a_byte(self) -> Self:
         if self.cuts.ndim != 1 or len(self.cuts) > BINS - 2 or self.column < 0:
             raise ValueError("cuts")
-        if self.of_label is not None and (self.of_label.ndim, self.of_label.dtype) != (2, np.uint8):
+        if self.of_label is not None and (
+            self.of_label.ndim != 2 or self.of_label.dtype != np.uint8
+        ):
             raise ValueError("labels")
         return self
 

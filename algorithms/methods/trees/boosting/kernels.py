@@ -18,6 +18,7 @@ from algorithms.compute.pairs import add_pair
 from algorithms.compute.prefetch import prefetch_row
 from algorithms.core.record import Bools, Floats, Ints
 from algorithms.methods.trees.binning.kernels import Bytes
+from algorithms.methods.trees.engine.training import as_int
 
 Rows: TypeAlias = NDArray[np.uint32]
 
@@ -79,7 +80,7 @@ def _count(bins: Bins, pairs: Floats, rows: Rows, start: int, stop: int, page: F
     while place + np.uint64(1) < end:
         if place + np.uint64(16) < end:
             for ahead in (rows[place + np.uint64(14)], rows[place + np.uint64(15)]):
-                prefetch_row(by_row, ahead)
+                prefetch_row(by_row, ahead)  # type: ignore[arg-type]
         one, other = rows[place], rows[place + np.uint64(1)]
         a, b, c, d = pairs[one, 0], pairs[one, 1], pairs[other, 0], pairs[other, 1]
         for feature in range(np.uint64(len(starts) - 1)):
@@ -213,7 +214,7 @@ def _find_split(bins: Bins, rules: Rules, nodes: Nodes, node: int, noise: float)
         if sums[MERIT] > 0 and _chance(nodes.state) > rules.share:
             continue
         page = nodes.pages[nodes.links[node, PAGE], 2 * bins.starts[feature] :]
-        size = np.int64(bins.starts[feature + 1] - bins.starts[feature])
+        size = as_int(bins.starts[feature + 1] - bins.starts[feature])
         bar = unsplit + sums[MERIT]
         if bins.ordered[feature]:
             offset = 1 + int(_chance(nodes.state) * _stride(rules, size))
@@ -306,7 +307,7 @@ def advance(
         sums[0, STEP] = rules.rate * sums[0, RESIDUAL] / (sums[0, CURVATURE] + rules.penalty)
     noise = squares / sums[0, CURVATURE]
     if node < 0:
-        _find_split(bins, rules, nodes, np.int64(0), noise)
+        _find_split(bins, rules, nodes, as_int(0), noise)
     while True:
         if node >= 0:
             _settle(bins, rules, nodes, node, noise)

@@ -20,7 +20,7 @@ def outcomes_of(target: Floats, classes: int) -> Floats:
     """What each outcome truly is in each row: the number, or 1 and 0 for a class."""
     if not classes:
         return target[None].copy()
-    return (target == np.arange(classes == 2, classes)[:, None]).astype(np.float64)
+    return np.asarray(target == np.arange(classes == 2, classes)[:, None], np.float64)
 
 
 def first_scores(outcomes: Floats, weights: Floats, classes: int) -> Floats:

@@ -11,7 +11,7 @@ from algorithms.compute.random_numbers import spread_sample
 from algorithms.contract.steps import finish
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Table
-from algorithms.core.text import Label, Text, format_number
+from algorithms.core.text import Label, Text, format_number, without_residue
 from algorithms.methods.trees.binning.features import Feature
 from algorithms.methods.trees.binning.kernels import Bytes
 from algorithms.methods.trees.boosting import losses
@@ -114,10 +114,21 @@ class Member:
     def sums(self, node: int) -> tuple[float, float, float]:
         """A node's weight, residual R and curvature H."""
         trees, at = self.model.trees, self.nodes.start + node
-        return float(trees.weight[at]), float(trees.residual[at]), float(trees.curvature[at])
+        residual = without_residue(float(trees.residual[at]), self._largest_residual)
+        return float(trees.weight[at]), residual, float(trees.curvature[at])
+
+    @cached_property
+    def means(self) -> Floats:
+        """Each node's mean residual."""
+        weights, residuals, _ = np.array([self.sums(node) for node in range(len(self.child))]).T
+        return np.asarray(residuals / np.maximum(weights, 1e-300))
+
+    @cached_property
+    def _largest_residual(self) -> float:
+        return float(np.abs(self.model.trees.residual[self.nodes]).max())
 
     def feature(self, node: int) -> Feature:
-        return self.model.features[self.model.trees.feature[self.nodes.start + node]]
+        return self.model.features[int(self.model.trees.feature[self.nodes.start + node])]
 
     def parent(self, node: int) -> int:
         return self.splits[(node - 1) // 2]
@@ -183,7 +194,7 @@ class Member:
             on_node=self.reply,
             path=partial(self._path, splits),
             focus=focus,
-            values=steps,
+            values=self.means[:size],
         )
 
     def reply(self, node: int) -> Reply:

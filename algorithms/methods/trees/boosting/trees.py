@@ -47,7 +47,8 @@ class Trees(Record):
     @model_validator(mode="after")
     def _safe_to_walk(self) -> Self:
         size, starts = self.child.size, self.starts
-        forms = [(self.sides, (size, 32), np.uint8), (starts, (starts.size,), np.int64)]
+        forms: list[tuple[np.ndarray, tuple[int, ...], type]] = [(self.sides, (size, 32), np.uint8)]
+        forms += [(starts, (starts.size,), np.int64)]
         forms += [(array, (size,), np.int64) for array in (self.feature, self.child)]
         real = self.step, self.weight, self.residual, self.curvature
         forms += [(array, (size,), np.float64) for array in real]
@@ -89,7 +90,8 @@ class Trees(Record):
 
     def add(self, trees: range, bins: Bytes, scores: Floats) -> None:
         """Add some trees' steps to `scores` (outcomes × rows). `bins` are as `binned` gives."""
-        add_trees(*self._walked, trees.start, trees.stop, bins, scores)
+        starts, feature, child, sides, step = self._walked
+        add_trees(starts, feature, child, sides, step, trees.start, trees.stop, bins, scores)
 
     def gains(self, penalty: float) -> Floats:
         """Each split's R²/(H + λ) summed over its children, less its own. A leaf has 0."""
@@ -102,7 +104,7 @@ class Trees(Record):
     def _walked(self) -> list[np.ndarray]:
         """In the one form that the kernel is compiled for; a project file's are read-only."""
         arrays = self.starts, self.feature, self.child, self.sides, self.step
-        return [np.require(array, requirements="CW") for array in arrays]
+        return [np.require(array, requirements=["C", "W"]) for array in arrays]
 
 
 @kernel

@@ -40,8 +40,7 @@ def residual_chart(member: Member, *, fitted: bool = True) -> Chart:
     reach = 1.0 if model.classes else float(np.abs(residuals(story, 0)).max()) or 1.0
     layers: list[Layer] = [Guide("y", 0.0), Points(x, left, ids, name=Text("residual"))]
     if fitted:
-        means = (model.trees.residual / np.maximum(model.trees.weight, 1e-300))[member.nodes]
-        of_leaf = means[member.reached(story.shown_bins)]
+        of_leaf = member.means[member.reached(story.shown_bins)]
         layers.append(Points(x, of_leaf, groups=1, name=Text("mean in its leaf"), style="small"))
     return Chart(
         Text("What is left before round {round}", round=member.round + 1),
@@ -61,7 +60,7 @@ def training_losses(story: Story, rounds: int) -> Steps[Floats]:
         model.trees.add(range(done * width, (done + 1) * width), story.shown_bins, scores)
         found.append(losses.total_loss(scores, story.outcomes, weights, model.classes))
         yield Step(done / rounds)
-    return np.array(found) / weights.sum()
+    return np.asarray(np.array(found) / weights.sum())
 
 
 def loss_name(model: Ensemble) -> Text:
