@@ -48,7 +48,7 @@ def test_a_step_opens_into_its_parts(namu):
         namu.press("Step")
     whole = words(namu)
     namu.press("Open step")
-    assert words(namu) != whole and ".1 of" in tab.player.place.text()
+    assert words(namu) != whole and " (1/" in tab.player.place.text()
     namu.press("Close step")
     assert words(namu) == whole
 

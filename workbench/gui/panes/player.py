@@ -349,11 +349,16 @@ class Player(QFrame):
             self.timeline.setMaximum((length or (level.replay.furthest + 9 if level else 2)) - 1)
             if not self.timeline.isSliderDown():
                 self.timeline.setValue(max(self.position, 0))
-        number = ".".join(str(each.position + 1) for each in self._levels)
+        outer = ".".join(str(each.position + 1) for each in self._levels[:-1])
+        number, count = self.position + 1, length or "…"
         if self.position < 0:
             self.place.setText(tr("{count:step|steps}", count=length) if length else tr("Replay"))
+        elif outer:
+            self.place.setText(
+                tr("Step {outer} ({number}/{count})", outer=outer, number=number, count=count)
+            )
         else:
-            self.place.setText(tr("Step {number} of {count}", number=number, count=length or "…"))
+            self.place.setText(tr("Step {number} of {count}", number=number, count=count))
         self.open_button.setEnabled(bool(level and level.step and level.step.inside))
         self.close_button.setEnabled(len(self._levels) > 1)
         for control in (self.timeline, self.back_button, self.gif_button):
