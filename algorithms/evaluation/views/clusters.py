@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from algorithms.compute.linear.assignment import best_pairs
 from algorithms.contract.steps import Step, Steps
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column, Table
@@ -166,9 +167,7 @@ def match_classes(codes: Ints, labels: Ints) -> Matching | None:
         paired = counts.argmax(axis=0), np.arange(classes)
     # Mostly the first choices do not clash, which spares loading the solver.
     if any(len(np.unique(side)) < len(side) for side in paired):
-        from scipy.optimize import linear_sum_assignment
-
-        paired = linear_sum_assignment(counts, maximize=True)
+        paired = best_pairs(counts)
     return Matching(*paired, int(np.count_nonzero(codes >= 0) - counts[paired].sum()))
 
 

@@ -12,6 +12,7 @@ from dataclasses import replace
 import numpy as np
 
 from algorithms.compute.labels import by_label
+from algorithms.compute.linear.assignment import best_pairs
 from algorithms.contract.methods import Filter
 from algorithms.contract.models import Transform
 from algorithms.contract.steps import Steps
@@ -62,8 +63,6 @@ class Realign(Filter):
         return step.changed(profiles=step._profiles(table))
 
     def fit(self, table: Table) -> Steps[Transform]:
-        from scipy.optimize import linear_sum_assignment
-
         present = [name for name in self.columns if name in table]
         new = self._profiles(table) if present else self.profiles[:0]
         clusters = bool(present) and table[present[0]].labelled
@@ -75,7 +74,7 @@ class Realign(Filter):
         cosines = new @ old.T
         # A factor means the same with its sign turned, but a cluster does not.
         likeness = cosines if clusters else np.abs(cosines)
-        ours, theirs = linear_sum_assignment(likeness, maximize=True)
+        ours, theirs = best_pairs(likeness)
         order = [*ours[np.argsort(theirs)].tolist(), *sorted({*range(len(new))} - {*ours.tolist()})]
         notices = []
         if present and (len(old) != len(new) or (likeness[ours, theirs] < _UNLIKE).any()):
