@@ -16,7 +16,10 @@ from algorithms.contract.steps import Step, finish
 from algorithms.contract.views import Pick, Toggle, View
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem
+from algorithms.evaluation.importance.contributions import why_row
 from algorithms.evaluation.protocols import Protocol
+from algorithms.methods.trees.forest.histograms import EXACT_ROWS
+from algorithms.methods.trees.forest.method import RandomForest
 from algorithms.report.blocks import Report, flattened
 from algorithms.report.hierarchy import Hierarchy
 from workbench.files.opening import dataset_of
@@ -63,6 +66,8 @@ def rehearse(thorough: bool = False) -> list[str]:
         for shape in _LARGE.get(method.kind, ()):
             noise = np.random.default_rng(1).normal(size=shape)
             finish(method().fit(Table.of([Column(str(n), x) for n, x in enumerate(noise.T)])))
+    line = np.arange(EXACT_ROWS + 1.0)  # only so many rows reach the forest's histograms
+    finish(RandomForest(trees=1).fit(Table.of([Column("x", line), Column("y", line)], "y")))
     finish(reading_pasted(_LONG_TEXT * (BLOCK_BYTES // len(_LONG_TEXT) + 100)))
     return faults
 
@@ -135,6 +140,7 @@ def _predict(run: Run) -> None:
     rows = finish(applying(run, run.dataset.source)).prepared
     if isinstance(run.fitted.model, Predictor):
         run.fitted.model.explain_row(rows.take(slice(1)), run.fitted.table)
+        finish(why_row(run.fitted, rows.take(slice(1))))
 
 
 def _watch(steps: Iterator[Step], inner: bool = False) -> None:

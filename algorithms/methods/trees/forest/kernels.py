@@ -31,7 +31,7 @@ from algorithms.methods.trees.engine.splits import (
     OTHER,
     SPREAD,
 )
-from algorithms.methods.trees.engine.training import EPSILON, Places
+from algorithms.methods.trees.engine.training import EPSILON, Places, as_int
 
 Codes: TypeAlias = NDArray[np.uint16]
 
@@ -130,7 +130,7 @@ def grow_some(coded: Coded, policy: Policy, classes: int, most_labels: int, tree
             continue
 
         # Labels are ranked by the share of one class: that of a row taken at random.
-        columns, favoured = column_draw(policy, seed), np.int64(labels[seed % size])
+        columns, favoured = column_draw(policy, seed), as_int(labels[seed % size])
         best, winner, lane, tried = -1.0, -1, 0, 0
         low = scale = last = unknown_side = 0
         while tried < width and (winner < 0 or tried % policy.drawn):
@@ -252,7 +252,7 @@ def _span(codes: Codes) -> tuple[int, int]:
     least, past = np.uint16(UNKNOWN), np.uint16(0)
     for slot in range(len(codes)):
         least, past = min(least, codes[slot]), max(past, np.uint16(codes[slot] + np.uint16(1)))
-    return int(np.int64(least)), int(np.int64(past)) - 1
+    return as_int(least), as_int(past) - 1
 
 
 @lean_kernel
@@ -270,7 +270,7 @@ def _rank_labels(
     labels into two groups. `of_label` is all 0 before and after."""
     count = 0
     for slot in range(len(codes)):
-        code = np.int64(codes[slot])
+        code = as_int(codes[slot])
         if code != UNKNOWN:
             if not of_label[code, 1]:
                 met[count] = code
@@ -285,7 +285,7 @@ def _rank_labels(
         of_label[label, 0] /= of_label[label, 1]
         low, high = min(low, of_label[label, 0]), max(high, of_label[label, 0])
     for slot in range(len(codes)):
-        code = np.int64(codes[slot])
+        code = as_int(codes[slot])
         if code != UNKNOWN:
             codes[slot] = (
                 int((of_label[code, 0] - low) / (high - low) * (CODES - 1)) if low < high else 0
@@ -309,16 +309,16 @@ def _fill(
     filled, one = _at(0), _at(1)
     if kinds:
         for slot in range(len(codes)):
-            found = _at(min((np.int64(codes[slot]) - least) * factor >> 16, BINS))
+            found = _at(min((as_int(codes[slot]) - least) * factor >> 16, BINS))
             histogram[found * _at(kinds) + _at(labels[slot])] += weights[slot]
             filled |= one << found
     else:
         for slot in range(len(codes)):
-            found = _at(min((np.int64(codes[slot]) - least) * factor >> 16, BINS))
+            found = _at(min((as_int(codes[slot]) - least) * factor >> 16, BINS))
             histogram[found + found] += amounts[slot]
             histogram[found + found + one] += weights[slot]
             filled |= one << found
-    return int(np.int64(filled))
+    return as_int(filled)
 
 
 @lean_kernel
@@ -364,7 +364,7 @@ def _best_cut(
             purity = below / left + above / right if allowed else -1.0
             better = purity > best
             best, last = max(best, purity), found if better else last
-            side = (unknown_side if gaps else np.int64(right > left)) if better else side
+            side = (unknown_side if gaps else as_int(right > left)) if better else side
     for kind in range(size):
         histogram[BINS * size + kind] = 0.0
     return best, last, side
@@ -383,8 +383,8 @@ def _deal(
     """The first side fills from the front and the second from the back. Gives the first's size."""
     front, back, end = 0, len(codes) - 1, UNKNOWN + unknown_side
     for slot in range(len(codes)):
-        code = np.int64(codes[slot])
-        side = np.int64(code >= above) & np.int64(code < end)
+        code = as_int(codes[slot])
+        side = as_int(code >= above) & as_int(code < end)
         place = _at(front + ((back - front) & -side))
         rows[place], weights[place], targets[place] = node[0][slot], node[1][slot], node[2][slot]
         front += 1 - side
@@ -399,7 +399,7 @@ def _middle(codes: Codes, above: int) -> int:
     for slot in range(len(codes)):
         before = min(before, np.uint16(np.uint16(above - 1 - codes[slot]) | (codes[slot] & CODES)))
         after = min(after, np.uint16(codes[slot] - np.uint16(above)))
-    return above - 1 + ((np.int64(after) - np.int64(before)) >> 1)
+    return above - 1 + ((as_int(after) - as_int(before)) >> 1)
 
 
 @inner_kernel
