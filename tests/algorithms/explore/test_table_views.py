@@ -121,6 +121,12 @@ def test_the_signal_marks_a_planted_pattern_and_adds_what_it_draws():
         built(table, "signal", weights="1, two")
 
 
+def test_an_edge_detector_marks_steps_down_as_well_as_up():
+    x = np.repeat([0.0, 5, 1, -2], 50) + np.random.default_rng(0).normal(0, 0.05, 200)
+    chart = only(Chart, built(make_table(x=x), "signal", weights="-1 -1 0 1 1"))[0]
+    np.testing.assert_allclose(only(Points, chart.layers)[-1].ids, [50.5, 100.5, 150.5], atol=0.5)
+
+
 def test_statistics_match_pandas():
     values = pd.Series([1, 4, None, 9, 2.5])
     table = make_table(a=values.tolist())

@@ -84,8 +84,8 @@ def test_the_welcome_lists_lessons_under_their_topics(namu):
 
 
 def test_a_clicker_goes_through_steps_and_pages_and_back(namu):
-    guide = start(namu, "Naive Bayes")
     namu.menu("projector")
+    guide = start(namu, "Naive Bayes")
 
     def click(key):
         namu.key(key)
@@ -125,7 +125,8 @@ def test_a_clicker_opens_the_exercise_and_then_ends_the_lesson(namu, tmp_path):
     namu.open(tmp_path / "mine.toml")
     assert "Step 3: add up every way" in namu.text(namu.tab.explain)
     namu.key(Qt.Key.Key_PageDown)
-    assert [w for w in QApplication.topLevelWidgets() if isinstance(w, PracticeWindow)]
+    shown = [window for window in QApplication.topLevelWidgets() if window.isVisible()]
+    next(window for window in shown if isinstance(window, PracticeWindow)).close()
     namu.key(Qt.Key.Key_PageDown)
     assert namu.window.documents.guide is None
 

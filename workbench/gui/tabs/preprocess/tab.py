@@ -115,7 +115,9 @@ class PreprocessTab(QSplitter):
         lists, editing = self._lists.isChecked(), not self.editor.isHidden()
         self.columns.setHidden(not lists)
         self.steps.setHidden(not lists)
-        self.widget(2).setHidden(not (lists or editing or self.explain.answer))
+        right = self.steps.parentWidget()
+        assert right is not None
+        right.setHidden(not (lists or editing or self.explain.answer))
 
     def _refresh(self) -> None:
         """Nothing is worked out for a hidden tab, as while painting beside another."""
