@@ -128,6 +128,8 @@ class Bag(Committee):
         return table.take(self.drawn(table, place))
 
     def views(self, table: Table) -> tuple[View, ...]:
+        if table.units is not None:  # a bag parts subjects and neighbours, so its error flatters
+            return (self.member_view(table),)
         explain = about(
             Text(
                 "Each member leaves some rows out of its sample: they are out of its bag. Every "
@@ -156,14 +158,8 @@ class Bag(Committee):
             Points(numbers, alone, groups=-1, name=Text("each member alone")),
             Line(numbers, together, 0, Text("the members so far"), markers=len(numbers) <= 30),
         )
-        caption = None
-        if table.units is not None:
-            caption = Text(
-                "Rows of this table belong together, by subject or by time, and a bag parts them. "
-                "So these errors are too low; trust the test instead."
-            )
         x, y = Axis(Text("Members"), whole=True), Axis(error_title(rows.y))
-        return Chart(Text("Error on rows left out"), x, y, layers, caption), *sample_caption(places)
+        return Chart(Text("Error on rows left out"), x, y, layers), *sample_caption(places)
 
 
 def _explain_sample(model: Bag, table: Table, place: int) -> Report:
