@@ -84,7 +84,9 @@ def blend_shares(bench: Bench, trials: Sequence[Trial]) -> Floats:
     candidate that lowers the loss of the mean most, and one candidate may take several."""
     counts, total = np.zeros(len(trials)), np.zeros_like(trials[0].predictions)
     for filled in range(1, _PLACES + 1):
-        best = np.argmin([bench.loss((total + trial.predictions) / filled) for trial in trials])
+        best = int(
+            np.argmin([bench.loss((total + trial.predictions) / filled) for trial in trials])
+        )
         counts[best] += 1
         total += trials[best].predictions
     return counts / _PLACES

@@ -75,7 +75,7 @@ FAMILIES = (
         "gradient-boosting",
         8,
         variants=[{"leaves": 48, "column_share": 0.25, "rate": 0.08}, {"leaves": 4, "rate": 0.12}],
-        quick={"rate": 0.3},
+        quick={"rounds": 40},
     ),
     Family("m5p", 4, {"min_split": 20}, rows=200_000, width=100),
     Family(

@@ -48,6 +48,8 @@ class Bench:
     ) -> Steps[Bench]:
         """Of `count` folds it keeps the last ones, until `enough` rows are tested."""
         table = table.labelled_rows()
+        if not table.rows:
+            raise Problem("No row has both a target and a weight above zero.")
         if table.rows > SEARCHED_ROWS and not learner.also_reads(table):
             table = table.take(spread_sample(table.rows, SEARCHED_ROWS))
         groups = learner.fold_groups(table)
