@@ -42,7 +42,8 @@ def lay_out():
         QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
 
-@pytest.mark.parametrize(("language", "projector"), [("en", False), ("en", True), ("ko", True)])
+@pytest.mark.parametrize("projector", [False, True])
+@pytest.mark.parametrize("language", ["en", "ko"])
 def test_no_number_is_clipped_and_no_text_overlaps(namu, language, projector):
     namu.window.projector = projector
     namu.window.set_language(language)
