@@ -199,8 +199,15 @@ class Context(QObject):
         if self.session.awaits_target_of(run):
             self._change(
                 lambda _: run.dataset if self.session.awaits_target_of(run) else None,
-                self.session.advance,
+                self._settle_target,
             )
+
+    def _settle_target(self, prepared: Prepared) -> None:
+        """If the run was not unsaved work, as a lesson's is not, neither is the target it chose."""
+        saved = not self.session.unsaved
+        self.session.advance(prepared)
+        if saved:
+            self.session.saved_revision = self.session.revision
 
     def _change(
         self,
