@@ -22,7 +22,7 @@ TAB_PAGES = {
 _FIRST_PAGES = ("tutorial", "window", "data-files", *TAB_PAGES.values())
 _REFERENCE_PAGES = (
     *("weka-lines", "samples", "limits", "command", "notebook", "project-files", "install"),
-    *("exercises", "performance", "architecture", "adding-a-method"),
+    *("hand-calculations", "exercises", "performance", "architecture", "adding-a-method"),
 )
 """These mention many methods and teach none."""
 

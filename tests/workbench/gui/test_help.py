@@ -17,6 +17,19 @@ def test_every_method_has_a_page_that_mentions_it(method):
     assert f"`{method.kind}`" in manual.page(entry[0]).read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize(
+    ("kind", "page"),
+    [
+        ("knn", "classify"),
+        ("naive-bayes", "classify"),
+        ("perceptron", "functions"),
+        ("user-cf", "recommending"),
+    ],
+)
+def test_a_page_that_only_mentions_a_method_is_not_its_entry(kind, page):
+    assert manual.entry_for(kind, catalog.method(kind).title)[0] == page
+
+
 def test_every_tab_has_a_page():
     assert all(manual.page(manual.TAB_PAGES[tab]).is_file() for tab in TABS)
 
@@ -32,5 +45,5 @@ def test_help_opens_at_the_method_in_view_and_follows_links(namu):
     shown.page.anchorClicked.emit(QUrl("trees.md"))
     assert shown.page.path.name == "trees.md"
     picture = QTextDocument.ResourceType.ImageResource.value
-    image = shown.page.loadResource(picture, QUrl("images/tree-view.png"))
+    image = shown.page.loadResource(picture, QUrl("images/tutorial-tree.png"))
     assert 0 < image.width() <= shown.page.width()
