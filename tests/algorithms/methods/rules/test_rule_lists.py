@@ -69,9 +69,8 @@ def test_every_step_and_its_parts_can_be_told(method):
 
 def test_rippers_gain_holds_on_a_calculator():
     told = "\n".join(words(step.explain()) for step in replay(Ripper(), sample("iris")))
-    pattern = (
-        r"gain = (\d+) × \(log2 (\d+) \+ 1/(\d+) \+ 1 − log2 (\d+) \+ 1/(\d+) \+ 1\) = ([\d.]+)"
-    )
+    accuracy = r"log₂ \(\((\d+) \+ 1\)/\((\d+) \+ 1\)\)"
+    pattern = rf"gain = (\d+) × \({accuracy} − {accuracy}\) = ([\d.]+)"
     found = np.array(re.findall(pattern, told), float)
     assert len(found) > 2
     rise = np.log2((found[:, 1] + 1) / (found[:, 2] + 1) * (found[:, 4] + 1) / (found[:, 3] + 1))
