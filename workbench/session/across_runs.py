@@ -31,6 +31,8 @@ History = Callable[[], Sequence[Run]]
 
 def views_across_runs(history: History, run: Run, *, overlay: bool) -> list[View]:
     first, *others = run.views()
+    if run.evaluation is None:
+        return [first, *others]
     build = partial(_compare, history, run)
     views = [first, View(COMPARE, Text("Compare"), build, explain=explain_comparison, group=SCORES)]
     for view in others:

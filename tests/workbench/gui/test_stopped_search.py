@@ -38,5 +38,6 @@ def test_the_leaderboard_is_live_and_stop_keeps_its_leader(namu, qtbot, stalled)
     settle()
     assert tab.run.evaluation is None and say(UNTESTED) in namu.text()
     assert tab.run.fitted.model.facts()["winner"]["method"] in ("logistic", "rep-tree")
+    assert list(tab.pane.strip.buttons) == ["leaderboard", "winner"]
     namu.press("Run the simplest model")
     assert tab.run.algorithm.kind in ("logistic", "rep-tree") and tab.run.evaluation
