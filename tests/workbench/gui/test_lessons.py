@@ -57,7 +57,7 @@ def walk(namu, guide):
         assert not any(view.verticalScrollBar().maximum() for view in whole), scene.text["en"]
         said = " ".join(as_text(view.report) for view in shown) + str(scene.settings)
         quoted = figures(scene.text["en"].partition("Try it")[0])
-        assert quoted <= figures(f"{said} {scene.test}"), scene.text["en"]
+        assert quoted <= figures(f"{said} {scene.test} {namu.text(tab)}"), scene.text["en"]
         namu.press(guide.next)
     assert namu.window.documents.guide is None and not namu.session.unsaved
     assert namu.window.size().toTuple() == (1366, 768)

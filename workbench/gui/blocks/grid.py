@@ -299,7 +299,8 @@ class GridWidget(QWidget):
         top = lines * self._small.height() + 7
         header.setFixedHeight(min(int(self._measures[4].max()), px(96)) if header.upright else top)
         self._names.setFixedWidth(side)
-        close, airy = (0, 5) if theme.current().stage else (3, 7)
+        # On a stage the lines give up their leading, so that 25 rows of a matrix stay in view.
+        close, airy = (-2, 5) if theme.current().stage and not self.long else (3, 7)
         long_matrix = is_matrix(grid) and len(grid.cells) > 12
         height = self._metrics.height() + (close if long_matrix else airy)
         self._names.setDefaultSectionSize(height)
