@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algorithms.compute.cells import cell
 from algorithms.compute.kernels import kernel, lean_kernel
+from algorithms.compute.machine.cells import cell
 from algorithms.core.record import Floats, Ints
 
 # A row that lacks the column's value meets the condition to the degree SHARE.

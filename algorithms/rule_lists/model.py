@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from pydantic import model_validator
 
-from algorithms.compute.cells import addresses
+from algorithms.compute.machine.cells import addresses
 from algorithms.contract.models import Predictor
 from algorithms.contract.views import Pick, View
 from algorithms.core.record import Floats, Ints

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from algorithms.compute.cells import addresses
+from algorithms.compute.machine.cells import addresses
 from algorithms.core.record import Floats
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Label, Text

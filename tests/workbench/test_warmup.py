@@ -14,7 +14,7 @@ from algorithms.compute import kernel_cache, kernel_home
 from workbench import warmup
 
 SOURCE = """
-from algorithms.core.kernels import kernel
+from algorithms.compute.kernels import kernel
 
 @kernel
 def first(values):

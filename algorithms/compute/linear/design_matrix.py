@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from algorithms.compute.kernels import inline_kernel, kernel
-from algorithms.compute.simd import add_multiple, plus_products
+from algorithms.compute.machine.simd import add_multiple, plus_products
 from algorithms.core.record import Bools, Floats, Ints
 
 S = TypeVar("S", bound=np.generic)

@@ -11,9 +11,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from algorithms.compute.exponential import exponential
 from algorithms.compute.kernels import kernel, lean_kernel
-from algorithms.compute.simd import add_multiple, move_with_momentum, plus_products
+from algorithms.compute.machine.exponential import exponential
+from algorithms.compute.machine.simd import add_multiple, move_with_momentum, plus_products
 from algorithms.core.record import Floats, Ints
 
 _SATURATED = 45.0

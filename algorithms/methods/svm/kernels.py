@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from algorithms.compute.exponential import exponential
 from algorithms.compute.kernels import kernel, lean_kernel
+from algorithms.compute.machine.exponential import exponential
 from algorithms.core.record import Floats, Ints
 
 BLOCK = 64

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from pydantic import model_validator
 
-from algorithms.compute.cells import addresses
+from algorithms.compute.machine.cells import addresses
 from algorithms.contract.models import Predictor
 from algorithms.contract.shapley import Places, Shapley, no_parts
 from algorithms.contract.steps import WHOLE, Step, Steps

@@ -18,8 +18,8 @@ from algorithms.compute.distances import (
     in_slices,
 )
 from algorithms.compute.kernels import kernel, reordered_kernel
+from algorithms.compute.machine.prefetch import prefetch_row
 from algorithms.compute.pacing import paced
-from algorithms.compute.prefetch import prefetch_row
 from algorithms.compute.space.packing import Packed
 from algorithms.contract.steps import Step, Steps
 from algorithms.core.record import Bools, Floats, Ints

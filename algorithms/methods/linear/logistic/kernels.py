@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from algorithms.compute.exponential import exponential
 from algorithms.compute.kernels import kernel
 from algorithms.compute.linear.design_matrix import add_dense_row, dense_net_input
+from algorithms.compute.machine.exponential import exponential
 from algorithms.core.record import Floats, Ints
 
 

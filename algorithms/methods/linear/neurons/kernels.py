@@ -6,7 +6,7 @@ import numpy as np
 
 from algorithms.compute.kernels import kernel
 from algorithms.compute.linear.design_matrix import add_dense_row, dense_net_input
-from algorithms.compute.prefetch import prefetch_row
+from algorithms.compute.machine.prefetch import prefetch_row
 from algorithms.core.record import Floats, Ints
 
 LARGEST_ERROR = 1e100  # its square is still a number

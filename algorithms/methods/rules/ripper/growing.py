@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from algorithms.compute import pool
-from algorithms.compute.cells import addresses
+from algorithms.compute.machine.cells import addresses
 from algorithms.contract.steps import Steps
 from algorithms.core.record import Bools, Floats, Ints
 from algorithms.core.table import Table

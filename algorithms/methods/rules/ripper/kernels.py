@@ -11,8 +11,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from algorithms.compute.cells import cell
 from algorithms.compute.kernels import kernel, lean_kernel
+from algorithms.compute.machine.cells import cell
 from algorithms.core.record import Bools, Floats, Ints
 from algorithms.rule_lists.kernels import AT_LEAST, AT_MOST, EQUAL
 

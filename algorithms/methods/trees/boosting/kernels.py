@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from algorithms.compute.kernels import kernel, lean_kernel
-from algorithms.compute.pairs import add_pair
-from algorithms.compute.prefetch import prefetch_row
+from algorithms.compute.machine.pairs import add_pair
+from algorithms.compute.machine.prefetch import prefetch_row
 from algorithms.core.record import Bools, Floats, Ints
 from algorithms.methods.trees.binning.kernels import Bytes
 from algorithms.methods.trees.engine.training import as_int

@@ -9,8 +9,8 @@ from __future__ import annotations
 import numpy as np
 from scipy.special import expit, softmax
 
-from algorithms.compute.exponential import exponential
 from algorithms.compute.kernels import kernel
+from algorithms.compute.machine.exponential import exponential
 from algorithms.core.record import Floats
 
 _FLATTEST = 1e-9

@@ -12,7 +12,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from algorithms.compute.cells import addresses
+from algorithms.compute.machine.cells import addresses
 from algorithms.compute.random_numbers import spread_sample
 from algorithms.contract.methods import Objection
 from algorithms.contract.steps import WHOLE, Step, Steps, aside, stages

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import model_validator
 
 from algorithms.compute import pool
-from algorithms.compute.cells import addresses
+from algorithms.compute.machine.cells import addresses
 from algorithms.compute.random_numbers import spread_sample
 from algorithms.contract.shapley import Shapley
 from algorithms.contract.steps import Step, Steps, finish

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from algorithms.compute.cells import addresses
+from algorithms.compute.machine.cells import addresses
 from algorithms.contract.steps import Step
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Table

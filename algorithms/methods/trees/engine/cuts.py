@@ -11,8 +11,8 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from algorithms.compute.cells import cell
 from algorithms.compute.kernels import inner_kernel, lean_kernel
+from algorithms.compute.machine.cells import cell
 from algorithms.core.record import Floats, Ints
 from algorithms.methods.trees.engine.nodes import (
     APART,

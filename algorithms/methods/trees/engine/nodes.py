@@ -17,8 +17,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from algorithms.compute import pool
-from algorithms.compute.cells import cell
 from algorithms.compute.kernels import inner_kernel, kernel, lean_kernel
+from algorithms.compute.machine.cells import cell
 from algorithms.compute.sorting import ascending
 from algorithms.contract.steps import Steps
 from algorithms.core.record import Floats, Ints

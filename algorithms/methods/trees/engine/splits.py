@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from algorithms.compute.cells import cell
 from algorithms.compute.kernels import inline_kernel, kernel
+from algorithms.compute.machine.cells import cell
 from algorithms.core.record import Floats, Ints
 from algorithms.methods.trees.engine.training import EPSILON, Places, as_int
 

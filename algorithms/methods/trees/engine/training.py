@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from algorithms.compute.cells import addresses
+from algorithms.compute.machine.cells import addresses
 from algorithms.compute.weights import counting_weights
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Column, Table

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from algorithms.compute.bits import lowest_bit
 from algorithms.compute.kernels import inner_kernel, kernel, lean_kernel
+from algorithms.compute.machine.bits import lowest_bit
 from algorithms.core.record import Floats, Ints
 from algorithms.methods.trees.engine.groups import ascending
 from algorithms.methods.trees.engine.nodes import child_seed

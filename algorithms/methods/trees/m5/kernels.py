@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algorithms.compute.cells import cell
 from algorithms.compute.kernels import kernel, lean_kernel
 from algorithms.compute.linear.least_squares import M5_RIDGE, m5_regression
+from algorithms.compute.machine.cells import cell
 from algorithms.compute.sorting import ascending
 from algorithms.core.record import Bools, Floats, Ints
 from algorithms.methods.trees.engine.shape import Shape

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from pydantic import model_validator
 
-from algorithms.compute.cells import addresses
+from algorithms.compute.machine.cells import addresses
 from algorithms.contract.views import View
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Table

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from algorithms.compute.cells import addresses
+from algorithms.compute.machine.cells import addresses
 from algorithms.core.record import Floats
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Label, Text, format_number

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from algorithms.compute.cells import cell
 from algorithms.compute.kernels import kernel
+from algorithms.compute.machine.cells import cell
 from algorithms.core.record import Floats
 from algorithms.methods.trees.engine.nodes import Node
 from algorithms.methods.trees.engine.tables import add_row, impurity, new_table, summed

@@ -1,0 +1,1 @@
+"""Pieces of kernels that speak to the processor directly: bits, addresses and vectors."""
