@@ -22,6 +22,7 @@ from algorithms.methods.trees.forest.histograms import EXACT_ROWS
 from algorithms.methods.trees.forest.method import RandomForest
 from algorithms.report.blocks import Report, flattened
 from algorithms.report.hierarchy import Hierarchy
+from algorithms.tables.reshape import Operand
 from workbench.files.opening import dataset_of
 from workbench.files.reading import reading, reading_pasted
 from workbench.files.samples import samples
@@ -35,10 +36,21 @@ from workbench.session.settings import settings_of
 _FIRST_CHOICE = ("iris", "penguins", "weather.nominal", "cpu", "weather.numeric")
 _ROWS = 60
 _STEPS_WATCHED = 8
-# These filters do nothing until they are given an expression.
+_SPECIES = Operand.of(
+    "species",
+    Table.of(
+        [Column("class", np.zeros(1), "nominal", ("Iris-setosa",)), Column("age", np.ones(1))]
+    ),
+)
+# These filters do nothing until they are told what to do.
 _TYPED = {
     "compute": {"name": "area", "expression": "petallength * petalwidth"},
     "select-rows": {"condition": "petallength > 2"},
+    "recode": {"column": "class", "old": ("Iris-setosa",), "new": ("setosa",)},
+    "group": {"by": ("class",), "summaries": "count(), mean(petallength), median(petalwidth)"},
+    "pivot": {"rows": ("island",), "columns": "species", "summary": "mean(body_mass_g)"},
+    "join": {"operands": (_SPECIES,), "on": ("class",)},
+    "append": {"operands": (_SPECIES,)},
 }
 # Settings that reach kernels which no switch does.
 _RARE = {"hmm": {"start": ((1, 0),), "transitions": ((0.9, 0.1), (0, 1))}}

@@ -3,6 +3,7 @@ from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from algorithms.contract.roles import ROLES
 from algorithms.report.formula import Formula
 from tests.catalog.cases import MODELLERS, ids, run_for
 from tests.driver import settle
@@ -10,7 +11,7 @@ from workbench.render.text import as_text
 from workbench.session.dataset import Prepared
 from workbench.session.state import Session
 
-TAB_OF_ROLE = {"learner": "classify", "clusterer": "cluster", "reducer": "reduce"}
+TAB_OF_ROLE = {name: role.tab for name, role in ROLES.items()}
 
 
 def words(namu):
