@@ -43,7 +43,7 @@ _SPECIES = Operand.of(
     ),
 )
 # These filters do nothing until they are told what to do.
-_TYPED = {
+_TYPED: dict[str, dict[str, object]] = {
     "compute": {"name": "area", "expression": "petallength * petalwidth"},
     "select-rows": {"condition": "petallength > 2"},
     "recode": {"column": "class", "old": ("Iris-setosa",), "new": ("setosa",)},

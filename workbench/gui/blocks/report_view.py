@@ -208,9 +208,10 @@ class ReportView(QScrollArea):
         for widget in charts:
             widget.setMinimumHeight(_least_height(widget))
         lacking = self._layout.totalMinimumHeightForWidth(self._room()) - self.height()
+        to_spare = (1 - _SQUEEZED) * sum(widget.minimumHeight() for widget in charts)
         for widget in charts if lacking > 0 else ():
             least = widget.minimumHeight()
-            if theme.current().stage:
+            if theme.current().stage and lacking <= to_spare:
                 # A class cannot scroll, so the pictures give up some more of their height.
                 widget.setMinimumHeight(max(least - lacking, int(least * _SQUEEZED)))
             else:
