@@ -48,6 +48,10 @@ class Encoder(Record):
             self.shift.shape == self.spread.shape == (width,)
         ):
             raise ValueError("shapes")
+        # Kernels take a label's code as an index, unchecked.
+        fills = zip(self.columns, self.fill, strict=True)
+        if not all(0 <= fill < max(len(c.labels), 1) for c, fill in fills if c.labelled):
+            raise ValueError("fill")
         return self
 
     @staticmethod
