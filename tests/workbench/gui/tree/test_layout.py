@@ -63,9 +63,9 @@ def assert_words_fit(drawing):
     for place, node in enumerate(layout.nodes[:200].tolist()):
         words = drawing.words(node)
         for line in words.title:
-            assert drawing.title_face.width(line) <= layout.boxes[place, 2] - 2 * PAD + 1e-6
+            assert drawing.title_font.width(line) <= layout.boxes[place, 2] - 2 * PAD + 1e-6
         for line in words.branch:
-            assert drawing.branch_face.width(line) <= layout.labels[place, 2]
+            assert drawing.branch_font.width(line) <= layout.labels[place, 2]
 
 
 @pytest.mark.parametrize("sideways", [False, True])
