@@ -27,9 +27,12 @@ def _bagged(data):
 
 
 def _their_bagged(data):
+    from joblib import parallel_config
     from sklearn.ensemble import BaggingClassifier
 
-    return BaggingClassifier(n_jobs=-1, random_state=0).fit(*data[:2])
+    # Idle worker processes would keep the benchmark waiting for five minutes.
+    with parallel_config("threading"):
+        return BaggingClassifier(n_jobs=-1, random_state=0).fit(*data[:2])
 
 
 def _as_accurate(data, ours, theirs):
