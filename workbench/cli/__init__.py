@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import io
 import os
 import sys
@@ -25,20 +26,38 @@ def main(argv: Sequence[str] | None = None) -> int:
         if given.command is None:
             from workbench.gui.shell.app import launch
 
-            return launch(given.file, given.language)
+            return launch(given.file, given.language, given.more_files)
         from workbench.cli.commands import COMMANDS
         from workbench.cli.outputs import refuse_overwriting
 
         refuse_overwriting(given)
         COMMANDS[given.command](given)
+        if sys.stdout is not None:
+            sys.stdout.flush()
     except SystemExit as leaving:
         return int(leaving.code or 0)
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except Exception as error:
-        message = error_log.expected(error) or error_log.record(error)[0]
-        print(f"namu: {say(message)}", file=sys.stderr)
+        if _pipe_closed(error):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
+        _complain(say(error_log.expected(error) or error_log.record(error)[0]))
         return 2
     return 0
+
+
+def _pipe_closed(error: Exception) -> bool:
+    """Windows calls a write to a closed pipe an invalid argument, and names no file."""
+    invalid = isinstance(error, OSError) and error.errno == errno.EINVAL and not error.filename
+    return isinstance(error, BrokenPipeError) or (invalid and sys.platform == "win32")
+
+
+def _complain(message: str) -> None:
+    if sys.platform == "win32" and sys.stderr is None:
+        # The windowed program has no console, and Qt may be the very thing that failed.
+        import ctypes
+
+        ctypes.windll.user32.MessageBoxW(None, message, "Namu", 0x10)
+    else:
+        print(f"namu: {message}", file=sys.stderr)

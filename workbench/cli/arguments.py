@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from pathlib import Path
 from typing import Any, NoReturn
 
 from algorithms.core.text import Problem
@@ -28,6 +29,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def parse(argv: list[str]) -> argparse.Namespace:
+    argv = argv[1:] if argv[:1] == ["--%"] else argv  # PowerShell's sign, which cmd passes on
     early = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     early.add_argument("--language", nargs="?")
     known, rest = early.parse_known_args(argv)
@@ -55,6 +57,13 @@ def _purposes() -> dict[str, str]:
     }
 
 
+def _existing_file(name: str) -> str:
+    """Several files come from a file manager; other words are a mistyped command."""
+    if not Path(name).is_file():
+        raise Problem("{name} is not a file. See namu --help for the commands.", name=name)
+    return name
+
+
 def _window() -> _Parser:
     parser = _Parser(
         prog="namu",
@@ -63,6 +72,7 @@ def _window() -> _Parser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.option("file", tr("A data file, a project or sample:NAME."), nargs="?", metavar="FILE")
+    parser.add_argument("more_files", nargs="*", type=_existing_file, help=argparse.SUPPRESS)
     parser.option("--version", tr("Show the version."), action="version", version=f"Namu {VERSION}")
     return parser
 

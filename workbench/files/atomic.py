@@ -48,7 +48,14 @@ def replacing(path: str | Path) -> Iterator[Path]:
                     "so it was left as it is.",
                     path=str(path),
                 )
-            temporary.replace(final)
+            try:
+                temporary.replace(final)
+            except PermissionError as error:
+                raise Problem(
+                    "{path} is open in another program, such as Excel. Close it there and try "
+                    "again, or choose another name.",
+                    path=str(path),
+                ) from error
     except OSError as error:
         raise Problem(
             "{path} could not be written: {reason}.", path=str(path), reason=error.strerror or error

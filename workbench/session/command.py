@@ -64,12 +64,17 @@ def _typed(step: Filter, seed: int) -> str | None:
 
 
 def command_for(run: Run, project: Path | None = None, *, windows: bool = os.name == "nt") -> str:
-    """Quoted for a POSIX shell, or for PowerShell on Windows."""
-    quote = _powershell_quote if windows else shlex.quote
-    return " ".join(["namu", *map(quote, arguments_for(run, project))])
+    """Quoted for a POSIX shell, or on Windows for cmd and PowerShell alike."""
+    arguments = arguments_for(run, project)
+    if not windows:
+        return shlex.join(["namu", *arguments])
+    words = [_windows_quote(argument) for argument in arguments]
+    # After --% PowerShell passes the line on as cmd does. From cmd, Namu gets it and skips it.
+    return " ".join(["namu", *["--%"] * (words != arguments), *words])
 
 
-def _powershell_quote(argument: str) -> str:
+def _windows_quote(argument: str) -> str:
+    """A doubled quote, unlike an escaped one, keeps cmd from seeing < or & outside the quotes."""
     if re.fullmatch(r"[\w=-]+", argument):
         return argument
-    return "'" + re.sub("(['‘’‚‛])", r"\1\1", argument) + "'"
+    return '"' + re.sub(r'(\\+)(?="|$)', r"\1\1", argument).replace('"', '""') + '"'

@@ -6,10 +6,11 @@ import gc
 import importlib
 import os
 import sys
+from collections.abc import Sequence
 from types import TracebackType
 
-from PySide6.QtCore import QLocale, QTimer
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QEvent, QLocale, QObject, QProcess, QTimer
+from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 import resources
@@ -21,7 +22,7 @@ from workbench.gui.shell.window import MainWindow
 from workbench.render.language import set_language, system_language
 
 
-def launch(file: str | None, language: str | None) -> int:
+def launch(file: str | None, language: str | None, more_files: Sequence[str] = ()) -> int:
     screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     if sys.platform == "linux" and not any(map(os.environ.get, screens)):
         raise Problem("There is no display to open the window on. See namu --help for commands.")
@@ -35,13 +36,54 @@ def launch(file: str | None, language: str | None) -> int:
     window = MainWindow()
     window.show()
     loader = Lane(window)
-    QTimer.singleShot(30, lambda: loader.start(_load_algorithms, lambda _: _ready(window, file)))
+    requests = _OpenRequests(window)
+    if sys.platform == "darwin":
+        application.installEventFilter(requests)
+
+    def ready(_: None) -> None:
+        _ready(window, file)
+        for other in more_files:
+            _open_elsewhere(other)
+        requests.begin()
+
+    QTimer.singleShot(30, lambda: loader.start(_load_algorithms, ready))
     status = application.exec()
     hub().stop_all(0)
     warmup.stop()
     if not hub().stop_all():
         os._exit(status)  # a worker that cannot be stopped would crash an orderly exit
     return status
+
+
+class _OpenRequests(QObject):
+    """Finder and the Dock send a file as an event, which may come before the window is ready."""
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window = window
+        self._waiting: list[str] | None = []
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QFileOpenEvent):
+            return False
+        if self._waiting is None:
+            self._window.documents.open_source(event.file())
+        else:
+            self._waiting.append(event.file())
+        return True
+
+    def begin(self) -> None:
+        waiting, self._waiting = self._waiting or [], None
+        for name in waiting[:1]:
+            self._window.documents.open_source(name)
+        for name in waiting[1:]:
+            _open_elsewhere(name)
+
+
+def _open_elsewhere(file: str) -> None:
+    """In a window of its own."""
+    program = [] if getattr(sys, "frozen", False) else sys.argv[:1]
+    QProcess.startDetached(sys.executable, [*program, file])
 
 
 def _load_algorithms() -> None:
