@@ -1,5 +1,8 @@
 """Checks the archive that `build.py` made, as a user would meet it: unpacked into a read-only
-folder with spaces and Hangul in its path, with no Python to be found and an empty kernel cache."""
+folder with spaces and Hangul in its path, with no Python to be found and an empty kernel cache.
+
+With `--windows` it checks the Windows installer instead, natively or under Wine.
+"""
 
 from __future__ import annotations
 
@@ -14,8 +17,18 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from scripts.environment import PYTHON, ROOT, install_packages, prepare
-from scripts.executable.places import BUILT, COMMAND, MOST_MEGABYTES, NOTICES, WINDOW, megabytes
+from scripts.environment import PYTHON, ROOT, install_packages, prepare, run
+from scripts.executable.places import (
+    BUILT,
+    COMMAND,
+    DIST,
+    MOST_MEGABYTES,
+    NOTICES,
+    WINDOW,
+    megabytes,
+)
+from scripts.windows.check_installer import InstallerCheck
+from scripts.windows.tools import UNDER_WINE, prepare_wine
 
 _NOBODY = 65534
 _WRITE_FILES = """
@@ -33,7 +46,10 @@ class Check:
         self.work, self.place = scratch / "work", scratch / "내 프로그램 files"
         self.program = self.place / BUILT.name
         self.work.mkdir()
-        archives = sorted(BUILT.parent.glob("namu-*"), key=lambda path: path.stat().st_mtime)
+        archives = sorted(
+            DIST.glob("namu-*.zip" if os.name == "nt" else "namu-*.tar.gz"),
+            key=lambda path: path.stat().st_mtime,
+        )
         if not archives:
             sys.exit("There is no build to check. Run python scripts/build.py first.")
         shutil.unpack_archive(archives[-1], self.place)
@@ -140,7 +156,29 @@ def virtual_screen() -> subprocess.Popen[str]:
     return screen
 
 
+def check_installer() -> int:
+    results = []
+
+    def expect(holds: object, claim: str) -> None:
+        print("ok  " if holds else "FAIL", claim, flush=True)
+        results.append(holds)
+
+    if sys.platform != "win32":
+        prepare_wine()
+    try:
+        with tempfile.TemporaryDirectory() as scratch:
+            check = InstallerCheck(Path(scratch), expect)
+            for part in (check.installed, check.command, check.window, check.upgraded_and_removed):
+                part()
+    finally:
+        if sys.platform != "win32":
+            run(UNDER_WINE, "stop")
+    return int(not all(results))
+
+
 def main() -> int:
+    if sys.argv[1:] == ["--windows"]:
+        return check_installer()
     prepare(window=True)
     screen = virtual_screen() if sys.platform == "linux" and "DISPLAY" not in os.environ else None
     try:

@@ -60,11 +60,29 @@ jobs:
         with:
           python-version: "3.11"
           cache: pip
-      - run: python scripts/build.py
+      - run: python scripts/build.py ${{ runner.os == 'Windows' && '--windows' || '' }}
       - run: python scripts/check_build.py
+      - if: runner.os == 'Windows'
+        run: python scripts/check_build.py --windows
       - uses: actions/upload-artifact@v4
         with:
           name: namu-${{ runner.os }}
           path: dist/namu-*
           compression-level: 0
           if-no-files-found: error
+
+  release:
+    if: startsWith(github.ref, 'refs/tags/v')
+    needs: [lint, build]
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          path: dist
+          merge-multiple: true
+      - run: gh release create "$GITHUB_REF_NAME" dist/namu-* --repo "$GITHUB_REPOSITORY" --notes "See CHANGELOG.md."
+        env:
+          GH_TOKEN: ${{ github.token }}

@@ -10,9 +10,11 @@ import sys
 import tarfile
 from pathlib import Path
 
+from PIL import Image
+
 from algorithms.compute.kernel_home import portable_cpu, target
 from scripts.environment import ROOT
-from scripts.executable.places import BUILT, KERNELS, MOST_MEGABYTES, NOTICES, megabytes
+from scripts.executable.places import BUILT, DIST, KERNELS, MOST_MEGABYTES, NOTICES, WORK, megabytes
 from workbench import VERSION
 
 
@@ -36,7 +38,7 @@ def compile_kernels() -> None:
 
 def freeze() -> None:
     recipe = Path(__file__).with_name("namu.spec")
-    options = ["--noconfirm", "--log-level=WARN", f"--workpath={ROOT / 'build'}"]
+    options = ["--noconfirm", "--log-level=WARN", f"--workpath={WORK}"]
     subprocess.check_call(
         [sys.executable, "-m", "PyInstaller", *options, f"--distpath={BUILT.parent}", recipe]
     )
@@ -44,7 +46,9 @@ def freeze() -> None:
         shutil.rmtree(BUILT.with_suffix(""))  # the bundle holds a copy of this folder
     else:
         shutil.copy(NOTICES, BUILT)
-        shutil.copy(ROOT / "resources" / "icons" / "namu.png", BUILT)
+        shutil.copy(icon := ROOT / "resources" / "icons" / "namu.png", BUILT)
+        if sys.platform == "win32":
+            Image.open(icon).save(WORK / "namu.ico")  # for the installer
 
 
 def strip_symbols() -> None:
@@ -63,7 +67,7 @@ def strip_symbols() -> None:
 
 def archive() -> Path:
     system = {"win32": "windows", "darwin": "macos"}.get(sys.platform, sys.platform)
-    name = BUILT.parent / f"namu-{VERSION}-{system}-{platform.machine().lower()}"
+    name = DIST / f"namu-{VERSION}-{system}-{platform.machine().lower()}"
     if sys.platform == "win32":
         return Path(shutil.make_archive(str(name), "zip", BUILT.parent, BUILT.name))
     # A zip would lose the links and the permission to run.

@@ -132,4 +132,16 @@ folder = COLLECT(*programs, analysis.binaries, analysis.datas, name=BUILT.stem)
 if sys.platform == "darwin":
     from PyInstaller.building.osx import BUNDLE
 
-    BUNDLE(folder, name=BUILT.name, icon=ICON, version=VERSION, bundle_identifier="namu.workbench")
+    opened = {"Editor": ["namu"], "Viewer": ["csv", "tsv", "arff", "xlsx", "xls", "sav", "dta"]}
+    types = [
+        {"CFBundleTypeName": role, "CFBundleTypeRole": role, "CFBundleTypeExtensions": extensions}
+        for role, extensions in opened.items()
+    ]
+    BUNDLE(
+        folder,
+        name=BUILT.name,
+        icon=ICON,
+        version=VERSION,
+        bundle_identifier="namu.workbench",
+        info_plist={"CFBundleDocumentTypes": types},
+    )

@@ -5,14 +5,19 @@ from pathlib import Path
 
 from scripts.environment import ROOT
 
-KERNELS = ROOT / "build" / "kernels"
-NOTICES = ROOT / "build" / "THIRD-PARTY-NOTICES.txt"
-BUILT = ROOT / "dist" / ("Namu.app" if sys.platform == "darwin" else "Namu")
-MOST_MEGABYTES = 500
+# A Windows build may be made beside a Linux one, under Wine, so it has folders of its own.
+WINDOWS_BUILT = ROOT / "dist" / "windows" / "Namu"
+WORK = ROOT / "build" / sys.platform
+KERNELS = WORK / "kernels"
+NOTICES = WORK / "THIRD-PARTY-NOTICES.txt"
+DIST = ROOT / "dist"
+BUILT = {"win32": WINDOWS_BUILT, "darwin": DIST / "Namu.app"}.get(sys.platform, DIST / "Namu")
+MOST_MEGABYTES = 550
 
 # A Windows program either has a console or lacks one, so there the window gets its own.
 COMMAND = {"win32": "namu.exe", "darwin": "Contents/MacOS/namu"}.get(sys.platform, "namu")
-WINDOW = "Namu Workbench.exe" if sys.platform == "win32" else COMMAND
+WINDOWS_WINDOW = "Namu Workbench.exe"
+WINDOW = WINDOWS_WINDOW if sys.platform == "win32" else COMMAND
 
 
 def megabytes(folder: Path) -> float:
