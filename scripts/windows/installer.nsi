@@ -1,7 +1,12 @@
 ; Installs Namu for one user, with no administrator. `build.py --windows` defines the names in capitals.
 ; Silently: setup.exe /S, with /PATH to put namu on the PATH, and /D=FOLDER last.
 
-Unicode true
+; Wine is set up for 64-bit programs alone, and NSIS for Windows comes with no 64-bit stub.
+!ifdef NSIS_WIN32_MAKENSIS
+  Unicode true
+!else
+  Target amd64-unicode
+!endif
 ManifestDPIAware true
 RequestExecutionLevel user
 SetCompressor /SOLID lzma
