@@ -150,7 +150,7 @@ class Bench:
         self.run("cluster", "k-means", "k-means")
         self.run("reduce", "pca", "PCA")
         self.run("cluster", "dbscan", "DBSCAN")
-        namu.session.path = self.folder / "big.namu"
+        namu.session.path = path.with_suffix(".namu")
         with self.job("Save"):
             namu.window.documents.save()
         with self.job("Reopen"):

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, count
 from typing import ClassVar, cast
 
 import numpy as np
@@ -119,19 +120,18 @@ def _cut(texts: Sequence[str], tokeniser: Tokeniser) -> Steps[Counts]:
 def _tally(texts: Sequence[str], cut: Callable[[str], list[str]]) -> Steps[Counts]:
     from scipy.sparse import csr_array, vstack
 
-    numbers: dict[str, int] = {}
+    numbers: dict[str, int] = defaultdict(count().__next__)  # a new token gets the next number
     parts: list[Matrix] = [csr_array((0, 0), dtype=np.float32)]
     for some in chunks(len(texts), _TEXTS_AT_ONCE):
         pieces = list(map(cut, texts[some]))
-        codes, distinct = pd.factorize(np.fromiter(chain.from_iterable(pieces), object))
-        known = np.array([numbers.setdefault(t, len(numbers)) for t in distinct], np.int32)
+        codes = np.fromiter(map(numbers.__getitem__, chain.from_iterable(pieces)), np.int32)
         if len(numbers) > MAX_TOKENS:
             raise Problem(
                 "The texts hold more than {limit} different words. Sample the rows.",
                 limit=MAX_TOKENS,
             )
         starts = np.cumsum([0, *map(len, pieces)], dtype=np.int32)
-        cells = np.ones(len(codes), np.float32), known[codes], starts
+        cells = np.ones(len(codes), np.float32), codes, starts
         parts.append(csr_array(cells, (len(pieces), len(numbers))))
         parts[-1].sum_duplicates()
         yield Step(some.stop / len(texts))

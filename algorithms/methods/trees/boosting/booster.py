@@ -15,7 +15,7 @@ from algorithms.core.table import Table
 from algorithms.methods.trees.binning.features import BINS, Feature, binned, binning
 from algorithms.methods.trees.binning.kernels import Bytes
 from algorithms.methods.trees.boosting import kernels, losses
-from algorithms.methods.trees.boosting.kernels import CHILD, FEATURE, STEP, Bins, Nodes, Rules
+from algorithms.methods.trees.boosting.kernels import CHILD, FEATURE, STEP, WEIGHT, Bins, Nodes, Rules
 from algorithms.methods.trees.boosting.trees import Grown, add_trees
 
 _SHARD_ROWS = 25_000
@@ -87,8 +87,11 @@ class Booster:
         while (node := kernels.advance(bins, pairs, self.rules, nodes, node, parts, squares)) >= 0:
             yield Step()
             pool.each(partial(count, node), range(len(parts)))
-        kernels.add_steps(nodes, self.weights, self.scores[outcome])
+        add = partial(kernels.add_steps, nodes, weights=self.weights, scores=self.scores[outcome])
         size = nodes.state[0]
+        nodes.sums[:size, WEIGHT] = sum(pool.each(add, range(len(parts))))
+        leaves = np.flatnonzero(nodes.links[:size, CHILD] == 0)
+        nodes.links[leaves, FEATURE], nodes.sides[leaves] = 0, 0
         grown = (
             nodes.links[:size, : CHILD + 1].copy(),
             nodes.sums[:size, : STEP + 1].copy(),

@@ -81,6 +81,7 @@ def _count(bins: Bins, pairs: Floats, rows: Rows, start: int, stop: int, page: F
         if place + np.uint64(16) < end:
             for ahead in (rows[place + np.uint64(14)], rows[place + np.uint64(15)]):
                 prefetch_row(by_row, ahead)  # type: ignore[arg-type]
+                prefetch_row(pairs, ahead)
         one, other = rows[place], rows[place + np.uint64(1)]
         a, b, c, d = pairs[one, 0], pairs[one, 1], pairs[other, 0], pairs[other, 1]
         for feature in range(np.uint64(len(starts) - 1)):
@@ -328,18 +329,17 @@ def advance(
 
 
 @kernel
-def add_steps(nodes: Nodes, weights: Floats, scores: Floats) -> None:
-    """Add each leaf's step to the scores of its rows, and weigh every node."""
-    links, sums, spans, rows = nodes.links, nodes.sums, nodes.spans, nodes.rows
-    for node in range(nodes.state[0] - 1, -1, -1):
-        child, step, weight = links[node, CHILD], sums[node, STEP], 0.0
+def add_steps(nodes: Nodes, shard: int, weights: Floats, scores: Floats) -> Floats:
+    """Add each leaf's step to the scores of a shard's rows. Gives their weight in every node."""
+    links, spans, rows = nodes.links, nodes.spans, nodes.rows
+    held = np.zeros(nodes.state[0])
+    for node in range(len(held) - 1, -1, -1):
+        child, step, weight = links[node, CHILD], nodes.sums[node, STEP], 0.0
         if child:
-            sums[node, WEIGHT] = sums[child, WEIGHT] + sums[child + 1, WEIGHT]
+            held[node] = held[child] + held[child + 1]
             continue
-        for shard in range(spans.shape[1]):
-            for place in range(np.uint64(spans[node, shard, 0]), np.uint64(spans[node, shard, 1])):
-                scores[rows[place]] += step
-                weight += weights[rows[place]]
-        sums[node, WEIGHT], links[node, FEATURE] = weight, 0
-        for byte in range(32):
-            nodes.sides[node, byte] = 0
+        for place in range(np.uint64(spans[node, shard, 0]), np.uint64(spans[node, shard, 1])):
+            scores[rows[place]] += step
+            weight += weights[rows[place]]
+        held[node] = weight
+    return held

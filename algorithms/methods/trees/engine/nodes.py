@@ -116,7 +116,7 @@ def _sort(column: Column, values: Floats, gap: float, weka_ties: bool, entries: 
     unknown = np.isnan(values)
     if column.labelled and len(column.labels) < 2**16:
         slots = np.argsort(np.fmin(values, 2**16 - 1).astype(np.uint16), kind="stable")
-    elif weka_ties:
+    elif weka_ties and (unknown.any() or _repeats(values)):
         slots = ascending(np.minimum(values, np.finfo(np.float64).max))  # infinity before missing
     elif unknown.any():
         known = np.flatnonzero(~unknown)  # numpy's fast sort declines arrays that hold NaN
@@ -126,6 +126,11 @@ def _sort(column: Column, values: Floats, gap: float, weka_ties: bool, entries: 
     # C4.5's fixed gap would hide the whole of a column measured in very small units.
     fine = column.span[1] - column.span[0] < 100 * gap
     _flag(values[slots], slots, 0.0 if fine else gap, entries)
+
+
+def _repeats(values: Floats) -> bool:
+    rising = np.sort(values)
+    return bool((rising[1:] == rising[:-1]).any())
 
 
 def _keep_piece(order: Entries, slots: Places, kept: Entries, piece: slice) -> None:
