@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 import numpy as np
 
 from algorithms.core.record import Bools, Ints
@@ -16,12 +18,18 @@ class Selection:
         # A flag for each id makes a mask one lookup; the last flag answers for all larger ids.
         self._flags = np.zeros(int(given.max(initial=0)) + 2, np.bool_)
         self._flags[given] = True
-        self.ids: Ints = np.flatnonzero(self._flags)
+        self._count = int(np.count_nonzero(self._flags))
+
+    @cached_property
+    def ids(self) -> Ints:
+        return np.flatnonzero(self._flags)
 
     def __len__(self) -> int:
-        return len(self.ids)
+        return self._count
 
     def mask(self, ids: Ints) -> Bools:
+        if not self._count:
+            return np.zeros(len(ids), np.bool_)
         return self._flags.take(ids, mode="clip")
 
     def plus(self, ids: Ints, *, by_outcome: bool = False) -> Selection:

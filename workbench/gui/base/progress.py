@@ -30,10 +30,16 @@ class Progress(QProgressBar):
             self.hide()
 
     def _follow(self, busy: bool) -> None:
-        self.setRange(0, 0)
+        self._show(0, 0)
         self.setVisible(busy)
 
     def _advance(self, step: Step) -> None:
         if step.progress is not None:
-            self.setRange(0, 1000)
-            self.setValue(int(1000 * min(max(step.progress, 0.0), 1.0)))
+            self._show(int(1000 * min(max(step.progress, 0.0), 1.0)), 1000)
+
+    def _show(self, value: int, whole: int) -> None:
+        """Qt's bar repaints at once, and with it all else in the window that is half drawn."""
+        self.setUpdatesEnabled(False)
+        self.setRange(0, whole)
+        self.setValue(value)
+        self.setUpdatesEnabled(True)

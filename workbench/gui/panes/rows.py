@@ -156,8 +156,10 @@ class RowsView(QTableView):
         self.viewport().update()
 
     def picked_places(self) -> Ints:
-        picked = np.zeros(len(self.rows.places), np.bool_)
         ranges = self.selectionModel().selection()
+        if ranges.count() == 1:
+            return self.rows.places[ranges.at(0).top() : ranges.at(0).bottom() + 1]
+        picked = np.zeros(len(self.rows.places), np.bool_)
         for span in (ranges.at(place) for place in range(ranges.count())):
             picked[span.top() : span.bottom() + 1] = True
         return self.rows.places[picked]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -16,7 +16,7 @@ from algorithms.core.text import Text
 from algorithms.report.blocks import Block, Notice, Reply, Report
 from algorithms.report.row_names import with_row_names
 from workbench.gui.base import dialogs
-from workbench.gui.base.context import Context
+from workbench.gui.base.context import Context, Then
 from workbench.gui.base.exports import exports
 from workbench.gui.base.jobs import Lane
 from workbench.gui.base.progress import Progress
@@ -57,7 +57,7 @@ class ViewPane(QFrame):
         self._instead = False
         self._chosen: dict[str, dict[str, Any]] = {}
         self._pictured: View | None = None
-        self._when_drawn: Callable[[], object] | None = None
+        self._when_drawn: Then = None
         self.lane = Lane(self)
         self.strip, self.options, self.report = ViewStrip(), OptionBar(), ReportView()
         self.lasso = icon_tool("lasso-select", tr("Lasso"))
@@ -131,9 +131,7 @@ class ViewPane(QFrame):
         self.strip.mark(key)
         self._build(fresh=True, explain=explain, controls=True)
 
-    def present(
-        self, key: str | None, options: Mapping[str, Any], then: Callable[[], object] | None = None
-    ) -> None:
+    def present(self, key: str | None, options: Mapping[str, Any], then: Then = None) -> None:
         """Show a view with these options, where a choice may be given by its English text."""
         view = self.views.get(key or "") or next(iter(self.views.values()), None)
         if view is None:
@@ -247,17 +245,18 @@ class ViewPane(QFrame):
         self.lane.start(work, partial(self._built, view, fresh), self._refused)
 
     def _built(self, view: View, fresh: bool, built: tuple[Report, Report | None]) -> None:
-        self._draw(built[0], fresh)
-        if built[1] is None:
-            self._pictured = view
-        else:
-            self.lane.next_turn(partial(self._explain, view, built[1]))
-
-    def _explain(self, view: View, explanation: Report) -> None:
+        """The explanation comes first: its pane may open, and the picture would be drawn twice."""
+        report, explanation = built
+        if explanation is None:
+            return self._picture(view, report, fresh)
         self.introduced.emit(explanation)
+        self.lane.next_turn(partial(self._picture, view, report, fresh, self._when_drawn))
+
+    def _picture(self, view: View, report: Report, fresh: bool, then: Then = None) -> None:
+        self._draw(report, fresh)
         self._pictured = view
-        if self._when_drawn is not None:
-            self._when_drawn()
+        if then is not None:
+            then()
 
     def _refused(self, message: Text) -> None:
         self._draw((Notice(message),), True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QInputDialog
+from PySide6.QtWidgets import QInputDialog, QWidget
 
 from algorithms.contract.methods import Algorithm
 from algorithms.contract.roles import ROLES
@@ -30,7 +30,7 @@ from workbench.session.runs import Run
 from workbench.session.state import Session
 
 Tab = PreprocessTab | MethodTab
-_TABS: dict[str, Callable[[Context], Tab]] = dict(
+_TABS: dict[str, Callable[[Context, QWidget | None], Tab]] = dict(
     zip(TABS, (PreprocessTab, ClassifyTab, ClusterTab, ReduceTab, TreeViewTab), strict=True)
 )
 
@@ -51,8 +51,10 @@ class Workspace(QObject):
 
     def tab(self, key: str) -> Tab:
         if key not in self._tabs:
-            self._tabs[key] = _TABS[key](self.context)
-            self.window.pages[key].addWidget(self._tabs[key])
+            page = self.window.pages[key]
+            # Built in its place, since a widget that gets a new parent is styled all over again.
+            self._tabs[key] = _TABS[key](self.context, page.parentWidget())
+            page.addWidget(self._tabs[key])
         return self._tabs[key]
 
     @property

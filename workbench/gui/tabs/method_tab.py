@@ -54,8 +54,8 @@ class MethodTab(QSplitter):
 
     key: ClassVar[str]
 
-    def __init__(self, context: Context) -> None:
-        super().__init__()
+    def __init__(self, context: Context, page: QWidget | None) -> None:
+        super().__init__(page)
         self.context, self.memory = context, context.memory(self.key)
         self.runner, self.commands = context.runner(self.key), RunActions(context, self)
         self.run: Run | None = None
@@ -82,7 +82,7 @@ class MethodTab(QSplitter):
         kept_run, kept = self.memory.extra.pop("place", (None, None))
         if kept_run == self.memory.run:
             self._presenting = kept
-        self._refresh_runs()
+        self._show_runs()
 
     def methods(self) -> Sequence[type[Algorithm]]:
         raise NotImplementedError
@@ -293,9 +293,11 @@ class MethodTab(QSplitter):
         return [run for run in self.context.session.runs if self.has(run)]
 
     def _refresh_runs(self) -> None:
-        self._stale = self.parent() is not None and not self.isVisible()
-        if self._stale:
-            return
+        self._stale = not self.isVisible()
+        if not self._stale:
+            self._show_runs()
+
+    def _show_runs(self) -> None:
         runs = self._runs()
         wanted = next((run for run in runs if run.number == self.memory.run), None)
         wanted = wanted or (runs[-1] if runs else None)

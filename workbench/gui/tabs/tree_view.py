@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from algorithms import catalog
 from algorithms.contract.methods import Algorithm, Learner
@@ -35,8 +35,8 @@ class TreeViewTab(MethodTab):
     _awaiting_partner: Run | None = None
     _known_runs: tuple[Run, ...] = ()
 
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
+    def __init__(self, context: Context, page: QWidget | None) -> None:
+        super().__init__(context, page)
         self.compare_menu = QMenu(self)
         self.runner.lane.busy_changed.connect(self._forget_partner)
 

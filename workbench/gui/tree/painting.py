@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 import pyqtgraph as pg
@@ -204,12 +205,13 @@ class _NodePainter:
 
     def _tint(self, colour: str | QColor, strength: float) -> QColor:
         """Mixed with the paper rather than translucent, so that crossing branches do not blot."""
-        mixed = zip(_channels(QColor(colour)), _channels(self.paper), strict=True)
-        return QColor(*(round(own * strength + paper * (1 - strength)) for own, paper in mixed))
+        return _mixed(QColor(colour).rgb(), self.paper.rgb(), strength)
 
 
-def _channels(colour: QColor) -> tuple[int, int, int]:
-    return colour.red(), colour.green(), colour.blue()
+@lru_cache(maxsize=256)
+def _mixed(own: int, paper: int, strength: float) -> QColor:
+    channels = zip(own.to_bytes(4)[1:], paper.to_bytes(4)[1:], strict=True)
+    return QColor(*(round(front * strength + back * (1 - strength)) for front, back in channels))
 
 
 def paint_sketch(

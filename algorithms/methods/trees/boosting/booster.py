@@ -15,7 +15,15 @@ from algorithms.core.table import Table
 from algorithms.methods.trees.binning.features import BINS, Feature, binned, binning
 from algorithms.methods.trees.binning.kernels import Bytes
 from algorithms.methods.trees.boosting import kernels, losses
-from algorithms.methods.trees.boosting.kernels import CHILD, FEATURE, STEP, WEIGHT, Bins, Nodes, Rules
+from algorithms.methods.trees.boosting.kernels import (
+    CHILD,
+    FEATURE,
+    STEP,
+    WEIGHT,
+    Bins,
+    Nodes,
+    Rules,
+)
 from algorithms.methods.trees.boosting.trees import Grown, add_trees
 
 _SHARD_ROWS = 25_000

@@ -39,10 +39,10 @@ from workbench.session.runs import Request, Run
 class ClassifyTab(MethodTab):
     key = "classify"
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, page: QWidget | None) -> None:
         self._with_rivals = False
         self.predictor = PredictPanel(context)
-        super().__init__(context)
+        super().__init__(context, page)
         self._explaining, self._continuing = Lane(self), Lane(self)
         self._just_explained = QTimer(self, singleShot=True, interval=0)
         self.centre.addWidget(self.predictor, 1)

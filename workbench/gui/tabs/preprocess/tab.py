@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from algorithms.contract.methods import Filter
 from algorithms.core.text import Text
@@ -24,8 +24,8 @@ from workbench.render.language import tr
 class PreprocessTab(QSplitter):
     key = "preprocess"
 
-    def __init__(self, context: Context) -> None:
-        super().__init__()
+    def __init__(self, context: Context, page: QWidget | None) -> None:
+        super().__init__(page)
         self.context, self.memory = context, context.memory(self.key)
         self._stale = False
         self._told: tuple[Text, ...] = ()
@@ -50,7 +50,7 @@ class PreprocessTab(QSplitter):
         self.pane.view_chosen.connect(self._view_chosen)
         context.data_changed.connect(self._refresh)
         self._show_editor(False)
-        self._refresh()
+        self._show_data()
         if (kept := self.memory.extra.pop("place", None)) and kept[0] is context.dataset:
             self.present(*kept[1:])
 
@@ -90,17 +90,20 @@ class PreprocessTab(QSplitter):
 
     def _lay_out(self) -> None:
         px = theme.current().px
-        centre = stack(self.pane, self.preview, self.notices, gap=0)
-        for place in (0, 1):
-            centre.setStretch(place, 1)
-        lower = framed(stack(self.editor, self.explain, gap=0))
-        right = QSplitter(Qt.Orientation.Vertical)
+        # From the outside in: a widget that gets a new parent has all its parts styled again.
+        self.addWidget(self.columns)
+        self.addWidget(framed(centre := stack(gap=0)))
+        self.addWidget(right := QSplitter(Qt.Orientation.Vertical))
+        centre.addWidget(self.pane, 1)
+        centre.addWidget(self.preview, 1)
+        centre.addWidget(self.notices)
         right.addWidget(self.steps)
-        right.addWidget(lower)
+        right.addWidget(framed(lower := stack(gap=0)))
+        lower.addWidget(self.editor)
+        lower.addWidget(self.explain)
         right.setStretchFactor(1, 1)
         right.setSizes([px(160), 500])
-        for place, part in enumerate((self.columns, framed(centre), right)):
-            self.addWidget(part)
+        for place in range(self.count()):
             self.setStretchFactor(place, place == 1)
         for splitter in (self, right):
             splitter.setChildrenCollapsible(False)
@@ -121,9 +124,11 @@ class PreprocessTab(QSplitter):
 
     def _refresh(self) -> None:
         """Nothing is worked out for a hidden tab, as while painting beside another."""
-        self._stale = self.parent() is not None and not self.isVisible()
-        if self._stale:
-            return
+        self._stale = not self.isVisible()
+        if not self._stale:
+            self._show_data()
+
+    def _show_data(self) -> None:
         self.columns.refresh()
         self.editor.refresh()
         self.steps.refresh()
