@@ -25,7 +25,7 @@ from algorithms.evaluation.baseline import learnable_rows
 from algorithms.methods.svm import replay
 from algorithms.methods.svm.machine import SHAPES, Kernel, Shape, scaled_design
 from algorithms.methods.svm.model import SupportVectors
-from algorithms.methods.svm.probabilities import sigmoid_slope
+from algorithms.methods.svm.probabilities import fair_slope
 from algorithms.methods.svm.solver import TOLERANCE, Solution, solving
 from algorithms.methods.svm.task import Task
 
@@ -193,7 +193,10 @@ class SupportVectorMachine(Learner):
                 np.einsum("i,ij->j", c, x[r]) for c, r in zip(coefficients, rows, strict=True)
             ]
             vectors = np.reshape(weights, (len(tasks), design.width))
-        sigmoid = table.y.labelled and self.probabilities == "sigmoid"
+        slopes: list[float] = []
+        if table.y.labelled and self.probabilities == "sigmoid":
+            fits = [_slope(*each, x, kernel, self.c) for each in zip(tasks, solutions, strict=True)]
+            slopes = yield from aside(pool.together(fits))
         return SupportVectors(
             design=design,
             target=table.with_columns([table.y]).schema(),
@@ -204,7 +207,7 @@ class SupportVectorMachine(Learner):
             classes=np.unique(table.y.codes) if table.y.labelled else np.zeros(0, np.int64),
             pairs=np.array([task.pair for task in tasks if task.pair], np.int64).reshape(-1, 2),
             biases=np.array([solution.bias for solution in solutions]),
-            slopes=np.array(list(map(_slope, tasks, solutions)) if sigmoid else []),
+            slopes=np.array(slopes),
             ids=table.ids[support],
             starts=np.append(starts, len(owners)),
             machines=np.repeat(np.arange(len(tasks)), np.array(list(map(len, rows)), np.int64))[
@@ -254,7 +257,5 @@ def _solving(task: Task, x: Floats, kernel: Kernel, c: float) -> Steps[Solution]
     return (yield from solving(task.dual(x, kernel, c)))
 
 
-def _slope(task: Task, solution: Solution) -> float:
-    rows = task.rows
-    sides = np.where(task.table.y.values[rows] == (task.pair or (0, 0))[1], 1.0, -1.0)
-    return sigmoid_slope(sides * solution.values, task.table.weights[rows])
+def _slope(task: Task, solution: Solution, x: Floats, kernel: Kernel, c: float) -> Steps[float]:
+    return (yield from fair_slope(task.dual(x, kernel, c), solution, c))

@@ -2,9 +2,33 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
+from algorithms.contract.steps import Steps
 from algorithms.core.record import Floats, Ints
+from algorithms.methods.svm.solver import Dual, Solution, solving
+
+_FOLDS, _FOLDED_ROWS = 3, 3000
+_FEW_ON_MARGIN = 0.02
+
+
+def fair_slope(dual: Dual, solution: Solution, c: float) -> Steps[float]:
+    """A machine bends to the rows on its margin, and so is too sure of its own rows. Unless those
+    are few, the sigmoid is fitted to rows that three machines like it did not learn from."""
+    on_margin = np.abs(solution.coefficients) < dual.bounds[solution.support]
+    rows = np.argsort(dual.targets, kind="stable")[:: -(-len(dual.x) // _FOLDED_ROWS)]
+    rarer = min(np.count_nonzero(dual.targets[rows] == side) for side in (-1, 1))
+    if on_margin.sum() < _FEW_ON_MARGIN * len(dual.x) or rarer < _FOLDS:
+        return sigmoid_slope(dual.targets * solution.values, dual.bounds / c)
+    values, folds = np.empty(len(rows)), np.arange(len(rows)) % _FOLDS
+    for fold in range(_FOLDS):
+        kept = rows[folds != fold]
+        part = replace(dual, x=dual.x[kept], targets=dual.targets[kept], bounds=dual.bounds[kept])
+        machine = (yield from solving(part)).machine(part)
+        values[folds == fold] = machine.values(dual.x[rows[folds == fold]])
+    return sigmoid_slope(dual.targets[rows] * values, dual.bounds[rows] / c)
 
 
 def sigmoid_slope(margins: Floats, weights: Floats) -> float:

@@ -155,3 +155,15 @@ def test_a_contour_follows_a_circle_in_one_stroke():
     x, y = contour(ticks, ticks, np.hypot(*np.meshgrid(ticks, ticks)), 1.0)
     np.testing.assert_allclose(np.hypot(x, y)[:-1], 1, 1e-3)
     assert np.hypot(np.diff(x), np.diff(y))[:-1].sum() == pytest.approx(2 * np.pi, 1e-3)
+
+
+@pytest.mark.parametrize(("kernel", "columns"), [("linear", 150), ("rbf", 10)])
+def test_a_machine_that_fits_every_row_is_not_too_sure_of_new_ones(kernel, columns):
+    random, excess = np.random.default_rng(1), []
+    for _ in range(6):
+        x = random.normal(size=(1200, columns))
+        table = matrix_table(x, (x[:, 0] + random.normal(size=len(x)) > 0).astype(int))
+        model = finish(SupportVectorMachine(kernel=kernel, c=1000.0).fit(table.take(slice(200))))
+        chances = model.predict(new := table.take(slice(200, None)))
+        excess.append(chances.max(axis=1).mean() - (chances.argmax(axis=1) == new.y.codes).mean())
+    assert abs(np.mean(excess)) < 0.05
