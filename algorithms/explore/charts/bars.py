@@ -26,7 +26,7 @@ from algorithms.explore.charts.groups import (
     select_group,
     shown,
 )
-from algorithms.explore.charts.significance import mean_intervals, rate_intervals
+from algorithms.explore.charts.significance import evidence, mean_intervals, rate_intervals
 from algorithms.explore.charts.working import labels_test, means_test
 from algorithms.plots.histogram import histogram, histogram_chart
 from algorithms.report.blocks import Grid, Reply, Report
@@ -65,7 +65,7 @@ def mean_bars(table: Table, x: Column, y: Column, order: int = 0) -> Steps[Repor
     drawn = shown(groups, weights, _ranks(moments(groups, y.values, weights).means, order))
     found, name = moments(drawn, y.values, weights), Text("Mean of {name}", name=y.name)
     yield Step()
-    ends = mean_intervals(found)
+    ends = mean_intervals(moments(drawn, y.values, evidence(weights)))
     chart = _bars(_by(name, x), Axis(name), table, drawn, found.means, weights, ends)
     titles = [Text("Rows"), Text("Mean"), Text("Standard deviation"), *_interval_titles()]
     figures = found.counts, found.means, np.sqrt(found.variances), *ends
@@ -82,7 +82,8 @@ def rate_bars(table: Table, x: Column, y: Column, label: int, order: int = 0) ->
     counts, hits = drawn.totals(weights), drawn.totals(weights * hit)
     yield Step()
     rates, name = 100 * hits / counts, rate_name(y, label)
-    low, high = (100 * end for end in rate_intervals(hits / counts, counts))
+    sizes = drawn.totals(evidence(weights))
+    low, high = (100 * end for end in rate_intervals(hits / counts, sizes))
     overall = 100 * hits.sum() / counts.sum()
     digits = 1 if overall == 0 else min(max(1 - math.floor(math.log10(overall)), 1), 6)
     percent = f"{{:.{digits}f}}%".format  # a rare event must not read as 0.0%

@@ -1,4 +1,4 @@
-"""Whether groups differ by more than chance. A row counts as many times as its weight."""
+"""Whether groups differ by more than chance. A row counts as often as its `evidence`."""
 
 from __future__ import annotations
 
@@ -54,6 +54,15 @@ class Anova:
     between: float
     within: float
     welch_p: float
+
+
+def evidence(weights: Floats) -> Floats:
+    """Whole weights count rows. Others are a survey's, which add no evidence, so they are scaled to
+    add up to the effective sample size, (Σw)² / Σw² (Kish, 1965)."""
+    if (weights == np.floor(weights)).all():
+        return weights
+    shares = weights / weights.max()
+    return np.asarray(shares * shares.sum() / (shares**2).sum())
 
 
 def chi_square(down: Groups, across: Groups, weights: Floats) -> ChiSquare | None:

@@ -17,6 +17,7 @@ from algorithms.explore.charts.significance import (
     ChiSquare,
     anova,
     chi_square,
+    evidence,
     welch_t,
 )
 from algorithms.report.blocks import Notice, Report
@@ -29,6 +30,7 @@ _UNEVEN = 4.0  # a ratio of variances
 
 def labels_test(down: Groups, across: Groups, weights: Floats) -> Report:
     """Whether the shares of one column's labels differ between the groups of another."""
+    told, weights = _weighted(weights), evidence(weights)
     test = chi_square(down, across, weights)
     if test is None:
         return (_no_test(),)
@@ -56,15 +58,15 @@ def labels_test(down: Groups, across: Groups, weights: Floats) -> Report:
             p=p_text(pooled.p),
         )
         verdict = _verdict(pooled.p, across.title, down.title, figures, again)
-        return verdict, working, *_weighted(weights)
+        return verdict, working, *told
     if test.sparse > _SPARSE:
         doubt = Text(
             "The groups are too small to trust this test: {share:.0%} of the cells expect fewer "
             "than 5 rows.",
             share=test.sparse,
         )
-        return Notice(doubt), figures, working, *_weighted(weights)
-    return _verdict(test.p, across.title, down.title, figures), working, *_weighted(weights)
+        return Notice(doubt), figures, working, *told
+    return _verdict(test.p, across.title, down.title, figures), working, *told
 
 
 def _with_small_pooled(down: Groups, across: Groups, weights: Floats) -> ChiSquare | None:
@@ -81,12 +83,13 @@ def _with_small_pooled(down: Groups, across: Groups, weights: Floats) -> ChiSqua
 
 def means_test(groups: Groups, column: Column, weights: Floats) -> Report:
     """Welch's t for two groups, and the analysis of variance for more."""
+    told, weights = _weighted(weights), evidence(weights)
     every = moments(groups, column.values, weights)
     present = np.flatnonzero(every.counts)
     present = present[np.argsort(-every.means[present], kind="stable")]
     found = Moments(every.counts[present], every.means[present], every.variances[present])
     if len(present) > 2 and (analysis := anova(found)):
-        return *_anova(analysis, found, column.name, groups.title), *_weighted(weights)
+        return *_anova(analysis, found, column.name, groups.title), *told
     if len(present) != 2 or (test := welch_t(found)) is None:
         return (_no_test(),)
     difference = float(found.means[0] - found.means[1])
@@ -113,7 +116,7 @@ def means_test(groups: Groups, column: Column, weights: Floats) -> Report:
         ),
         *(" = ", precise(test.statistic), "  df = ", precise(test.freedom)),
     )
-    return _verdict(test.p, column.name, groups.title, figures), working, *_weighted(weights)
+    return _verdict(test.p, column.name, groups.title, figures), working, *told
 
 
 def _anova(test: Anova, groups: Moments, name: str, by: str) -> Report:
@@ -173,6 +176,14 @@ def _no_test() -> Text:
 def _weighted(weights: Floats) -> Report:
     if ((weights == 1) | (weights == 0)).all():
         return ()
+    if (effective := evidence(weights)) is not weights:
+        told = Text(
+            "The weights are not counts, so the test and the intervals take the {rows} rows for "
+            "an effective sample of {total}.",
+            total=round(float(effective.sum()), 1),
+            rows=np.count_nonzero(weights),
+        )
+        return (told,)
     told = Text(
         "The test counts each row as many times as its weight, which makes {total} rows of "
         "{rows}. It holds only if the weights are counts.",

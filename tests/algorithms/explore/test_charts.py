@@ -10,8 +10,9 @@ from algorithms.contract.steps import finish
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem, Text
 from algorithms.explore.charts.groups import groups_of, moments
-from algorithms.explore.charts.significance import anova, chi_square, welch_t
+from algorithms.explore.charts.significance import anova, chi_square, evidence, welch_t
 from algorithms.explore.charts.view import chart_view
+from algorithms.explore.charts.working import labels_test
 from algorithms.report.blocks import Grid, Notice
 from algorithms.report.chart import Chart, Labels, Line, Points
 from tests.algorithms.explore.test_table_views import AWKWARD, only
@@ -232,3 +233,13 @@ def test_everything_offered_for_an_awkward_table_builds(name):
                     continue
                 click = first.on_click if isinstance(first, Chart) else first.on_cell
                 assert click is None or click(0, 0) is not None
+
+
+def test_survey_weights_find_no_difference_in_noise():
+    random, found = np.random.default_rng(0), 0
+    for _ in range(60):
+        x, y = (groups_of(Column(name, random.integers(0, 2, 200) * 1.0)) for name in "xy")
+        weights = random.lognormal(7, 0.5, 200)  # each stands for about a thousand people
+        found += chi_square(x, y, evidence(weights)).p < 0.05
+        assert "effective sample" in str(labels_test(x, y, weights)[-1])
+    assert found <= 7
