@@ -223,8 +223,11 @@ def test_learning_curves_overlay_and_a_high_rate_is_explained(namu):
 def test_training_continues_on_another_file(namu, answer_dialogs, tmp_path):
     tab = opened(namu, written(tmp_path / "a.csv", "x,y\n1,a\n2,a\n8,b\n9,b\n"))
     first = namu.run("adaline-sgd", epochs=5)
+    namu.context.set_threshold(first, 0.3)
+    settle()
     answer_dialogs(written(tmp_path / "b.csv", "y,x\na,3\nb,7\na,4\n"))
     namu.press("Continue training…")
+    assert tab.run.more and tab.run.fitted.threshold == 0.3
     history = tab.run.fitted.model.history
     assert len(history) == 10 and (history[:5] == first.fitted.model.history).all()
     assert tab.pane.key == "learning"

@@ -186,6 +186,7 @@ def _continuation(run: Run, path: Path) -> Steps[Request]:
 
 
 def _repetition(run: Run, protocol: Protocol) -> Steps[Request]:
+    chosen_by_cost = run.protocol is not None and run.protocol.least_cost
     return Request(
         (yield from preparing(run.dataset)),
         run.algorithm,
@@ -195,5 +196,6 @@ def _repetition(run: Run, protocol: Protocol) -> Steps[Request]:
         run.test_origin,
         run.more,
         run.more_origins,
+        threshold=None if chosen_by_cost else run.fitted.threshold,
         left_out=run.left_out,
     )
