@@ -108,15 +108,12 @@ def test_a_stopped_export_says_so(namu, slow_export, tmp_path):
     assert "Stopped before a.csv was written." in namu.text() and not list(tmp_path.iterdir())
 
 
-def test_recovery_is_offered_when_a_project_is_opened_at_the_start(
-    namu, saved, second, monkeypatch
-):
+def test_recovery_is_offered_when_a_project_is_opened_at_the_start(namu, saved, second):
     namu.session.set_notes("unsaved")
     namu.window.documents.keep_copy()
     settle()
     namu.window.documents.recovery._lock.unlock()  # as the death of its process would
-    monkeypatch.setattr(app.gc, "freeze", lambda: None)
-    app._ready(second.window, str(saved))
+    app.OpenRequests(second.window, [str(saved)]).begin()
     settle()
     second.menu("dark")
     assert second.session.path == saved

@@ -36,15 +36,13 @@ def launch(file: str | None, language: str | None, more_files: Sequence[str] = (
     window = MainWindow()
     window.show()
     loader = Lane(window)
-    requests = _OpenRequests(window)
+    requests = OpenRequests(window, [] if file is None else [file, *more_files])
     if sys.platform == "darwin":
         application.installEventFilter(requests)
 
     def ready(_: None) -> None:
-        _ready(window, file)
-        for other in more_files:
-            _open_elsewhere(other)
         requests.begin()
+        gc.freeze()
 
     QTimer.singleShot(30, lambda: loader.start(_load_algorithms, ready))
     status = application.exec()
@@ -55,13 +53,13 @@ def launch(file: str | None, language: str | None, more_files: Sequence[str] = (
     return status
 
 
-class _OpenRequests(QObject):
-    """Finder and the Dock send a file as an event, which may come before the window is ready."""
+class OpenRequests(QObject):
+    """The files that wait until the window is ready. Finder and the Dock send theirs as events."""
 
-    def __init__(self, window: MainWindow) -> None:
+    def __init__(self, window: MainWindow, files: list[str]) -> None:
         super().__init__(window)
         self._window = window
-        self._waiting: list[str] | None = []
+        self._waiting: list[str] | None = files
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QFileOpenEvent):
@@ -73,6 +71,7 @@ class _OpenRequests(QObject):
         return True
 
     def begin(self) -> None:
+        self._window.documents.offer_recovery()
         waiting, self._waiting = self._waiting or [], None
         for name in waiting[:1]:
             self._window.documents.open_source(name)
@@ -90,13 +89,6 @@ def _load_algorithms() -> None:
     warmup.start()
     importlib.import_module("algorithms.catalog").methods()
     importlib.import_module("workbench.files.opening")
-
-
-def _ready(window: MainWindow, file: str | None) -> None:
-    window.documents.offer_recovery()
-    gc.freeze()
-    if file is not None:
-        window.documents.open_source(file)
 
 
 def _report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
