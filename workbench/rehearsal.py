@@ -18,6 +18,7 @@ from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem
 from algorithms.evaluation.importance.contributions import why_row
 from algorithms.evaluation.protocols import Protocol
+from algorithms.methods import meta
 from algorithms.methods.trees.forest.histograms import EXACT_ROWS
 from algorithms.methods.trees.forest.method import RandomForest
 from algorithms.report.blocks import Report, flattened
@@ -64,8 +65,9 @@ def rehearse(thorough: bool = False) -> list[str]:
     """Each tab's first method comes first. A `thorough` rehearsal also tries every other value
     of each switch and choice, and all views. Returns what went wrong, and goes on regardless."""
     faults = []
-    methods = sorted(catalog.methods(), key=lambda m: catalog.methods(m.role).index(m))
-    for method in methods:
+    # The methods around other learners have no kernels of their own, and take the longest.
+    methods = [m for m in catalog.methods() if not m.__module__.startswith(meta.__name__)]
+    for method in sorted(methods, key=lambda m: catalog.methods(m.role).index(m)):
         trials = [(algorithm, thorough) for algorithm in _defaults(method)]
         trials += [(algorithm, False) for algorithm in _variants(method) if thorough]
         for algorithm, every_view in trials:
@@ -92,7 +94,7 @@ def example(method: type[Algorithm]) -> tuple[Algorithm, Prepared] | None:
                 if isinstance(algorithm, Filter):
                     finish(algorithm.fit(prepared.table))
                 else:
-                    finish(running(Request(prepared, algorithm)))
+                    finish(running(Request(prepared, algorithm, Protocol(method="training"))))
                 return algorithm, prepared
     return None
 

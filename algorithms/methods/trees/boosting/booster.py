@@ -19,7 +19,6 @@ from algorithms.methods.trees.boosting.kernels import (
     CHILD,
     FEATURE,
     STEP,
-    WEIGHT,
     Bins,
     Nodes,
     Rules,
@@ -86,20 +85,11 @@ class Booster:
         except IndexError:
             nodes, parts = self._workspace()
         nodes.state[1] = seed
-
-        def count(node: int, shard: int) -> float:
-            return kernels.count_shard(bins, pairs, nodes, node, shard, parts[shard])
-
-        squares = sum(pool.each(partial(count, -1), range(len(parts))))
-        node = -1
-        while (node := kernels.advance(bins, pairs, self.rules, nodes, node, parts, squares)) >= 0:
-            yield Step()
-            pool.each(partial(count, node), range(len(parts)))
-        add = partial(kernels.add_steps, nodes, weights=self.weights, scores=self.scores[outcome])
+        if len(parts) == 1 and bins.by_row.size < _BRIEF_ROUND:
+            kernels.grow_alone(bins, pairs, self.rules, nodes, parts, self.scores[outcome])
+        else:
+            yield from self._by_shards(bins, outcome, nodes, parts)
         size = nodes.state[0]
-        nodes.sums[:size, WEIGHT] = sum(pool.each(add, range(len(parts))))
-        leaves = np.flatnonzero(nodes.links[:size, CHILD] == 0)
-        nodes.links[leaves, FEATURE], nodes.sides[leaves] = 0, 0
         grown = (
             nodes.links[:size, : CHILD + 1].copy(),
             nodes.sums[:size, : STEP + 1].copy(),
@@ -107,6 +97,22 @@ class Booster:
         )
         self._idle.append((nodes, parts))
         return grown
+
+    def _by_shards(self, bins: Bins, outcome: int, nodes: Nodes, parts: Floats) -> Steps[None]:
+        pairs, shards = self._pairs[outcome], range(len(parts))
+
+        def count(node: int, shard: int) -> float:
+            return kernels.count_shard(bins, pairs, nodes, node, shard, parts[shard])
+
+        def add(shard: int) -> Floats:
+            return kernels.add_steps(nodes, shard, self.weights, self.scores[outcome])
+
+        squares = sum(pool.each(partial(count, -1), shards))
+        node = -1
+        while (node := kernels.advance(bins, pairs, self.rules, nodes, node, parts, squares)) >= 0:
+            yield Step()
+            pool.each(partial(count, node), shards)
+        kernels.close_tree(nodes, np.sum(pool.each(add, shards), axis=0))
 
     def _workspace(self) -> tuple[Nodes, Floats]:
         size, rows, shards = 2 * self.rules.leaves - 1, len(self.weights), len(self._edges) - 1

@@ -343,3 +343,28 @@ def add_steps(nodes: Nodes, shard: int, weights: Floats, scores: Floats) -> Floa
             weight += weights[rows[place]]
         held[node] = weight
     return held
+
+
+@kernel
+def close_tree(nodes: Nodes, held: Floats) -> None:
+    """Weigh every node, and forget the splits that the leaves had in store."""
+    for node in range(len(held)):
+        nodes.sums[node, WEIGHT] = held[node]
+        if nodes.links[node, CHILD] == 0:
+            nodes.links[node, FEATURE] = 0
+            for byte in range(32):
+                nodes.sides[node, byte] = 0
+
+
+@kernel
+def grow_alone(
+    bins: Bins, pairs: Floats, rules: Rules, nodes: Nodes, parts: Floats, scores: Floats
+) -> None:
+    """The whole tree of a single shard. On a small table, each call costs more than its work."""
+    root, shard = as_int(-1), as_int(0)
+    squares = count_shard(bins, pairs, nodes, root, shard, parts[0])
+    node = advance(bins, pairs, rules, nodes, root, parts, squares)
+    while node >= 0:
+        count_shard(bins, pairs, nodes, node, shard, parts[0])
+        node = advance(bins, pairs, rules, nodes, node, parts, squares)
+    close_tree(nodes, add_steps(nodes, shard, bins.weights, scores))
