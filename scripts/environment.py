@@ -49,21 +49,17 @@ def prepare(*extras: str, window: bool = False) -> None:
     """Do whatever is still to be done for the project and these optional dependencies."""
     if sys.version_info < (3, 11):  # noqa: UP036 - this runs before pip can check it
         sys.exit(f"Namu needs Python 3.11 or newer, and this is {sys.version.split()[0]}.")
-    if reason := unsupported(
-        sys.version_info[:2], sysconfig.get_platform(), platform.machine(), extras
-    ):
+    if reason := unsupported(sys.version_info[:2], sysconfig.get_platform(), platform.machine()):
         sys.exit(reason)
     if sys.platform == "linux":
         provide_libraries(window)
     install_project(set(extras))
 
 
-def unsupported(version: tuple[int, int], build: str, machine: str, extras: Sequence[str]) -> str:
+def unsupported(version: tuple[int, int], build: str, machine: str) -> str:
     """Why the pinned packages cannot be installed here, said before pip fails at length."""
     if version >= (3, 15):
         return "Namu's packages are not made for this Python yet. Use Python 3.11 to 3.14."
-    if version == (3, 14) and "test" in extras:
-        return "The tests' packages are not made for Python 3.14. Use Python 3.11 to 3.13."
     if build.startswith("macosx") and machine == "x86_64":
         return "Namu's packages are not made for Intel Macs, or for an Intel Python on any Mac."
     if build == "win-arm64":

@@ -1,3 +1,3 @@
 """The Namu application: its window, command, files and text."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

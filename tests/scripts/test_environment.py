@@ -78,16 +78,15 @@ def test_another_distribution_gets_the_library_names(commands, monkeypatch, caps
 
 
 @pytest.mark.parametrize(
-    ("version", "build", "machine", "extras", "said"),
+    ("version", "build", "machine", "said"),
     [
-        ((3, 14), "win-amd64", "ARM64", (), ""),
-        ((3, 12), "macosx-11.0-universal2", "arm64", ("test",), ""),
-        ((3, 15), "linux-x86_64", "x86_64", (), "3.11 to 3.14"),
-        ((3, 14), "linux-x86_64", "x86_64", ("test",), "3.11 to 3.13"),
-        ((3, 12), "macosx-11.0-universal2", "x86_64", (), "Intel Macs"),
-        ((3, 12), "win-arm64", "ARM64", (), "x64 build"),
+        ((3, 14), "win-amd64", "ARM64", ""),
+        ((3, 12), "macosx-11.0-universal2", "arm64", ""),
+        ((3, 15), "linux-x86_64", "x86_64", "3.11 to 3.14"),
+        ((3, 12), "macosx-11.0-universal2", "x86_64", "Intel Macs"),
+        ((3, 12), "win-arm64", "ARM64", "x64 build"),
     ],
 )
-def test_a_system_without_wheels_is_told_before_pip_fails(version, build, machine, extras, said):
-    reason = environment.unsupported(version, build, machine, extras)
+def test_a_system_without_wheels_is_told_before_pip_fails(version, build, machine, said):
+    reason = environment.unsupported(version, build, machine)
     assert said in reason and bool(said) == bool(reason)

@@ -3,7 +3,6 @@ from decimal import Decimal
 
 import numpy as np
 import pytest
-from hmmlearn.hmm import CategoricalHMM, GaussianHMM
 from scipy.stats import norm
 
 from algorithms.core.table import Column, Table
@@ -15,6 +14,7 @@ from algorithms.report.blocks import Grid, Offer
 from algorithms.report.chart import Chart, Labels
 from algorithms.report.formula import Formula
 from algorithms.report.printing import on_one_line
+from tests.algorithms.methods.sequence.peers import hmmlearn
 from tests.algorithms.walking import blocks, fit, layers, replay, view, walk
 from tests.learning import said
 from tests.support import make_table, sample_table
@@ -38,7 +38,11 @@ def peers(gaussian, seed, zeros=False):
     """A model of hmmlearn's, the same tables as ours are typed, and sequences drawn from it."""
     random = np.random.default_rng(seed)
     settings = {"init_params": "", "tol": -np.inf, "n_iter": 6}
-    peer = GaussianHMM(3, covars_prior=0, **settings) if gaussian else CategoricalHMM(3, **settings)
+    peer = (
+        hmmlearn().GaussianHMM(3, covars_prior=0, **settings)
+        if gaussian
+        else hmmlearn().CategoricalHMM(3, **settings)
+    )
     peer.startprob_ = random.dirichlet(np.ones(3))
     moves = random.dirichlet(np.ones(3), 3) * (1 - np.eye(3, k=-1) * zeros)
     peer.transmat_ = moves / moves.sum(axis=1, keepdims=True)
@@ -149,7 +153,7 @@ def test_any_number_of_states_agrees_with_hmmlearn(states):
     table = sample_table("loaded-die")
     model, peer = (
         fit(Hmm(states=states, restarts=1, max_iterations=3), table),
-        CategoricalHMM(states),
+        hmmlearn().CategoricalHMM(states),
     )
     tables = model.parameters
     peer.startprob_, peer.transmat_, peer.emissionprob_ = (
@@ -173,7 +177,8 @@ def test_learning_finds_the_loaded_die_as_well_as_hmmlearn():
     table = sample_table("loaded-die")
     model, x = fit(Hmm(), table), table["roll"].codes[:, None]
     rivals = [
-        CategoricalHMM(2, n_iter=100, random_state=n, implementation="scaling") for n in range(3)
+        hmmlearn().CategoricalHMM(2, n_iter=100, random_state=n, implementation="scaling")
+        for n in range(3)
     ]
     assert model.history[-1] >= max(rival.fit(x).score(x) for rival in rivals) - 0.05
     assert (np.diff(model.history) > -1e-8).all()

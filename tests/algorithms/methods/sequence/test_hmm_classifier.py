@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
-from hmmlearn.hmm import GaussianHMM
 from scipy.special import softmax
 
 from algorithms.contract.steps import finish
 from algorithms.core.text import Problem, Text
 from algorithms.evaluation.protocols import Protocol, make_folds
 from algorithms.methods.sequence.classifier.method import HmmClassifier
+from tests.algorithms.methods.sequence.peers import hmmlearn
 from tests.algorithms.walking import blocks, fit, walk
 from tests.learning import assess, said
 from tests.support import make_table, sample_table
@@ -35,7 +35,7 @@ def test_probabilities_are_bayes_rule_over_hmmlearns_likelihoods():
     first = table.take(slice(3))
     scores = []
     for tables in model.models:
-        peer = GaussianHMM(3)
+        peer = hmmlearn().GaussianHMM(3)
         peer.startprob_, peer.transmat_ = tables.start, tables.transitions
         peer.means_, peer.covars_ = tables.means, tables.deviations**2
         scores.append(peer.score(first.matrix(["height"])))
