@@ -13,7 +13,7 @@ from algorithms import catalog
 from algorithms.contract.methods import Algorithm, Filter
 from algorithms.contract.models import Predictor
 from algorithms.contract.steps import Step, finish
-from algorithms.contract.views import Pick, Toggle, View
+from algorithms.contract.views import SCORES, Pick, Toggle, View
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Problem
 from algorithms.evaluation.importance.contributions import why_row
@@ -144,7 +144,10 @@ def _perform(algorithm: Algorithm, prepared: Prepared, every_view: bool) -> None
         return
     run = finish(running(Request(prepared, algorithm, Protocol(folds=2))))
     looks: list[Callable[[], object]] = [partial(_predict, run), partial(_watch, run.replay())]
-    looks += [partial(_look, view) for view in run.views() if every_view or not view.on_demand]
+    for view in run.views():
+        refits = view.on_demand and view.group == SCORES  # slow, and needs no other kernel
+        if not refits and (every_view or not view.on_demand):
+            looks.append(partial(_look, view))
     for look in looks:
         with suppress(Problem):
             look()
