@@ -101,7 +101,8 @@ class _Compiler:
         self._pipe.send(request)
         # A stopped job leaves its request unanswered, and the next one waits that out too.
         self._unanswered += 1
-        while self._unanswered:
+        # On Windows, a child that dies as it starts leaves the pipe open.
+        while self._unanswered and self.process.is_alive():
             self._heed_stop()
             if self._pipe.poll(_GLANCE):
                 self._pipe.recv()
