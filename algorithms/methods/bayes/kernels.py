@@ -11,12 +11,19 @@ from algorithms.core.record import Floats, Ints
 
 
 @inline_kernel
+def _below(z: float) -> float:
+    """Far above the mean, two of these differ only in their last bit. So that bit comes from a
+    subtraction, which rounds alike on every system, as the C library's erfc near 2 does not."""
+    tail = math.erfc(abs(z) / math.sqrt(2)) / 2
+    return 1 - tail if z > 0 else tail
+
+
+@inline_kernel
 def _factor(table: Floats, start: int, precision: float, value: float, code: int) -> float:
     if precision == 0:
         return float(table[start + int(value), code])
     gap, deviation = np.rint(value / precision) - table[start, code], table[start + 1, code]
-    upper = math.erfc(-(gap + 0.5) / deviation / math.sqrt(2)) / 2
-    lower = math.erfc(-(gap - 0.5) / deviation / math.sqrt(2)) / 2
+    upper, lower = _below((gap + 0.5) / deviation), _below((gap - 0.5) / deviation)
     # A column's precision is common to all classes, so bounding an extreme one changes no odds.
     return max((upper - lower) / min(max(precision, 1e-100), 1e30), 1e-75)
 
