@@ -29,19 +29,27 @@ def awkward_run(tmp_path):
     return finish(open_project(project)).runs[0]
 
 
-@pytest.mark.parametrize("shell", ["sh", "cmd", "powershell", "pwsh"])
-def test_a_copied_command_reaches_namu_word_for_word(shell, awkward_run, tmp_path):
-    if (shell == "sh") == (sys.platform == "win32") or not shutil.which(shell):
-        pytest.skip(f"{shell} is not a shell of this system")
-    (echo := tmp_path / "echo.py").write_text(ECHO, "ascii")
-    line = f'"{sys.executable}" "{echo}"' + command_for(awkward_run).removeprefix("namu")
-    if shell in ("sh", "cmd"):
-        printed = subprocess.check_output(line, shell=True)
-    else:
-        (script := tmp_path / "pasted.ps1").write_text(f"& {line}", "utf-8-sig")
-        options = "-NoProfile", "-ExecutionPolicy", "Bypass", "-File"
-        printed = subprocess.check_output([shell, *options, script])
+def echoing(run, folder, **options):
+    (echo := folder / "echo.py").write_text(ECHO, "ascii")
+    return f'"{sys.executable}" "{echo}"' + command_for(run, **options).removeprefix("namu")
+
+
+def test_a_copied_command_passes_through_sh_or_cmd_word_for_word(awkward_run, tmp_path):
+    printed = subprocess.check_output(echoing(awkward_run, tmp_path), shell=True)
     assert json.loads(printed) == arguments_for(awkward_run)
+
+
+@pytest.mark.parametrize("shell", ["powershell", "pwsh"])
+def test_a_copied_command_passes_through_powershell_word_for_word(shell, awkward_run, tmp_path):
+    # Wine has a powershell that does nothing.
+    if not shutil.which(shell) or not subprocess.check_output([shell, "-NoProfile", "-c", "1"]):
+        pytest.skip(f"needs {shell}")
+    as_in_5_1 = "$PSNativeCommandArgumentPassing = 'Legacy'"
+    line = f"& {echoing(awkward_run, tmp_path, windows=True)}"
+    (script := tmp_path / "pasted.ps1").write_text(f"{line}\n{as_in_5_1}\n{line}", "utf-8-sig")
+    options = "-NoProfile", "-ExecutionPolicy", "Bypass", "-File"
+    printed = subprocess.check_output([shell, *options, script]).splitlines()
+    assert list(map(json.loads, printed)) == [arguments_for(awkward_run)] * 2
 
 
 def test_a_closed_pipe_is_no_error():
