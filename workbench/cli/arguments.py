@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import html
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -29,7 +30,8 @@ class _Parser(argparse.ArgumentParser):
 
 
 def parse(argv: list[str]) -> argparse.Namespace:
-    argv = argv[1:] if argv[:1] == ["--%"] else argv  # PowerShell's sign, which cmd passes on
+    if argv[:1] == ["--entities"]:  # as Copy as command writes it on Windows
+        argv = [html.unescape(word) for word in argv[1:]]
     early = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     early.add_argument("--language", nargs="?")
     known, rest = early.parse_known_args(argv)

@@ -15,6 +15,9 @@ from algorithms.tables.reshape import Combine
 from workbench.session.runs import Run
 from workbench.session.settings import changed_settings, settings_of, show_filter
 
+# Between double quotes, cmd, PowerShell 5.1 and PowerShell 7 agree on every sign but these.
+_SHELLS_DIFFER = re.compile(r'["“”„$`%\r\n]|\\$')
+
 
 def arguments_for(run: Run, project: Path | None = None) -> list[str]:
     """Data or settings made by clicking cannot be typed; a saved `project` then supplies them."""
@@ -68,13 +71,12 @@ def command_for(run: Run, project: Path | None = None, *, windows: bool = os.nam
     arguments = arguments_for(run, project)
     if not windows:
         return shlex.join(["namu", *arguments])
-    words = [_windows_quote(argument) for argument in arguments]
-    # After --% PowerShell passes the line on as cmd does. From cmd, Namu gets it and skips it.
-    return " ".join(["namu", *["--%"] * (words != arguments), *words])
+    if any(map(_SHELLS_DIFFER.search, arguments)):
+        escaped = (word.replace("&", "&amp;") for word in arguments)
+        arguments = ["--entities", *(_SHELLS_DIFFER.sub(_entity, word) for word in escaped)]
+    words = (word if re.fullmatch(r"[\w=-]+", word) else f'"{word}"' for word in arguments)
+    return " ".join(["namu", *words])
 
 
-def _windows_quote(argument: str) -> str:
-    """A doubled quote, unlike an escaped one, keeps cmd from seeing < or & outside the quotes."""
-    if re.fullmatch(r"[\w=-]+", argument):
-        return argument
-    return '"' + re.sub(r'(\\+)(?="|$)', r"\1\1", argument).replace('"', '""') + '"'
+def _entity(sign: re.Match[str]) -> str:
+    return "&quot;" if sign[0] == '"' else f"&#{ord(sign[0])};"

@@ -134,9 +134,8 @@ def test_copy_as_command_repeats_the_run(namu_json, pupils, tmp_path):
         namu_json("run", "c45", tmp_path / "p.namu", "--from-run", 1),
     ):
         assert all(again[key] == first[key] for key in ("settings", "rows", "model", "evaluation"))
-    assert command_for(run, windows=True).startswith("namu --% run ")
-    assert "'s.csv\"" in command_for(run, windows=True)
-    assert main(["--%", *arguments_for(run)]) == 0
+    words = [word.strip('"') for word in shlex.split(command_for(run, windows=True), posix=False)]
+    assert namu_json(*words[1:])["evaluation"] == first["evaluation"]
 
 
 def test_convert_applies_filters(tmp_path):

@@ -11,17 +11,18 @@ import pytest
 
 from algorithms.contract.steps import finish
 from workbench.cli import main
+from workbench.cli.arguments import parse
 from workbench.files.project.archive import open_project
 from workbench.session.command import arguments_for, command_for
 
 MAIN = Path(__file__).parents[3] / "main.py"
-ECHO = "import json, sys; print(json.dumps([word for word in sys.argv[1:] if word != '--%']))"
+ECHO = "import json, sys; print(json.dumps(sys.argv[1:]))"
 on_windows = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
 
 
 @pytest.fixture
 def awkward_run(tmp_path):
-    data = tmp_path / "학생 's & co.csv"
+    data = tmp_path / "학생 's & co $1 %OS%.csv"
     data.write_text("점수,group,passed\n" + "1,a b,no\n2,a b,yes\n3,c|d,no\n" * 3, "utf-8")
     condition = 'select-rows condition=(group == "a b" or group == "c|d") and 점수 < 3'
     project = tmp_path / "p.namu"
@@ -34,9 +35,13 @@ def echoing(run, folder, **options):
     return f'"{sys.executable}" "{echo}"' + command_for(run, **options).removeprefix("namu")
 
 
+def understood(echoed):
+    return parse(json.loads(echoed))
+
+
 def test_a_copied_command_passes_through_sh_or_cmd_word_for_word(awkward_run, tmp_path):
     printed = subprocess.check_output(echoing(awkward_run, tmp_path), shell=True)
-    assert json.loads(printed) == arguments_for(awkward_run)
+    assert understood(printed) == parse(arguments_for(awkward_run))
 
 
 @pytest.mark.parametrize("shell", ["powershell", "pwsh"])
@@ -49,7 +54,7 @@ def test_a_copied_command_passes_through_powershell_word_for_word(shell, awkward
     (script := tmp_path / "pasted.ps1").write_text(f"{line}\n{as_in_5_1}\n{line}", "utf-8-sig")
     options = "-NoProfile", "-ExecutionPolicy", "Bypass", "-File"
     printed = subprocess.check_output([shell, *options, script]).splitlines()
-    assert list(map(json.loads, printed)) == [arguments_for(awkward_run)] * 2
+    assert list(map(understood, printed)) == [parse(arguments_for(awkward_run))] * 2
 
 
 def test_a_closed_pipe_is_no_error():
