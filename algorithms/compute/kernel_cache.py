@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import hashlib
+import pickle
+import zlib
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -71,7 +73,7 @@ class _Files(caching.IndexDataCacheFile):  # type: ignore[misc]
         content = self._dump(data)
         name = f"{Path(self._index_name).stem}.{_digest(content)}.nbc"
         with self._open_for_write(self._data_path(name)) as file:
-            file.write(content)
+            file.write(zlib.compress(content))
         self._save_index({**self._load_index(), key: name})
 
     def _load_index(self) -> Any:
@@ -80,11 +82,16 @@ class _Files(caching.IndexDataCacheFile):  # type: ignore[misc]
         except Exception:
             return {}
 
+    def _content(self, name: str) -> bytes:
+        return zlib.decompress(Path(self._data_path(name)).read_bytes())
+
+    def _load_data(self, name: str) -> Any:
+        return pickle.loads(self._content(name))
+
     def holds(self, key: Any) -> bool:
-        with suppress(KeyError, OSError):
+        with suppress(KeyError, OSError, zlib.error):
             name: str = self._load_index()[key]
-            content = Path(self._data_path(name)).read_bytes()
-            return name.endswith(f".{_digest(content)}.nbc")
+            return name.endswith(f".{_digest(self._content(name))}.nbc")
         return False
 
 

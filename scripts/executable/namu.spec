@@ -13,12 +13,15 @@ from scripts.executable.places import BUILT, KERNELS, NOTICES, WINDOW
 from workbench import VERSION
 
 ICON = str(ROOT / "resources" / "icons" / "namu.png")
+OUR_PACKAGES = "algorithms", "workbench"
 
 # Optional companions of our dependencies, which would come along if they were installed.
 NOT_IMPORTED = [
     "IPython", "OpenGL", "PySide6.QtNetwork", "PySide6.QtQml", "_pytest", "hypothesis", "jinja2",
     "matplotlib", "mypy", "pyarrow", "pygments", "pytest", "rich", "setuptools", "sklearn",
     "statsmodels", "tkinter", "yaml", "PIL.AvifImagePlugin", "PIL._avif", "sqlite3",
+    "ssl", "readline", "pydoc_data", "lxml.html", "lxml.isoschematron", "lxml.objectify",
+    "numpy.f2py", "pkg_resources", "pyqtgraph.examples", "pyqtgraph.opengl",
     # Of scipy, Namu uses `special` and `sparse`, and numba `linalg`.
     "scipy.fft", "scipy.integrate", "scipy.interpolate", "scipy.io", "scipy.ndimage",
     "scipy.optimize", "scipy.signal", "scipy.spatial", "scipy.stats",
@@ -97,7 +100,7 @@ analysis = Analysis(
         (str(ROOT / "docs"), "resources/manual"),
         (str(KERNELS), "algorithms/compute/compiled"),
     ],
-    hiddenimports=[*modules_of("algorithms"), *modules_of("workbench")],
+    hiddenimports=[module for package in OUR_PACKAGES for module in modules_of(package)],
     excludes=NOT_IMPORTED,
     # A kernel finds its compiled code by the hash of its source file, and python-docx finds its
     # templates by a path through its own folders.
@@ -113,7 +116,14 @@ analysis.datas.append((NOTICES.name, str(NOTICES), "DATA"))
 consoles = {"namu": sys.platform != "darwin"}
 if sys.platform == "win32":
     consoles[Path(WINDOW).stem] = False
-code = PYZ(analysis.pure)
+# The libraries' docstrings are a third of their code. Ours stay, as they are part of the bytecode
+# by which a kernel is found.
+code = PYZ(
+    [
+        (name, path, kind if name.partition(".")[0] in OUR_PACKAGES else "PYMODULE-2")
+        for name, path, kind in analysis.pure
+    ]
+)
 programs = [
     EXE(
         code,

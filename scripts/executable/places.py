@@ -12,7 +12,9 @@ KERNELS = WORK / "kernels"
 NOTICES = WORK / "THIRD-PARTY-NOTICES.txt"
 DIST = ROOT / "dist"
 BUILT = {"win32": WINDOWS_BUILT, "darwin": DIST / "Namu.app"}.get(sys.platform, DIST / "Namu")
-MOST_MEGABYTES = 550
+# Linux's wheels bring larger builds of LLVM and OpenBLAS, and ICU, which Windows has itself.
+WINDOWS_MEGABYTES = 400
+MOST_MEGABYTES = WINDOWS_MEGABYTES if sys.platform == "win32" else 510
 
 # A Windows program either has a console or lacks one, so there the window gets its own.
 COMMAND = {"win32": "namu.exe", "darwin": "Contents/MacOS/namu"}.get(sys.platform, "namu")

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from scripts.environment import ROOT
-from scripts.executable.places import MOST_MEGABYTES, WINDOWS_WINDOW, megabytes
+from scripts.executable.places import WINDOWS_MEGABYTES, WINDOWS_WINDOW, megabytes
 from scripts.windows.tools import INSTALLER, UNDER_WINE
 
 _NATIVE = sys.platform == "win32"
@@ -53,7 +53,7 @@ class InstallerCheck:
     def installed(self) -> None:
         self.install()
         size = megabytes(self.place)
-        self.expect(0 < size <= MOST_MEGABYTES, f"it takes {size:.0f} MB in a Hangul path")
+        self.expect(0 < size <= WINDOWS_MEGABYTES, f"it takes {size:.0f} MB in a Hangul path")
         self.expect(WINDOWS_WINDOW in self.run(*_TYPE), "it opens the .namu type")
         self.expect("Namu" in self.run(*_PATH), "it is on the PATH")
         self.expect(self.in_start_menu(), "it is in the Start menu")
