@@ -94,7 +94,7 @@ def example(method: type[Algorithm]) -> tuple[Algorithm, Prepared] | None:
                 if isinstance(algorithm, Filter):
                     finish(algorithm.fit(prepared.table))
                 else:
-                    finish(running(Request(prepared, algorithm, Protocol(method="training"))))
+                    finish(running(Request(prepared, algorithm, Protocol(folds=2))))
                 return algorithm, prepared
     return None
 

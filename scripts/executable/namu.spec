@@ -21,7 +21,7 @@ NOT_IMPORTED = [
     "matplotlib", "mypy", "pyarrow", "pygments", "pytest", "rich", "setuptools", "sklearn",
     "statsmodels", "tkinter", "yaml", "PIL.AvifImagePlugin", "PIL._avif", "sqlite3",
     "ssl", "readline", "pydoc_data", "lxml.html", "lxml.isoschematron", "lxml.objectify",
-    "numpy.f2py", "pkg_resources", "pyqtgraph.examples", "pyqtgraph.opengl",
+    "pkg_resources", "pyqtgraph.examples", "pyqtgraph.opengl",
     # Of scipy, Namu uses `special` and `sparse`, and numba `linalg`.
     "scipy.fft", "scipy.integrate", "scipy.interpolate", "scipy.io", "scipy.ndimage",
     "scipy.optimize", "scipy.signal", "scipy.spatial", "scipy.stats",
