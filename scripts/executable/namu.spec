@@ -21,7 +21,8 @@ NOT_IMPORTED = [
     "matplotlib", "mypy", "pyarrow", "pygments", "pytest", "rich", "setuptools", "sklearn",
     "statsmodels", "tkinter", "yaml", "PIL.AvifImagePlugin", "PIL._avif", "sqlite3",
     "ssl", "readline", "pydoc_data", "lxml.html", "lxml.isoschematron", "lxml.objectify",
-    "pkg_resources", "pyqtgraph.examples", "pyqtgraph.opengl",
+    "pkg_resources", "pyqtgraph.examples", "pyqtgraph.opengl", "PIL._webp", "PIL._imagingcms",
+    "_hashlib",  # Python has hashes of its own, and this one brings all of OpenSSL.
     # Of scipy, Namu uses `special` and `sparse`, and numba `linalg`.
     "scipy.fft", "scipy.integrate", "scipy.interpolate", "scipy.io", "scipy.ndimage",
     "scipy.optimize", "scipy.signal", "scipy.spatial", "scipy.stats",
@@ -29,10 +30,11 @@ NOT_IMPORTED = [
 # Qt's plugins for embedded devices and for GTK draw in large libraries.
 UNUSED_PLUGINS = re.compile(
     r"egldeviceintegrations|plugins.generic|eglfs|linuxfb|minimalegl|vkkhr|qvnc|qgtk3|qpdf"
-    r"|virtualkeyboard"
+    r"|virtualkeyboard|qdirect2d|qtiff|qwebp|qmodernwindowsstyle"
 )
 UNUSED_FILES = re.compile(
     r"locale-data.(?!root\.|en\.|en_US\.|ko\.|ko_KR\.)|translations.qt(?!base_ko)|opengl32sw"
+    r"|Qt6Network|icons.peegee"
 )
 
 
