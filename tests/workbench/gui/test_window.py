@@ -283,3 +283,15 @@ def test_rows_sort_without_losing_their_numbers(clustered):
     QTest.mouseClick(header.viewport(), LEFT, pos=QPointF(header.sectionSize(0) / 2, 5).toPoint())
     settle()
     assert [view.rows.headerData(n, Qt.Orientation.Vertical) for n in range(3)] == ["3", "2", "1"]
+
+
+def test_a_result_that_a_later_run_outdates_says_so(namu, tmp_path):
+    (path := tmp_path / "a.csv").write_text("x,z,y\n" + "1,5,a\n2,3,a\n8,1,b\n9,2,b\n" * 3)
+    namu.open(path)
+    tab = namu.go("cluster")
+    first = namu.run("k-means")
+    namu.context.set_target(None)
+    namu.go("reduce")
+    namu.run("pca")
+    namu.go("cluster")
+    assert not namu.session.is_current(first) and "earlier data" in tab.notices.text()

@@ -308,6 +308,8 @@ class MethodTab(QSplitter):
             self.show_run(wanted)
         else:
             self.history.show_runs(runs, [self.run, self.beside])
+            if self.notices.current != self.context.session.is_current(wanted):
+                self._show_notices()  # a later run has ended its claim on the target
 
     def _data_changed(self) -> None:
         self.history.show_runs(self._runs(), [self.run, self.beside])

@@ -22,19 +22,22 @@ class RunNotices(Banner):
         self._context, self._run_again = context, run_again
         self._notices: list[Text] = []
         self._actions: list[Action] = []
+        self.current = True
+        """Whether the run was of the data in view when these were shown."""
         self.remarks = icon_tool("info", tr("Remarks on this run"), self._tell)
         self.remarks.setCheckable(True)
 
     def show_run(self, run: Run | None, notices: Sequence[Text]) -> None:
         self._notices, self._actions = [*notices, *(_about_file(run) if run else ())], []
         session = self._context.session
+        self.current = run is None or session.is_current(run)
         if run is not None and (number := run.dataset.number) != session.dataset.number:
             table = session.table(number)
             name = (table or run.dataset).name
             self._notices.insert(0, Text("This result is of another table, {name}.", name=name))
             show = partial(self._context.show_table, number)
             self._actions += [(tr("Show that table"), show)] if table else []
-        elif run is not None and not session.is_current(run):
+        elif run is not None and not self.current:
             self._notices.insert(0, Text("This result was made from earlier data."))
             self._actions.append((tr("Run again"), partial(self._run_again, run.algorithm)))
         self.remarks.setVisible(any(isinstance(notice, Remark) for notice in self._notices))
