@@ -46,7 +46,7 @@ class Clicker:
 
     def press_a_button(self):
         button, tab = self.visible(QAbstractButton), self.namu.tab
-        if button and button.text() == "×" and button.parent() is getattr(tab, "notices", None):
+        if isinstance(tab, MethodTab) and button is tab.notices._close:
             return  # it would dismiss the notice that marks a stale result
         if button and not getattr(button, "menu", lambda: None)():
             button.click()
