@@ -60,7 +60,7 @@ class Tour:
 
     def settle(self, at_least: float = 0.02) -> None:
         began = quiet_since = time.monotonic()
-        while time.monotonic() - quiet_since < at_least:
+        while hub().jobs or time.monotonic() - quiet_since < at_least:
             QApplication.processEvents()
             time.sleep(0.002)
             quiet_since = time.monotonic() if hub().jobs else quiet_since
