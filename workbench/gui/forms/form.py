@@ -107,7 +107,7 @@ class SettingsForm(QWidget, Generic[R]):
 
     def _show_advanced(self, shown: bool) -> None:
         self._advanced.setVisible(shown)
-        self.advanced.setText(f"{'▾' if shown else '▸'} {tr('Advanced')}")
+        self.advanced.setText(f"{'˅' if shown else '›'} {tr('Advanced')}")
 
     def _edited(self, *_: object) -> None:
         if not self._filling:

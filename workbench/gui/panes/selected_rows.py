@@ -47,7 +47,7 @@ class SelectedRows(QWidget):
         places = np.flatnonzero(self.context.selection.mask(table.ids))
         shown = bool(len(places)) and not self._folded
         count = tr("Selected: {count:row|rows}", count=len(places))
-        self.heading.setText(f"{'▾' if shown else '▸'} {count}")
+        self.heading.setText(f"{'˅' if shown else '›'} {count}")
         self.only.hide()
         self.view.setVisible(shown)
         if shown:

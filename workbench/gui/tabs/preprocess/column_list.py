@@ -132,7 +132,7 @@ class _Delegate(QStyledItemDelegate):
     def chip_places(self, rect: QRect, column: Column) -> dict[str, QRect]:
         band, places = self._band(rect, 1), {}
         for key, text in self._model.chips(column).items():
-            band.setWidth(QFontMetrics(self._small).horizontalAdvance(f"{text} ▾") + 12)
+            band.setWidth(QFontMetrics(self._small).horizontalAdvance(f"{text} ˅") + 12)
             places[key] = QRect(band)
             band.moveLeft(band.right() + 5)
         return places
@@ -172,7 +172,7 @@ class _Delegate(QStyledItemDelegate):
             painter.setBrush(QColor(look.accent if lit else look.panel))
             painter.drawRoundedRect(QRectF(place).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
             ink = look.on_accent if lit else look.ink
-            _draw_text(painter, place, f"{texts[key]} ▾", ink, _Align.AlignHCenter)
+            _draw_text(painter, place, f"{texts[key]} ˅", ink, _Align.AlignHCenter)
         painter.setFont(self._bold)
         _draw_text(painter, top, column.name, look.neutral if role == "aside" else look.ink)
         painter.restore()
