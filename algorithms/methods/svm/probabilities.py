@@ -10,7 +10,7 @@ from algorithms.contract.steps import Steps
 from algorithms.core.record import Floats, Ints
 from algorithms.methods.svm.solver import Dual, Solution, solving
 
-_FOLDS, _FOLDED_ROWS = 3, 3000
+_FOLDS, _FOLDED_ROWS = 3, 1200
 _FEW_ON_MARGIN = 0.02
 
 
