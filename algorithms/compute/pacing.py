@@ -6,10 +6,13 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextvars import copy_context
+from dataclasses import replace
 from typing import TypeVar
 
 from algorithms.compute import pool
 from algorithms.contract.steps import Step, Steps
+from algorithms.core.record import Ints
+from algorithms.core.table import Column, Table
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -28,6 +31,20 @@ def paced(function: Callable[[T], U], items: Sequence[T]) -> Steps[list[U]]:
         growth = _PAUSE_EVERY / max(time.perf_counter() - began, 1e-6)
         size = max(int(size * min(growth, 8.0)), pool.workers())
     return results
+
+
+def taken(table: Table, rows: Ints) -> Steps[Table]:
+    """`Table.take`, with pauses in which a long table can be stopped."""
+    if any(column.block is not None for column in table.columns):
+        return table.take(rows)
+    columns: list[Column] = []
+    for some in pool.chunks(len(table.columns), 1 + 500_000 // max(len(rows), 1)):
+        columns += [
+            column.changed(values=column.values[rows], value_labels=column.value_labels)
+            for column in table.columns[some]
+        ]
+        yield Step(0.0)
+    return replace(table, columns=tuple(columns), weights=table.weights[rows], ids=table.ids[rows])
 
 
 def detached(function: Callable[[], U]) -> Steps[U]:

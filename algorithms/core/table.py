@@ -278,6 +278,11 @@ class Table(_Opaque):
             return None
         return default_positive(target.labels, np.bincount(target.codes + 1, minlength=3)[1:])
 
+    @property
+    def repeats_rows(self) -> bool:
+        """Whether any row is here twice, as in a sample drawn with replacement."""
+        return bool((np.diff(np.sort(self.ids)) == 0).any())
+
     def take(self, rows: Rows) -> Table:
         if not isinstance(rows, slice) and rows.dtype == np.bool_:
             if rows.all():

@@ -10,6 +10,7 @@ from functools import partial
 import numpy as np
 
 from algorithms.compute import pool
+from algorithms.compute.pacing import taken
 from algorithms.contract.methods import Learner
 from algorithms.contract.models import Predictor
 from algorithms.contract.steps import WHOLE, Step, Steps, aside, stages
@@ -257,12 +258,12 @@ class _Trial:
             return
         guess = constant_guess(taught.y, taught.weights)
         del taught  # the fit is when memory peaks
-        training = yield from _taken(self.table, train)
+        training = yield from taken(self.table, train)
         del train
         if self.choose is not None:
             done.thresholds[place] = yield from aside(self.choose(training))
         fitted = yield from _FITTING.run(fit_behind(self.learner, self.pipeline, training))
-        rows = fitted.chain.held_out((yield from aside(_taken(self.table, test))))
+        rows = fitted.chain.held_out((yield from aside(taken(self.table, test))))
         fitted = yield from aside(continued(fitted, self.more, rows))
         if fitted.table.y.labels != truth.y.labels:
             raise Problem(
@@ -277,17 +278,6 @@ class _Trial:
         yield Step(1.0)
         constant = np.broadcast_to(guess, predictions.shape)
         done.fold_scores[place] = main_score(truth, predictions), main_score(truth, constant)
-
-
-def _taken(table: Table, rows: Ints) -> Steps[Table]:
-    """`Table.take`, with pauses in which a long table can be stopped."""
-    if any(column.block is not None for column in table.columns):
-        return table.take(rows)
-    columns: list[Column] = []
-    for some in pool.chunks(len(table.columns), 1 + 500_000 // len(rows)):
-        columns += [column.changed(values=column.values[rows]) for column in table.columns[some]]
-        yield Step(0.0)
-    return replace(table, columns=tuple(columns), weights=table.weights[rows], ids=table.ids[rows])
 
 
 def _predicted(fitted: Fitted, rows: Table) -> Steps[Floats]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from algorithms.catalog import method_setting
 from algorithms.compute import pool
+from algorithms.compute.pacing import taken
 from algorithms.compute.random_numbers import Shuffler
 from algorithms.contract import weka
 from algorithms.contract.methods import Learner
@@ -97,7 +98,7 @@ class Bagging(Wrapper):
 
     def _member(self, learner: Learner, table: Table, place: int) -> Steps[Predictor]:
         yield Step()
-        sample = table.take(bootstrap(table, self.percent, self.seed + place))
+        sample = yield from taken(table, bootstrap(table, self.percent, self.seed + place))
         return (yield from learner.fit(sample))
 
 

@@ -17,6 +17,7 @@ from pydantic import model_validator
 
 from algorithms.catalog import method_setting
 from algorithms.compute import pool
+from algorithms.compute.pacing import taken
 from algorithms.compute.random_numbers import spread_sample
 from algorithms.contract import weka
 from algorithms.contract.methods import Learner, Objection
@@ -132,7 +133,7 @@ class Stacking(Wrapper):
     def _fold(self, rows: Table, fold: Fold, answers: Floats) -> Steps[None]:
         yield Step()
         places, width = fold.test(), answers.shape[1] // len(self.members)
-        train, test = rows.take(fold.train()), rows.take(places)
+        train, test = (yield from aside(taken(rows, fold.train()))), rows.take(places)
         for place, turn in enumerate(WHOLE.split(len(self.members))):
             model = yield from turn.quietly(self.members[place].fit(train))
             own = yield from aside(model.unsmoothed().predicting(test))

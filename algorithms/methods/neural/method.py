@@ -16,10 +16,11 @@ from pydantic import field_validator
 
 from algorithms.compute import pool
 from algorithms.compute.distances import encoded
+from algorithms.compute.pacing import taken
 from algorithms.compute.random_numbers import Shuffler
 from algorithms.contract import weka
 from algorithms.contract.methods import Learner
-from algorithms.contract.steps import Step, Steps, stages
+from algorithms.contract.steps import Step, Steps, aside, stages
 from algorithms.core.record import Floats, seed_setting, setting
 from algorithms.core.table import Table
 from algorithms.core.text import N_, Problem, Remark, Text
@@ -116,7 +117,7 @@ class NeuralNetwork(Learner):
         table = learnable_rows(table)
         sizes, epochs = self._planned(table)
         random = Shuffler(self.seed - 1)  # the usual seed, 1, gives WEKA's usual seed here, 0
-        table = table.take(random.shuffled(np.arange(table.rows)))
+        table = yield from aside(taken(table, random.shuffled(np.arange(table.rows))))
         columns = tuple(column.name for column in table.inputs)
         numbers = as_numbers(table, columns)
         encoder, (low, high) = midrange_encoder(numbers), table.y.span

@@ -13,6 +13,7 @@ import numpy as np
 
 from algorithms.compute.linear.design import Design
 from algorithms.compute.linear.design_matrix import DesignMatrix
+from algorithms.compute.pacing import detached
 from algorithms.contract import weka
 from algorithms.contract.methods import Learner
 from algorithms.contract.steps import Steps, aside, stages
@@ -121,7 +122,7 @@ class Logistic(Learner):
             equations = NormalEquations(x, np.zeros(table.rows), table.weights)
             yield from aside(equations.solving())
             if dropped := left_out(design, equations.independent):
-                x = x.only(equations.entered)
+                x = yield from detached(partial(x.only, equations.entered))
                 design, notices = design.only(equations.independent), (*notices, *dropped)
         return design, x, notices
 

@@ -53,7 +53,7 @@ class Bench:
         if table.rows > SEARCHED_ROWS and not learner.also_reads(table):
             table = table.take(spread_sample(table.rows, SEARCHED_ROWS))
         groups = learner.fold_groups(table)
-        if groups is None and table.units is None and len(np.unique(table.ids)) < table.rows:
+        if groups is None and table.units is None and table.repeats_rows:
             groups = table.ids  # rows that a step has repeated
         made = yield from aside(cross_folds(table, count, seed, groups))
         folds = [(train, fold.test()) for fold in made if len(train := fold.train())]

@@ -6,6 +6,7 @@ import math
 
 import numpy as np
 
+from algorithms.compute.pacing import taken
 from algorithms.contract.steps import Step, Steps, aside
 from algorithms.core.table import Table
 from algorithms.methods.trees.boosting.booster import Booster, Watched
@@ -22,8 +23,9 @@ def early_stopping(table: Table, rules: Rules, seed: int) -> Steps[Stopping | No
     """None if no rows can be held back. A small table is watched in several folds at once."""
     trials, learned = [], 0
     for fold in (yield from aside(_folds(table, seed))):
-        booster = yield from aside(Booster.of(table.take(np.sort(fold.train())), rules, seed))
-        trials.append(Watched(booster, table.take(fold.test())))
+        rows = yield from aside(taken(table, np.sort(fold.train())))
+        booster = yield from aside(Booster.of(rows, rules, seed))
+        trials.append(Watched(booster, (yield from aside(taken(table, fold.test())))))
         learned += len(booster.weights)
     if not trials:
         return None
@@ -51,6 +53,6 @@ def _folds(table: Table, seed: int) -> Steps[list[Fold]]:
     if table.units is not None and table.units.in_order:
         latest = yield from held_part(table, parts, seed)
         return [latest] if latest else []
-    repeated = table.units is None and len(np.unique(table.ids)) < table.rows
+    repeated = table.units is None and table.repeats_rows
     folds = yield from cross_folds(table, parts, seed, table.ids if repeated else None)
     return folds[: math.ceil(_ENOUGH_WATCHED * parts / table.rows)] if len(folds) > 1 else []

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from algorithms.compute.kernels import inner_kernel, kernel, lean_kernel
+from algorithms.compute.kernels import inline_kernel, inner_kernel, kernel, lean_kernel
 from algorithms.core.record import Floats
 from algorithms.methods.trees.engine.nodes import DIFFERS, SLOT, UNKNOWN, Node, value_at
 from algorithms.methods.trees.engine.shape import Shape
@@ -77,8 +77,12 @@ def new_table(data: Data, branches: int) -> Floats:
 @lean_kernel
 def add_row(data: Data, table: Floats, branch: int, row: int, weight: float, share: float) -> None:
     """Count a share of a row in a branch. A share of −1 takes the row out."""
-    y = data.target[row]
-    if data.classes:
+    _add(data.classes, table, branch, data.target[row], weight, share)
+
+
+@inline_kernel
+def _add(classes: int, table: Floats, branch: int, y: float, weight: float, share: float) -> None:
+    if classes:
         table[branch, int(y)] += share * weight
     else:
         table[branch, WEIGHT] += share * weight
@@ -112,24 +116,31 @@ def _xlogx(weight: float) -> float:
 @kernel
 def impurity(data: Data, table: Floats) -> float:
     """The mean entropy of the branches in bits, or their summed squared errors."""
-    total, whole = 0.0, 0.0
+    return _entropy(table, _terms(table)) if data.classes else _squares(table)
+
+
+@inner_kernel
+def _terms(table: Floats) -> Floats:
+    terms = np.empty(table.shape)
     for branch in range(len(table)):
-        weight = weight_of(data, table, branch)
-        whole += weight
-        if data.classes:
-            for label in range(data.classes):
-                total += _xlogx(table[branch, label])
-            total -= _xlogx(weight)
-        elif weight > 0:
+        for label in range(table.shape[1]):
+            terms[branch, label] = _xlogx(table[branch, label])
+    return terms
+
+
+@lean_kernel
+def _squares(table: Floats) -> float:
+    total = 0.0
+    for branch in range(len(table)):
+        weight = table[branch, WEIGHT]
+        if weight > 0:
             total += table[branch, SQUARES] - table[branch, SUM] * table[branch, SUM] / weight
-    if not data.classes:
-        return total
-    return -total / (whole * _LN2) if abs(whole) >= 1e-6 else 0.0
+    return total
 
 
 @lean_kernel
 def _entropy(table: Floats, terms: Floats) -> float:
-    """`impurity` of class weights whose x·ln x are at hand in `terms`."""
+    """Of class weights whose x·ln x are at hand in `terms`."""
     total, whole = 0.0, 0.0
     for branch in range(len(table)):
         weight = 0.0
@@ -157,21 +168,21 @@ def best_cut(
     """Move the known rows from line 1 of `table` to line 0, and find the first cut at which
     `before` − impurity is highest. Gives its place in the column's order, or 0, and its table.
     A `trace` that is not empty gets that score at every cut."""
-    entries, best_table = node.order[column], table.copy()
-    terms, best, best_place = np.empty(table.shape), -np.inf, 0
-    for branch in range(len(table)):
-        for label in range(data.classes):
-            terms[branch, label] = _xlogx(table[branch, label])
-    for place in range(1, known_rows(node, column)):
-        slot = entries[place - 1] & SLOT
+    entries, best_table, size = node.order[column], table.copy(), known_rows(node, column)
+    terms, best, best_place = _terms(table), -np.inf, 0
+    targets, weights = np.empty(size), np.empty(size)
+    for place in range(size):  # in a loop of its own, the waits for memory overlap
+        slot = entries[place] & SLOT
+        targets[place], weights[place] = data.target[node.rows[slot]], node.weights[slot]
+    for place in range(1, size):
+        y, weight = targets[place - 1], weights[place - 1]
         for side in range(2):
-            add_row(data, table, side, node.rows[slot], node.weights[slot], 1.0 - 2 * side)
+            _add(data.classes, table, side, y, weight, 1.0 - 2 * side)
             if data.classes:
-                label = int(data.target[node.rows[slot]])
-                terms[side, label] = _xlogx(table[side, label])
+                terms[side, int(y)] = _xlogx(table[side, int(y)])
         if not entries[place] & DIFFERS:
             continue
-        score = before - (_entropy(table, terms) if data.classes else impurity(data, table))
+        score = before - (_entropy(table, terms) if data.classes else _squares(table))
         if len(trace):
             trace[place] = score
         if score > best:

@@ -8,7 +8,14 @@ import numpy as np
 
 from algorithms.compute.kernels import inner_kernel, kernel
 from algorithms.core.record import Bools, Floats, Ints
-from algorithms.methods.trees.engine.nodes import SLOT, Node, child_node, marked_slots, partition
+from algorithms.methods.trees.engine.nodes import (
+    SLOT,
+    Entries,
+    Node,
+    child_node,
+    marked_slots,
+    partition,
+)
 from algorithms.methods.trees.engine.scoring import BRANCHES_AT_MOST
 from algorithms.methods.trees.engine.shape import Shape
 from algorithms.methods.trees.engine.splits import (
@@ -36,7 +43,7 @@ from algorithms.methods.trees.engine.tables import (
 )
 from algorithms.methods.trees.engine.training import EPSILON, Data, Places, as_int
 
-_CELLS_A_CALL = 500_000
+CELLS_A_CALL = 500_000
 _LN2 = float(np.log(2.0))
 
 
@@ -58,6 +65,17 @@ class Division(NamedTuple):
     codes: Floats
     table: Floats
     shares: Floats
+
+
+class Dealt(NamedTuple):
+    """A node's rows dealt to its branches, as `deal` and `partition` take and give them."""
+
+    branches: Places
+    slots: Places
+    rows: Places
+    weights: Floats
+    starts: Ints
+    orders: Entries
 
 
 Waiting: TypeAlias = tuple[int, Node]
@@ -165,42 +183,73 @@ def score_columns(data: Data, labels: Ints, node: Node, first: int, gains: Float
 
 
 @kernel
+def chosen_test(
+    data: Data, limits: Limits, node: Node, gains: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """As `division_test`, for the column of most gain. The test is empty if the node is a leaf."""
+    column = 0
+    for other in range(len(gains)):
+        column = other if gains[other] > gains[column] else column
+    if not gains[column] > EPSILON:
+        return np.empty(0), new_table(data, as_int(0)), np.empty(0)
+    division = divide(data, limits.labels, node, column, np.empty(0))
+    test, table, shares = division_test(data, limits.labels, node, column, division)
+    heavy = 0
+    for branch in range(len(table)):
+        heavy += weight_of(data, table, branch) >= limits.min_leaf
+    return test if heavy >= 2 else np.empty(0), table, shares
+
+
+@kernel
+def dealt(data: Data, node: Node, test: Floats, shares: Floats) -> Dealt:
+    """The children's rows. Their `orders` are still to be filled, by `deal_columns`."""
+    branches = route(test, data.addresses, node.rows)
+    rows, weights, starts, slots = deal(branches, len(shares), node.rows, node.weights)
+    for slot in range(len(branches)):  # the table's shares differ from those in the last bit
+        for branch in range(len(shares) if branches[slot] == SPREAD else 0):
+            if shares[branch] > EPSILON:
+                weights[starts[branch + 1] + slots[slot]] = shares[branch] * node.weights[slot]
+    orders = np.empty(len(node.order) * len(rows), np.uint32)
+    return Dealt(branches, marked_slots(branches, slots), rows, weights, starts, orders)
+
+
+@kernel
+def deal_columns(node: Node, below: Dealt, first: int, last: int) -> None:
+    partition(node.order, first, last, below.branches, below.slots, below.starts, below.orders)
+
+
+@kernel
+def growing_children(
+    data: Data, limits: Limits, node: Node, table: Floats, below: Dealt, size: int
+) -> list[Waiting]:
+    """The children that may be split in turn. All the children are numbered from `size`."""
+    waiting = [(size, node) for _ in range(0)]
+    for branch in range(len(table)):
+        if may_grow(data, limits, table[branch : branch + 1], node.depth + 1):
+            child = child_node(node, branch, below.rows, below.weights, below.starts, below.orders)
+            waiting.append((size + branch, child))
+    return waiting
+
+
+@kernel
 def grow_from(
-    data: Data, limits: Limits, number: int, root: Node, root_gains: Floats, size: int
+    data: Data, limits: Limits, number: int, root: Node, gains: Floats, size: int
 ) -> tuple[list[Made], list[Waiting]]:
     """Split a node whose columns are scored, and go on below it for some milliseconds. New nodes
     are numbered from `size`. Gives the splits made, and the nodes left waiting."""
-    stack, gains, work = [(number, root)], root_gains, 0
+    stack, work = [(number, root)], 0
     made = [(0, 0, gains, new_table(data, size), gains) for _ in range(0)]
-    while stack and (not work or work + stack[-1][1].order.size < _CELLS_A_CALL):
+    while stack and (not work or work + stack[-1][1].order.size < CELLS_A_CALL):
         number, node = stack.pop()
         if work:
             score_columns(data, limits.labels, node, as_int(0), gains)
         work += node.order.size + 10 * len(gains)
-        column = 0
-        for other in range(len(gains)):
-            column = other if gains[other] > gains[column] else column
-        if not gains[column] > EPSILON:
+        test, table, shares = chosen_test(data, limits, node, gains)
+        if not len(test):
             continue
-        division = divide(data, limits.labels, node, column, np.empty(0))
-        test, table, shares = division_test(data, limits.labels, node, column, division)
-        heavy = 0
-        for branch in range(len(table)):
-            heavy += weight_of(data, table, branch) >= limits.min_leaf
-        if heavy < 2:
-            continue
-        branches = route(test, data.addresses, node.rows)
-        rows, weights, starts, slots = deal(branches, len(table), node.rows, node.weights)
-        for slot in range(len(branches)):  # the table's shares differ from those in the last bit
-            for branch in range(len(table) if branches[slot] == SPREAD else 0):
-                if shares[branch] > EPSILON:
-                    weights[starts[branch + 1] + slots[slot]] = shares[branch] * node.weights[slot]
-        orders, marked = np.empty(len(gains) * len(rows), np.uint32), marked_slots(branches, slots)
-        partition(node.order, as_int(0), len(gains), branches, marked, starts, orders)
-        for branch in range(len(table)):
-            if may_grow(data, limits, table[branch : branch + 1], node.depth + 1):
-                child = child_node(node, branch, rows, weights, starts, orders)
-                stack.append((size + branch, child))
+        below = dealt(data, node, test, shares)
+        deal_columns(node, below, as_int(0), len(gains))
+        stack.extend(growing_children(data, limits, node, table, below, size))
         made.append((number, size, test, table, shares))
         size += len(table)
     return made, stack

@@ -157,7 +157,10 @@ class RepTree(TreeMethod):
         while stack:
             number, node = stack.pop()
             gains = yield from aside(_gains(data, limits, node))
-            made, waiting = kernels.grow_from(data, limits, number, node, gains, size)
+            if node.order.size < kernels.CELLS_A_CALL:
+                made, waiting = kernels.grow_from(data, limits, number, node, gains, size)
+            else:
+                made, waiting = yield from aside(_split(data, limits, number, node, gains, size))
             splits |= {split[0]: split[1:] for split in made}
             size += sum(len(split[-1]) for split in made)
             stack += waiting
@@ -186,6 +189,23 @@ def _gains(data: Data, limits: kernels.Limits, node: Node) -> Steps[Floats]:
         column_pieces(*node.order.shape),
     )
     return gains
+
+
+def _split(
+    data: Data, limits: kernels.Limits, number: int, node: Node, gains: Floats, size: int
+) -> Steps[tuple[list[kernels.Made], list[kernels.Waiting]]]:
+    """One turn of `grow_from` for a large node, with pauses and on every core."""
+    test, table, shares = kernels.chosen_test(data, limits, node, gains)
+    if not len(test):
+        return [], []
+    yield Step()
+    below = kernels.dealt(data, node, test, shares)
+    yield from pool.stepping(
+        lambda piece: kernels.deal_columns(node, below, piece.start, piece.stop),
+        column_pieces(*node.order.shape),
+    )
+    waiting = kernels.growing_children(data, limits, node, table, below, size)
+    return [(number, size, test, table, shares)], waiting
 
 
 def _sent_down(

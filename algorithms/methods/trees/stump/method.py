@@ -50,11 +50,13 @@ class Stump(SingleTree):
             one = replace(training, columns=(column,))
             sorting = sorted_node(one, rows, training.weights[rows], 0.0, weka_ties=True)
             node = yield from turn.quietly(sorting)
+            yield Step()
             found = Candidate.of(data, node, 0, column.labelled, np.empty(0))
             if found and (best is None or found.impurity < best[1].impurity):
                 best = place, found
             if not column.labelled:
                 rows = rows[node.order[0] & SLOT]
+        yield Step()
         if best is None:
             return (yield from counted(level_shape([None]), training))
         return _tree(tabled, *best)
