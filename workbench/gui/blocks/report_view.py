@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import groupby
-from typing import assert_never
+from typing import assert_never, cast
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QPalette, QResizeEvent
@@ -49,9 +50,11 @@ from workbench.session.selection import Selection
 
 _LEAST_CHART, _LEAST_TREE = 190, 260
 _SQUEEZED = 0.7
-_CHARTS_AT_ONCE = 4
+_CHARTS_AT_ONCE, _TABLES_AT_ONCE = 4, 2
+_TURN_SECONDS = 0.02
 _NARROWEST_CHART, _NARROWEST_WORDS = 250, 200
 _MOST_LETTERS = 400_000
+_Heavy = Formula | Grid | Chart | Hierarchy
 
 
 class _Page(QWidget):
@@ -76,8 +79,7 @@ class ReportView(QScrollArea):
         self._besides: list[BesideLayout] = []
         self._lasso = self._outdated = False
         self._lane, self._ticks = Lane(self), Lane(self)
-        self._backstage = QWidget(self)
-        self._backstage.hide()
+        self._ready: list[tuple[Block, QWidget]] = []
         self.page = _Page()
         self._layout = stack(margin=margin, gap=10)
         if theme.current().stage:
@@ -105,32 +107,48 @@ class ReportView(QScrollArea):
     ) -> None:
         """Pictures are drawn in the widgets already there. Unless `fresh`, they keep their zoom.
 
-        A page of many charts is prepared a few at a time, so that the window never stalls.
+        A heavy page is prepared over several turns, so that the window never stalls.
         """
         self._lane.cancel()
         self._ticks.cancel()
-        charts = [block for block in flattened(report) if isinstance(block, Chart)]
-        if len(charts) > _CHARTS_AT_ONCE and not at_once:
-            self._outdated = True
-            return self._prepare(report, charts, [])
-        self._lay_out(report, [*self.charts, *self.trees], fresh)
+        self._drop_ready()
+        blocks = list(flattened(report))
+        charts = [block for block in blocks if isinstance(block, Chart)]
+        trees = [block for block in blocks if isinstance(block, Hierarchy)]
+        many = len(charts) > _CHARTS_AT_ONCE
+        pictures: list[_Heavy] = [
+            *charts[0 if many else len(self.charts) :],
+            *trees[len(self.trees) :],
+        ]
+        others = [block for block in blocks if isinstance(block, Grid | Formula)]
+        light = not fresh or (not pictures and len(others) <= _TABLES_AT_ONCE)
+        if at_once or (light and not many):
+            return self._lay_out(report, fresh)
+        self._outdated = True
+        self._prepare(report, [*pictures, *others], many)
 
-    def _prepare(self, report: Sequence[Block], charts: list[Chart], ready: list[QWidget]) -> None:
-        if not ready:
-            self._backstage.deleteLater()
-            self._backstage = QWidget(self)
-            self._backstage.hide()
-        if len(ready) == len(charts):
-            self._lay_out(report, [*ready, *self.trees], True, waiting=ready)
-            return self._reveal(ready)
-        widget = self._new_chart()
-        widget.setParent(self._backstage)
-        policy = widget.sizePolicy()
-        policy.setRetainSizeWhenHidden(True)
-        widget.setSizePolicy(policy)
-        widget.hide()
-        widget.show_chart(charts[len(ready)], self._selection)
-        self._ticks.next_turn(partial(self._prepare, report, charts, [*ready, widget]))
+    def _prepare(self, report: Sequence[Block], blocks: list[_Heavy], many: bool) -> None:
+        """Make the blocks' widgets out of sight, and lay them out in a turn of their own."""
+        if not blocks:
+            waiting = [w for _, w in self._ready if isinstance(w, ChartWidget)] if many else []
+            self._lay_out(report, True, waiting)
+            return self._reveal(waiting)
+        until = time.monotonic() + _TURN_SECONDS
+        while blocks and time.monotonic() < until:
+            block, *blocks = blocks
+            widget = self._made(block)
+            widget.setParent(self.page)
+            policy = widget.sizePolicy()
+            policy.setRetainSizeWhenHidden(True)
+            widget.setSizePolicy(policy)
+            widget.hide()
+            widget.ensurePolished()
+            self._ready.append((block, widget))
+        self._ticks.next_turn(partial(self._prepare, report, blocks, many))
+
+    def _drop_ready(self) -> None:
+        while self._ready:
+            self._ready.pop()[1].deleteLater()
 
     def _reveal(self, waiting: list[QWidget]) -> None:
         for widget in waiting[:_CHARTS_AT_ONCE]:
@@ -139,13 +157,9 @@ class ReportView(QScrollArea):
             self._ticks.next_turn(partial(self._reveal, rest))
 
     def _lay_out(
-        self,
-        report: Sequence[Block],
-        spare: list[QWidget],
-        fresh: bool,
-        waiting: Sequence[QWidget] = (),
+        self, report: Sequence[Block], fresh: bool, waiting: Sequence[QWidget] = ()
     ) -> None:
-        self.report, self._spare = tuple(report), spare
+        self.report, self._spare = tuple(report), [*self.charts, *self.trees]
         self.widgets, self._besides, self._outdated = [], [], False
         self.page.setUpdatesEnabled(False)
         try:
@@ -174,10 +188,9 @@ class ReportView(QScrollArea):
 
     def show_selection(self, selection: Selection) -> None:
         self._selection = selection
-        for chart in self.charts:
-            chart.show_selection(selection)
-        for tree in self.trees:
-            tree.show_selection(selection)
+        for _, widget in (*self.widgets, *self._ready):
+            if isinstance(widget, ChartWidget | TreeBlock):
+                widget.show_selection(selection)
 
     def set_lasso(self, lasso: bool) -> None:
         self._lasso = lasso
@@ -259,18 +272,18 @@ class ReportView(QScrollArea):
             case Verbatim():
                 widget, stretch = _verbatim(block.text)
             case Formula():
-                widget = FormulaWidget(block)
+                widget = self._widget(block)
             case Grid():
-                widget = grid = GridWidget(block)
-                grid.asked.connect(self.ask)
+                widget = grid = cast("GridWidget", self._widget(block))
                 stretch, spread = 10 * grid.long, 0.0
                 least, best = grid.least_width, grid.best_width
             case Chart():
-                widget, stretch = self._chart(block), max(int(10 * block.height), 1)
+                widget, stretch = self._widget(block), max(int(10 * block.height), 1)
+                widget.setMinimumHeight(_least_height(cast("ChartWidget", widget)))
                 spread = block.width
                 least = best = int(_NARROWEST_CHART * min(spread, 1.4) * scale**0.6)
             case Hierarchy():
-                widget, stretch = self._tree(block), 20
+                widget, stretch = self._widget(block), 20
             case Offer():
                 widget = self._offer(block)
                 return Part(row(widget, None), 0, *[widget.sizeHint().width()] * 2)
@@ -305,33 +318,38 @@ class ReportView(QScrollArea):
             layout.setRowStretch(line, 1)
         return Part(layout, stretch, self._room(), self._room(), 1.0)
 
-    def _reused(self, kind: type[QWidget]) -> QWidget | None:
-        found = next((widget for widget in self._spare if isinstance(widget, kind)), None)
-        if found is not None:
-            self._spare.remove(found)
-        return found
+    def _widget(self, block: _Heavy) -> QWidget:
+        """The one prepared for this block, or else a picture's from the page before, or a new."""
+        for place, (prepared, _) in enumerate(self._ready):
+            if prepared is block:
+                return self._ready.pop(place)[1]
+        for widget in self._spare:
+            if isinstance(block, Chart) and isinstance(widget, ChartWidget):
+                if widget.drawing is None or widget.drawing.chart is not block:
+                    widget.show_chart(block, self._selection)
+            elif isinstance(block, Hierarchy) and isinstance(widget, TreeBlock):
+                widget.show_tree(block, self._selection)
+            else:
+                continue
+            self._spare.remove(widget)
+            return widget
+        return self._made(block)
 
-    def _new_chart(self) -> ChartWidget:
-        widget = ChartWidget()
+    def _made(self, block: _Heavy) -> QWidget:
+        widget: GridWidget | ChartWidget | TreeBlock
+        match block:
+            case Formula():
+                return FormulaWidget(block)
+            case Grid():
+                widget = GridWidget(block)
+            case Chart():
+                widget = ChartWidget()
+                widget.show_chart(block, self._selection)
+            case Hierarchy():
+                widget = TreeBlock(tools=self._tree_tools)
+                widget.setMinimumHeight(_LEAST_TREE)
+                widget.show_tree(block, self._selection)
         widget.asked.connect(self.ask)
-        return widget
-
-    def _chart(self, chart: Chart) -> ChartWidget:
-        widget = self._reused(ChartWidget)
-        if not isinstance(widget, ChartWidget):
-            widget = self._new_chart()
-        if widget.drawing is None or widget.drawing.chart is not chart:
-            widget.show_chart(chart, self._selection)
-        widget.setMinimumHeight(_least_height(widget))
-        return widget
-
-    def _tree(self, hierarchy: Hierarchy) -> TreeBlock:
-        widget = self._reused(TreeBlock)
-        if not isinstance(widget, TreeBlock):
-            widget = TreeBlock(tools=self._tree_tools)
-            widget.asked.connect(self.ask)
-            widget.setMinimumHeight(_LEAST_TREE)
-        widget.show_tree(hierarchy, self._selection)
         return widget
 
 

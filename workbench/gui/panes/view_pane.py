@@ -57,7 +57,8 @@ class ViewPane(QFrame):
         self._instead = False
         self._chosen: dict[str, dict[str, Any]] = {}
         self._pictured: View | None = None
-        self._when_drawn: Then = None
+        self._when_built: Then = None
+        self._when_shown: Then = None
         self.lane = Lane(self)
         self.strip, self.options, self.report = ViewStrip(), OptionBar(), ReportView()
         self.lasso = icon_tool("lasso-select", tr("Lasso"))
@@ -138,7 +139,7 @@ class ViewPane(QFrame):
             return
         self._chosen[view.key] = choices.by_index(view, options)
         self._pick(view.key)
-        self._when_drawn = then
+        self._when_built = then
 
     def named_options(self) -> dict[str, Any]:
         """The options of the view in hand, as `present` takes them."""
@@ -237,7 +238,7 @@ class ViewPane(QFrame):
     def _build(self, *, explain: bool, fresh: bool = False, controls: bool = False) -> None:
         assert self.key is not None
         view, chosen = self.views[self.key], dict(self._chosen.get(self.key, {}))
-        self._instead, self._when_drawn = False, None
+        self._instead, self._when_built, self._when_shown = False, None, None
         if controls:
             self.options.show_options(view.options_for(chosen), chosen)
             self._place_options()
@@ -250,18 +251,17 @@ class ViewPane(QFrame):
         if explanation is None:
             return self._picture(view, report, fresh)
         self.introduced.emit(explanation)
-        self.lane.next_turn(partial(self._picture, view, report, fresh, self._when_drawn))
+        self.lane.next_turn(partial(self._picture, view, report, fresh, self._when_built))
 
     def _picture(self, view: View, report: Report, fresh: bool, then: Then = None) -> None:
-        self._draw(report, fresh)
         self._pictured = view
-        if then is not None:
-            then()
+        self._draw(report, fresh, then)
 
     def _refused(self, message: Text) -> None:
         self._draw((Notice(message),), True)
 
-    def _draw(self, report: Sequence[Block], fresh: bool) -> None:
+    def _draw(self, report: Sequence[Block], fresh: bool, then: Then = None) -> None:
+        self._when_shown = then
         self._show_selection()
         named = with_row_names(report, self.context.table) if self.linked else report
         self.report.show_report(named, fresh=fresh)
@@ -271,6 +271,9 @@ class ViewPane(QFrame):
             control.setVisible(bool(self.views))
         self.lasso.setVisible(self.linked and any(c.has_rows for c in self.report.charts))
         self.shown.emit()
+        then, self._when_shown = self._when_shown, None
+        if then is not None:
+            then()
 
     def _show_selection(self) -> None:
         self.report.show_selection(self.context.selection if self.linked else Selection())

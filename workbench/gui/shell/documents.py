@@ -239,10 +239,10 @@ class Documents(QObject):
         self._saver = Saver(session, version, self.window)
         self._saver.saved.connect(self._saved)
         self.window.status_bar.follow(self.lane, self._saver.lane, self.workspace.context.lane)
-        self.adopted.emit(self.workspace)
         if old is not None and old_saver is not None:
             old.close()
             old_saver.deleteLater()
+        self.adopted.emit(self.workspace)
 
     def save(self, then: Then = None) -> None:
         if self._saver is not None:

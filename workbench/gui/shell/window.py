@@ -113,7 +113,7 @@ class MainWindow(WindowFrame):
             self.welcome = self.welcome or self._welcome()
             self.pages[key].addWidget(self.welcome)
         else:
-            self.workspace.tab(key)
+            self.workspace.fill(key)
 
     def _welcome(self) -> Welcome:
         welcome = Welcome()

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import chain
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QInputDialog, QWidget
+from PySide6.QtWidgets import QBoxLayout, QInputDialog, QWidget
 
 from algorithms.contract.methods import Algorithm
 from algorithms.contract.roles import ROLES
 from workbench import manual
 from workbench.gui.base import theme
 from workbench.gui.base.context import Context
-from workbench.gui.base.jobs import hub
+from workbench.gui.base.jobs import Lane, hub
 from workbench.gui.export.reports import show_report_dialog
 from workbench.gui.panes.selected_rows import SelectedRows
 from workbench.gui.shell.frame import WindowFrame
@@ -40,6 +41,8 @@ class Workspace(QObject):
         super().__init__(window)
         self.window, self.context = window, Context(session, self)
         self._tabs: dict[str, Tab] = {}
+        self._unbuilt: Iterator[None] = iter(())
+        self._turns = Lane(self)
         self.selected: SelectedRows | None = None
         context = self.context
         context.problem.connect(window.show_problem)
@@ -50,12 +53,14 @@ class Workspace(QObject):
         context.painted.connect(self._refit)
 
     def tab(self, key: str) -> Tab:
-        if key not in self._tabs:
-            page = self.window.pages[key]
-            # Built in its place, since a widget that gets a new parent is styled all over again.
-            self._tabs[key] = _TABS[key](self.context, page.parentWidget())
-            page.addWidget(self._tabs[key])
+        self._begin(key)
+        self._finish()
         return self._tabs[key]
+
+    def fill(self, key: str) -> None:
+        """Build a tab over several turns, so that the window never stalls."""
+        self._begin(key)
+        self._go_on()
 
     @property
     def current(self) -> Tab:
@@ -68,6 +73,7 @@ class Workspace(QObject):
             player.step() if by > 0 else player.back()
 
     def keep_places(self) -> None:
+        self._finish()
         for tab in self._tabs.values():
             tab.keep_place()
 
@@ -97,11 +103,14 @@ class Workspace(QObject):
         self.context.stop(runs=True)
 
     def close(self) -> None:
+        self._finish()
         self.stop()
         self._remove_rows()
         self.context.blockSignals(True)
-        self.deleteLater()
-        hub().untidy = True
+        for key, tab in self._tabs.items():
+            self.window.pages[key].removeWidget(tab)
+            tab.hide()
+        self._turns.next_turn(self._dissolve)
 
     def undo(self) -> None:
         self.context.undo()
@@ -129,6 +138,30 @@ class Workspace(QObject):
     def ask_report(self) -> None:
         show_report_dialog(self.context, self.window)
 
+    def _begin(self, key: str) -> None:
+        if key not in self._tabs:
+            self._finish()
+            page = self.window.pages[key]
+            # Built in its place, since a widget that gets a new parent is styled all over again.
+            tab = self._tabs[key] = _TABS[key](self.context, page.parentWidget())
+            self._unbuilt = _built_into(page, tab)
+
+    def _go_on(self) -> None:
+        for _ in self._unbuilt:
+            return self._turns.next_turn(self._go_on)
+
+    def _finish(self) -> None:
+        for _ in self._unbuilt:
+            pass
+
+    def _dissolve(self) -> None:
+        """A tab takes a while to delete, so each has a turn of its own."""
+        if self._tabs:
+            self._tabs.popitem()[1].deleteLater()
+            return self._turns.next_turn(self._dissolve)
+        self.deleteLater()
+        hub().untidy = True
+
     def _remove_rows(self) -> None:
         if self.selected is not None:
             self.selected.hide()
@@ -145,8 +178,14 @@ class Workspace(QObject):
     def _show_tree(self, run: Run) -> None:
         self.context.memory("tree").run = run.number
         self.context.memory("tree").view = None
-        tab = self.go_to("tree")
-        if tab.has(run):
+        self.window.show_tab("tree")
+        self._unbuilt = chain(self._unbuilt, self._showing_tree(run))
+        self.fill("tree")
+
+    def _showing_tree(self, run: Run) -> Iterator[None]:
+        yield
+        tab = self._tabs["tree"]
+        if isinstance(tab, MethodTab) and tab.has(run):
             tab.panel.show_algorithm(run.algorithm)
             tab.show_run(run)
 
@@ -159,3 +198,9 @@ class Workspace(QObject):
         current = self.current
         if isinstance(current, MethodTab):
             current.refit()
+
+
+def _built_into(page: QBoxLayout, tab: Tab) -> Iterator[None]:
+    yield from tab.building()
+    yield
+    page.addWidget(tab)

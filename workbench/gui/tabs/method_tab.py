@@ -3,7 +3,7 @@ picture and the player in the centre, and the explanation on the right."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -64,11 +64,16 @@ class MethodTab(QSplitter):
         self._presenting: tuple[Run | None, Place] | None = None
         self._stale = False
         self._viewing, self._live = Lane(self), Lane(self)
+
+    def building(self) -> Iterator[None]:
+        """Make the controls, with pauses in which the window can have a turn."""
+        context = self.context
         self.panel = MethodPanel(context, self.methods(), self.memory)
         self.inputs = RunColumns(context, self.memory)
         self.history = History(context.session)
         self.failure, self.notices = Banner(closable=True), RunNotices(context, self.run_algorithm)
         self.pane, self.second = ViewPane(context), ViewPane(context)
+        yield
         self.player, self.explain = Player(), ExplainPane(self.pane, self.second)
         self.action_bar = FlowBar(
             *(button(text, partial(self._with_run, act)) for text, act in self.run_actions())
@@ -78,6 +83,10 @@ class MethodTab(QSplitter):
         )
         self.run_button, self.more = self.side.run_button, self.side.more
         self._lay_out()
+        yield
+        for control in (self.inputs, *self.controls()):
+            self.panel.add_control(control)
+        self._size_panes()
         self._connect()
         kept_run, kept = self.memory.extra.pop("place", (None, None))
         if kept_run == self.memory.run:
@@ -237,9 +246,6 @@ class MethodTab(QSplitter):
             splitter.setHandleWidth(1)
             for place, stretch in enumerate(stretches):
                 splitter.setStretchFactor(place, stretch)
-        for control in (self.inputs, *self.controls()):
-            self.panel.add_control(control)
-        self._size_panes()
 
     def _size_panes(self) -> None:
         for name, pane in (("settings", self.side), ("explain", self.explain)):

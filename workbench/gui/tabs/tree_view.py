@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMenu
 
 from algorithms import catalog
 from algorithms.contract.methods import Algorithm, Learner
@@ -15,7 +15,6 @@ from algorithms.core.text import Text
 from algorithms.evaluation.protocols import Protocol
 from algorithms.explore.impurity_calculator import calculator_view
 from algorithms.report.blocks import Heading, Report
-from workbench.gui.base.context import Context
 from workbench.gui.base.widgets import caption
 from workbench.gui.tabs.method_tab import MethodTab, RunAction
 from workbench.render.language import say, tr
@@ -35,8 +34,8 @@ class TreeViewTab(MethodTab):
     _awaiting_partner: Run | None = None
     _known_runs: tuple[Run, ...] = ()
 
-    def __init__(self, context: Context, page: QWidget | None) -> None:
-        super().__init__(context, page)
+    def building(self) -> Iterator[None]:
+        yield from super().building()
         self.compare_menu = QMenu(self)
         self.runner.lane.busy_changed.connect(self._forget_partner)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -23,7 +23,6 @@ from algorithms.evaluation.views.prediction import prepared_rows
 from algorithms.report.blocks import Reply, Report
 from workbench.files.opening import reading_like
 from workbench.gui.base import dialogs
-from workbench.gui.base.context import Context
 from workbench.gui.base.jobs import Lane
 from workbench.gui.tabs.classify.experiment import ExperimentDialog
 from workbench.gui.tabs.classify.predict import PredictPanel
@@ -39,10 +38,10 @@ from workbench.session.runs import Request, Run
 class ClassifyTab(MethodTab):
     key = "classify"
 
-    def __init__(self, context: Context, page: QWidget | None) -> None:
-        self._with_rivals = False
+    def building(self) -> Iterator[None]:
+        context, self._with_rivals = self.context, False
         self.predictor = PredictPanel(context)
-        super().__init__(context, page)
+        yield from super().building()
         self._explaining, self._continuing = Lane(self), Lane(self)
         self._just_explained = QTimer(self, singleShot=True, interval=0)
         self.centre.addWidget(self.predictor, 1)

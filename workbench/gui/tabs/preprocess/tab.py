@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QWidget
 
@@ -29,8 +31,13 @@ class PreprocessTab(QSplitter):
         self.context, self.memory = context, context.memory(self.key)
         self._stale = False
         self._told: tuple[Text, ...] = ()
+
+    def building(self) -> Iterator[None]:
+        """Make the controls, with pauses in which the window can have a turn."""
+        context = self.context
         self.pane, self.preview = TablePane(context), StepPreview(context)
         self.columns, self.steps = ColumnPanel(context), StepList(context)
+        yield
         self.editor, self.explain = (
             StepEditor(context, self.preview),
             ExplainPane(self.pane, side="bottom"),
