@@ -59,15 +59,18 @@ class BestModel(Learner):
         if not bench.folds:
             raise Problem("There are too few rows to compare models on.")
         search, entrants = _Search(bench), families.suited(table, self.effort, self.seed)
-        yield from search.trying([first for _, first in entrants], TRYING)
+        opening = [
+            each for family, first in entrants for each in family.opening(first, self.effort)
+        ]
+        yield from search.trying(opening, TRYING)
         if not search.trials:
             raise search.refusals[0]
 
-        losses = {trial.learner.kind: trial.loss for trial in search.trials}
+        losses = {trial.learner: trial.loss for trial in search.trials}
         further = [
-            (losses[family.kind], more)
+            (losses[first], more)
             for family, first in entrants
-            if family.kind in losses and (more := family.further(first, budget.variants))
+            if first in losses and (more := family.further(first, budget.variants))
         ]
         promising = sorted(further, key=lambda pair: pair[0])[: budget.tuned]
         yield from search.trying([learner for _, more in promising for learner in more], TUNING)

@@ -38,10 +38,11 @@ BUDGETS: Mapping[Effort, Budget] = {
 
 @dataclass(frozen=True)
 class Family:
-    """`complexity` ranks how hard its models are to read. `variants` come in order of promise,
-    and its usual grid after them. It sits out a table of more `rows`, or of a greater `width` in
-    numbers and labels, on which it would take most of the time. `quick` holds its settings for
-    that effort, or is None if it is left out."""
+    """`complexity` ranks how hard its models are to read. `also` holds settings so unlike its
+    `start` that they are tried from the first. `variants` come in order of promise, and its usual
+    grid after them. It sits out a table of more `rows`, or of a greater `width` in numbers and
+    labels, on which it would take most of the time. `quick` holds its settings for that effort, or
+    is None if it is left out."""
 
     kind: str
     complexity: int
@@ -51,12 +52,16 @@ class Family:
     rows: int = 10**9
     width: int = 10**9
     counts_words: bool = False
+    also: Sequence[Settings] = ()
 
     def first(self, effort: Effort, seed: int) -> Learner:
         settings = {**self.start, **((self.quick or {}) if effort == "quick" else {})}
         learner = catalog.records()[self.kind].checked(settings)
         assert isinstance(learner, Learner)
         return learner.seeded(seed)
+
+    def opening(self, first: Learner, effort: Effort) -> list[Learner]:
+        return [first, *(first.changed(**settings) for settings in self.also if effort != "quick")]
 
     def further(self, first: Learner, count: int) -> list[Learner]:
         listed = [first.changed(**settings) for settings in self.variants]
@@ -76,6 +81,7 @@ FAMILIES = (
         8,
         variants=[{"leaves": 48, "column_share": 0.25, "rate": 0.08}, {"leaves": 4, "rate": 0.12}],
         quick={"rounds": 40},
+        also=[{"leaves": 2, "column_share": 1.0, "rate": 0.5}],  # a sum of curves, one per column
     ),
     Family("m5p", 4, {"min_split": 20}, rows=200_000, width=100),
     Family(
@@ -102,7 +108,13 @@ FAMILIES = (
         rows=200_000,
         width=300,
     ),
-    Family("random-forest", 8, {"trees": 60}, [{"min_leaf": 5}, {"drawn": 12}], rows=200_000),
+    Family(
+        "random-forest",
+        8,
+        {"trees": 20, "min_leaf": 3},
+        [{"trees": 80, "min_leaf": 1}, {"trees": 80, "min_leaf": 5}, {"trees": 80, "drawn": 12}],
+        rows=200_000,
+    ),
 )
 
 
