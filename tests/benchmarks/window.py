@@ -94,8 +94,9 @@ class Bench:
             self.namu.tab.pane.buttons[view].click()
 
     def run(self, tab, kind, name, **settings):
-        self.show(tab)
         with self.job(name):
+            self.show(tab)
+            wait()
             self.namu.tab.run_algorithm(catalog.method(kind)(**settings))
         assert self.namu.tab.run.algorithm.kind == kind, self.namu.tab.failure.text()
 
@@ -201,7 +202,7 @@ def main():
     print("| Job | Seconds | Longest stall, ms | Peak memory, in tables |\n|---|---|---|---|")
     bench.tour(paths[1])
     print(f"\nSlowest pan: {bench.slowest_pan:.0f} ms\n\n| Method | Slowest Stop, ms |\n|---|---|")
-    bench.stops((0.3, 1.5))
+    bench.stops((0.3, 0.8, 1.5, 2.6))
     bench.namu.close()
 
 

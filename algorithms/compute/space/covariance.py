@@ -43,22 +43,24 @@ class CodedCovariance:
         values = (yield from aside(packing.pack(table))).values
         numbers, width, count = packing.numbers, packing.encoder.width, packing.nominal_columns
         shares = table.weights / table.weights.sum()
-        mean = np.append(shares @ values[:, :numbers], np.zeros(width - numbers))
+        centre = shares @ values
+        mean = np.append(centre[:numbers], np.zeros(width - numbers))
         by_numbers, pairs = np.zeros((width, numbers)), csr_array((width - numbers,) * 2)
         parts = pool.chunks(table.rows, 2**22 // (count**2 + numbers * (numbers // 64 + 1)) + 1)
         for rows, part in zip(parts, WHOLE.split(len(parts)), strict=True):
             roots = np.sqrt(shares[rows])
-            gaps = values[rows, :numbers] - mean[:numbers]
-            gaps *= roots[:, None]
             places = values[rows, numbers:].astype(np.int64)
+            gaps = values[rows]  # in place and codes too, which is quicker than copying the numbers
+            gaps -= centre
+            gaps *= roots[:, None]
             cells = (roots[:, None] / packing.units[places]).ravel()
             starts = np.arange(len(roots) + 1) * count
             marks = csr_array(
                 (cells, places.ravel() - numbers, starts), (len(roots), pairs.shape[0])
             )
             mean[numbers:] += marks.T @ roots
-            by_numbers[:numbers] += gaps.T @ gaps
-            by_numbers[numbers:] += marks.T @ gaps
+            by_numbers[:numbers] += gaps[:, :numbers].T @ gaps[:, :numbers]
+            by_numbers[numbers:] += (marks.T @ gaps)[:, :numbers]
             pairs = pairs + marks.T @ marks
             yield part.step()
         return CodedCovariance(mean, by_numbers, pairs)

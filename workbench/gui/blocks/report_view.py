@@ -150,7 +150,7 @@ class ReportView(QScrollArea):
         while self._ready:
             self._ready.pop()[1].deleteLater()
 
-    def _reveal(self, waiting: list[QWidget]) -> None:
+    def _reveal(self, waiting: Sequence[QWidget]) -> None:
         for widget in waiting[:_CHARTS_AT_ONCE]:
             widget.show()
         if rest := waiting[_CHARTS_AT_ONCE:]:

@@ -204,3 +204,4 @@ def _built_into(page: QBoxLayout, tab: Tab) -> Iterator[None]:
     yield from tab.building()
     yield
     page.addWidget(tab)
+    tab.show()  # the layout would not, if the user has turned to another page

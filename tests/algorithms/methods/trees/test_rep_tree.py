@@ -8,6 +8,7 @@ from algorithms.core.table import Units
 from algorithms.methods.trees.c50.method import C50
 from algorithms.methods.trees.cart.method import CART
 from algorithms.methods.trees.forest.method import RandomForest
+from algorithms.methods.trees.rep import kernels
 from algorithms.methods.trees.rep.method import RepTree
 from tests.algorithms.methods.trees.growing import (
     grid,
@@ -85,3 +86,11 @@ def test_in_time_order_only_earlier_rows_grow_the_tree_that_is_judged():
     assert fit(C50(winnow=True), dated).winnowed == ("x2",)
     curve = fit(CART(validation="holdout"), dated).curve
     assert curve.validation[1:] == pytest.approx(curve.validation[1])
+
+
+@pytest.mark.parametrize("gaps", [0.0, 0.2])
+def test_large_nodes_split_as_small_ones_do(gaps, monkeypatch):
+    table = mixed_table(400, 1, gaps)
+    at_once = fit(RepTree(), table)  # which also compiles the kernel, with its own bound
+    monkeypatch.setattr(kernels, "CELLS_A_CALL", 0)
+    assert fit(RepTree(), table).facts() == at_once.facts()
