@@ -48,7 +48,7 @@ class Hub(QObject):
         self.posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
         gc.disable()
         keep_little()
-        sys.setswitchinterval(0.0005)  # the GUI thread gets the GIL back this soon
+        sys.setswitchinterval(0.0002)  # the GUI thread gets the GIL back this soon
         timer = QTimer(self)
         timer.timeout.connect(self._collect)
         timer.start(500)

@@ -3,7 +3,9 @@ figures are painted here, one at a time, so that the window stays alive."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
@@ -72,8 +74,15 @@ class Typesetter:
         figure = next((each for each in figures if not each.png), None)
         if figure is None:
             return self._start(partial(_document, title, items), done)
-        pack = partial(_pack, figure, _image(figure))
-        self._start(pack, lambda _: self._paint(title, done, items))
+        self._finish(figure, _views(figure), partial(self._paint, title, done, items))
+
+    def _finish(self, figure: Figure, views: list[ReportView], then: Callable[[], None]) -> None:
+        """Many points are drawn by a worker, so the figure waits for them."""
+        if any(cloud.busy for view in views for chart in view.charts for cloud in chart.clouds):
+            return self._start(
+                partial(time.sleep, 0.01), lambda _: self._finish(figure, views, then)
+            )
+        self._start(partial(_pack, figure, _image(views)), lambda _: then())
 
 
 def _document(title: str, items: list[list[Piece]]) -> Steps[Document]:
@@ -93,25 +102,36 @@ def writing(document: Document, path: Path) -> Steps[None]:
             temporary.write_text(as_html(document.title, document.pieces), encoding="utf-8")
 
 
-def _image(figure: Figure) -> tuple[QImage, int, int]:
-    """With the size to show it at. Pages are white, whatever the window's theme."""
-    shares = [block.width if isinstance(block, Chart) else 1.0 for block in figure.blocks]
+@contextmanager
+def _on_paper() -> Iterator[None]:
+    """Pages are white, whatever the window's theme."""
     shown = theme.current()
     theme.use(theme.LIGHT)
     try:
-        views = [
-            _view(figure, block, int(figure.width * share / sum(shares)))
-            for block, share in zip(figure.blocks, shares, strict=True)
-        ]
-        picture = pictures.side_by_side([pictures.picture_of(view) for view in views])
-        width, height = picture.size.width(), picture.size.height()
-        shrink = min(WIDTH / width, _TALLEST / height, 1.0)
-        image = picture.image(max(_SHARPNESS * shrink, 1.0))
-        for view in views:
-            view.close()
-            view.deleteLater()
+        yield
     finally:
         theme.use(shown)
+
+
+@_on_paper()
+def _views(figure: Figure) -> list[ReportView]:
+    shares = [block.width if isinstance(block, Chart) else 1.0 for block in figure.blocks]
+    return [
+        _view(figure, block, int(figure.width * share / sum(shares)))
+        for block, share in zip(figure.blocks, shares, strict=True)
+    ]
+
+
+@_on_paper()
+def _image(views: list[ReportView]) -> tuple[QImage, int, int]:
+    """With the size to show it at."""
+    picture = pictures.side_by_side([pictures.picture_of(view) for view in views])
+    width, height = picture.size.width(), picture.size.height()
+    shrink = min(WIDTH / width, _TALLEST / height, 1.0)
+    image = picture.image(max(_SHARPNESS * shrink, 1.0))
+    for view in views:
+        view.close()
+        view.deleteLater()
     return image, int(width * shrink), max(int(height * shrink), 1)
 
 

@@ -247,6 +247,7 @@ class RowsView(QTableView):
     def _announce(self, *_: object) -> None:
         self._choosing = True
         try:
-            self.chosen.emit(self.rows.table.ids[self.picked_places()])
+            ids, places = self.rows.table.ids, self.picked_places()
+            self.chosen.emit(ids if len(places) == len(ids) else ids[places])
         finally:
             self._choosing = False

@@ -87,6 +87,11 @@ class PointCloud(QObject):
             self._frame = (view, width, height)
             self._redraw()
 
+    @property
+    def busy(self) -> bool:
+        """Whether a worker is still drawing the image."""
+        return self._lane.busy
+
     def draw_now(self) -> None:
         if self.rasterised and self._frame is not None and self._lane.busy:
             self._lane.cancel()

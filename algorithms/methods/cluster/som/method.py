@@ -71,7 +71,8 @@ class SelfOrganisingMap(Clusterer):
             mass = lattice.smoothed(won, radius)[:, None]
             before, units = units, np.divide(sums, mass, out=units.copy(), where=mass > 1e-200)
             if (self.rounds - number) % every == 0:
-                shown = replay.Round(space, lattice, number, radius, before, units)
+                small = winners.astype(np.min_scalar_type(lattice.size))  # a replay keeps them all
+                shown = replay.Round(space, lattice, number, radius, before, units, small)
                 yield turn.step(shown.explain, shown.row_by_row, live=True)
 
         winners, squares = yield from aside(rows.nearest(units))

@@ -49,7 +49,8 @@ def end(space: Space, lattice: Lattice, units: Floats, winners: Ints, error: flo
 
 @dataclass(frozen=True, eq=False)
 class Round:
-    """`before` and `after` hold the units as packed centres."""
+    """`before` and `after` hold the units as packed centres, and `winners` each row's nearest
+    unit before."""
 
     space: Space
     lattice: Lattice
@@ -57,10 +58,11 @@ class Round:
     radius: float
     before: Floats
     after: Floats
+    winners: Ints
 
     def explain(self) -> Report:
         space, places = self.space, self.lattice.places
-        winners = finish(space.packed.nearest(self.before))[0]
+        winners = self.winners.astype(np.int64)
         unit = int(space.packed.lengths(self.after - self.before).argmax())
         pulls = closeness(np.linalg.norm(places - places[unit], axis=1), self.radius)
         mass = float(pulls[winners] @ space.weights)

@@ -47,6 +47,7 @@ class PreprocessTab(QSplitter):
         self._lists.setCheckable(True)
         self._lists.setChecked(not theme.current().stage)
         self._lay_out()
+        yield
         self._lists.toggled.connect(self._make_room)
         self.pane.explained.connect(self._make_room)
         self.pane.introduced.connect(self._make_room)
