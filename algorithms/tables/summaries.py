@@ -212,7 +212,8 @@ class _Cells:
 
     def distinct(self) -> Floats:
         kinds = grouped([Column("", self.values)], len(self.values))
-        pairs = pd.unique(self.codes * kinds.count + kinds.codes)
+        pairs = np.sort(self.codes * kinds.count + kinds.codes)
+        pairs = pairs[np.diff(pairs, prepend=-1) > 0]
         return np.bincount(pairs // max(kinds.count, 1), minlength=self.groups).astype(np.float64)
 
     def days_since(self) -> Floats:

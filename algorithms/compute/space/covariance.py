@@ -11,14 +11,17 @@ from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from algorithms.compute import pool
+from algorithms.compute.kernels import kernel
 from algorithms.compute.pacing import detached
 from algorithms.compute.space.packing import Packing
-from algorithms.contract.steps import WHOLE, Steps, aside
+from algorithms.contract.steps import Step, Steps
 from algorithms.core.record import Floats, Ints
 from algorithms.core.table import Table
 
+_PARTS = 2
 _ROUNDS = 20
 _REFINED = 40
 _SETTLED = 1e-5
@@ -40,29 +43,48 @@ class CodedCovariance:
     def of(packing: Packing, table: Table) -> Steps[CodedCovariance]:
         from scipy.sparse import csr_array
 
-        values = (yield from aside(packing.pack(table))).values
         numbers, width, count = packing.numbers, packing.encoder.width, packing.nominal_columns
         shares = table.weights / table.weights.sum()
-        centre = shares @ values
-        mean = np.append(centre[:numbers], np.zeros(width - numbers))
-        by_numbers, pairs = np.zeros((width, numbers)), csr_array((width - numbers,) * 2)
-        parts = pool.chunks(table.rows, 2**22 // (count**2 + numbers * (numbers // 64 + 1)) + 1)
-        for rows, part in zip(parts, WHOLE.split(len(parts)), strict=True):
-            roots = np.sqrt(shares[rows])
-            places = values[rows, numbers:].astype(np.int64)
-            gaps = values[rows]  # in place and codes too, which is quicker than copying the numbers
-            gaps -= centre
-            gaps *= roots[:, None]
-            cells = (roots[:, None] / packing.units[places]).ravel()
-            starts = np.arange(len(roots) + 1) * count
-            marks = csr_array(
-                (cells, places.ravel() - numbers, starts), (len(roots), pairs.shape[0])
-            )
-            mean[numbers:] += marks.T @ roots
-            by_numbers[:numbers] += gaps[:, :numbers].T @ gaps[:, :numbers]
-            by_numbers[numbers:] += (marks.T @ gaps)[:, :numbers]
+        places = np.empty((table.rows, count), np.int32)
+        pieces = pool.chunks(table.rows, min(16_384, 2**20 // (numbers + count) + 1))
+        room = (numbers + count, pieces[0].stop + 8)
+        # Products are taken about the first rows' means, so that little cancels afterwards.
+        head = np.empty((min(table.rows, 256), numbers + count))
+        packing.write(table, slice(0, len(head)), head)
+        origin = head[:, :numbers].mean(axis=0)
+
+        def gather(part: int) -> Steps[Floats]:
+            """A last column of ones makes the same products yield the means."""
+            products, block = np.zeros((width, numbers + 1)), np.empty(room).T
+            for place in range(part, len(pieces), _PARTS):
+                rows = pieces[place]
+                own = block[: rows.stop - rows.start]
+                packing.write(table, rows, own)
+                places[rows] = own[:, numbers:]
+                gaps, roots = own[:, : numbers + 1], np.sqrt(shares[rows, None])
+                gaps -= np.append(origin, 0.0)
+                gaps[:, numbers] = 1.0
+                gaps *= roots
+                products[:numbers] += gaps[:, :numbers].T @ gaps
+                _add_by_label(block.T, places[rows], products)
+                yield Step((place + 1) / len(pieces))
+            return products
+
+        parts = yield from pool.together([gather(part) for part in range(_PARTS)])
+        products = np.sum(parts, axis=0)
+        products /= packing.units[:, None]
+        mean = products[:, numbers].copy()
+        by_numbers = products[:, :numbers] - np.outer(mean, mean[:numbers])
+        mean[:numbers] += origin
+
+        pairs = csr_array((width - numbers,) * 2)
+        for rows in pool.chunks(table.rows, 2**22 // count**2 + 1):
+            cells = (np.sqrt(shares[rows, None]) / packing.units[places[rows]]).ravel()
+            starts = np.arange(rows.stop - rows.start + 1) * count
+            shape = len(starts) - 1, width - numbers
+            marks = csr_array((cells, places[rows].ravel() - numbers, starts), shape)
             pairs = pairs + marks.T @ marks
-            yield part.step()
+            yield Step()
         return CodedCovariance(mean, by_numbers, pairs)
 
     @cached_property
@@ -125,6 +147,17 @@ class CodedCovariance:
     @property
     def _shares(self) -> Floats:
         return self.mean[self._numbers :]
+
+
+@kernel
+def _add_by_label(gaps: Floats, places: NDArray[np.int32], sums: Floats) -> None:
+    """`gaps` has a line for each column of `sums`. Rows are scaled by the roots of their shares,
+    which the last of those lines holds."""
+    width = sums.shape[1]
+    for row in range(len(places)):
+        for place in places[row]:
+            for column in range(width):
+                sums[place, column] += gaps[width - 1, row] * gaps[column, row]
 
 
 def _widened(basis: Floats, directions: Floats, chosen: Ints) -> Floats:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from algorithms.compute.kernels import kernel
 from algorithms.contract.steps import Steps
 from algorithms.core.record import Floats
 from algorithms.methods.trees.engine.grow import best_test, children
@@ -14,7 +15,7 @@ from algorithms.methods.trees.engine.nodes import Node
 from algorithms.methods.trees.engine.pessimistic import LENIENCE, deviate, pessimistic_errors
 from algorithms.methods.trees.engine.policy import Policy
 from algorithms.methods.trees.engine.splits import BRANCHES, CUTS, EACH, Split
-from algorithms.methods.trees.engine.training import EPSILON, Data
+from algorithms.methods.trees.engine.training import EPSILON, Data, Places
 from algorithms.rule_lists.kernels import ABOVE, AT_MOST, EQUAL, FIELDS
 
 
@@ -38,12 +39,7 @@ class Branch:
     def of(data: Data, node: Node | None) -> Branch:
         if node is None:
             return Branch(np.zeros(data.classes), 0.0, 0.0, None)
-        counts = np.bincount(data.target[node.rows].astype(np.int64), node.weights, data.classes)
-        weight = float(counts.sum())
-        shares = counts[counts > 0] / weight
-        return Branch(
-            np.asarray(counts, np.float64), weight, float(-shares @ np.log2(shares)), node
-        )
+        return Branch(*_counted(data, node.rows, node.weights), node)
 
     @property
     def answer(self) -> int:
@@ -125,6 +121,18 @@ class PartialTree:
         )
         self.events.append(Event(branch, (as_leaf, sum(leaves))))
         return as_leaf - (sum(leaves) + LENIENCE) < EPSILON
+
+
+@kernel
+def _counted(data: Data, rows: Places, weights: Floats) -> tuple[Floats, float, float]:
+    """The classes' weights, their sum and their entropy."""
+    counts, entropy = np.zeros(data.classes), 0.0
+    for slot in range(len(rows)):
+        counts[int(data.target[rows[slot]])] += weights[slot]
+    weight = counts.sum()
+    for count in counts:
+        entropy -= count / weight * np.log2(count / weight) if count > 0 else 0.0
+    return counts, weight, entropy
 
 
 def _purest(branch: Branch, min_leaf: float) -> Branch | None:
