@@ -101,6 +101,7 @@ class Clicker:
                 window.close()
 
     def check_nothing_is_stale(self):
+        settle()
         for tab in self.namu.window.findChildren(MethodTab):
             tab.player.leave()
             tab.runner.stop()

@@ -201,7 +201,8 @@ class Workspace(QObject):
 
 
 def _built_into(page: QBoxLayout, tab: Tab) -> Iterator[None]:
+    tab.hide()
     yield from tab.building()
     yield
     page.addWidget(tab)
-    tab.show()  # the layout would not, if the user has turned to another page
+    tab.show()
