@@ -101,7 +101,7 @@ class Clicker:
                 window.close()
 
     def check_nothing_is_stale(self):
-        settle()
+        assert self.namu.tab  # which finishes one that is half built
         for tab in self.namu.window.findChildren(MethodTab):
             tab.player.leave()
             tab.runner.stop()

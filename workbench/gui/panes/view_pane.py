@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QToolButton
 
 from algorithms.contract import choices
@@ -165,6 +165,7 @@ class ViewPane(QFrame):
         if (self._top.indexOf(self.options) >= 0) != inline:
             (self._under if inline else self._top).removeWidget(self.options)
             (self._top if inline else self._under).insertWidget(inline, self.options)
+            self._top.setAlignment(self.options, Qt.AlignmentFlag.AlignVCenter)
 
     def show_instead(self, report: Sequence[Block], *, fresh: bool = False) -> None:
         """Show something other than a view, such as a replay's step, until one is picked."""
