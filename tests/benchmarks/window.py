@@ -195,6 +195,7 @@ def main():
             os._exit(0)
         os.wait()
     bench.tour(paths[0])
+    bench.stops((0.3,))  # so that no Stop waits for a kernel to load
     bench.namu.open("sample:iris")
     gc.collect()
     gc.freeze()

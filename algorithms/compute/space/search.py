@@ -105,6 +105,7 @@ def _run(tree: Tree, search: _Search) -> Steps[None]:
     count, columns = len(search.rows), search.points.shape[1]
     screen, group = NO_SCREEN, min(count // len(tree.blocks) + 1, BLOCK)
     if tree.norm.power == 2 and columns >= _SCREENED_FROM and count >= 64:
+        yield Step()
         screen, group = screen_of(tree.blocks, tree.low[0], tree.high[0], tree.norm.labels), 128
     # Even a group that must look at every row has to end soon enough for Stop.
     cost = tree.blocks.size * (effort(tree.norm) if screen is NO_SCREEN else 1 / 8)

@@ -60,7 +60,8 @@ class Workspace(QObject):
     def fill(self, key: str) -> None:
         """Build a tab over several turns, so that the window never stalls."""
         self._begin(key)
-        self._go_on()
+        if not self._turns.busy:
+            self._go_on()
 
     @property
     def current(self) -> Tab:

@@ -55,6 +55,8 @@ def role_of(column: Column, table: Table) -> str:
 class Listed:
     column: Column
     warnings: tuple[Text, ...]
+    bars: Floats | None = None
+    """Its thumbnail's heights. Further down the list, they are counted when first shown."""
 
 
 class ColumnModel(QAbstractListModel):
@@ -71,9 +73,11 @@ class ColumnModel(QAbstractListModel):
         self.table, self.entries, self._thumbnails = table, entries, {}
         self.endResetModel()
 
-    def thumbnail(self, column: Column, size: QSize, density: float) -> QPixmap:
+    def thumbnail(self, entry: Listed, size: QSize, density: float) -> QPixmap:
+        column = entry.column
         if column.name not in self._thumbnails:
-            self._thumbnails[column.name] = _bars(thumbnail(self.table, column), size, density)
+            heights = thumbnail(self.table, column) if entry.bars is None else entry.bars
+            self._thumbnails[column.name] = _bars(heights, size, density)
         return self._thumbnails[column.name]
 
     def chips(self, column: Column) -> dict[str, str]:
@@ -148,7 +152,7 @@ class _Delegate(QStyledItemDelegate):
         painter.drawLine(rect.bottomLeft(), rect.bottomRight())
         picture = self._band(rect, 0).united(self._band(rect, 1))
         picture.setLeft(picture.right() - look.px(60))
-        bars = self._model.thumbnail(column, picture.size(), painter.device().devicePixelRatioF())
+        bars = self._model.thumbnail(entry, picture.size(), painter.device().devicePixelRatioF())
         painter.drawPixmap(picture.topLeft(), bars)
         top = self._band(rect, 0)
         top.setRight(picture.left() - 6)

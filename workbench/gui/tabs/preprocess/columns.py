@@ -12,7 +12,7 @@ from algorithms.contract.methods import Filter
 from algorithms.contract.steps import Step, Steps
 from algorithms.core.table import Column, Table
 from algorithms.core.text import Text
-from algorithms.explore.summary import statistics, warnings
+from algorithms.explore.summary import statistics, thumbnail, warnings
 from algorithms.filters.edits.recode import Recode
 from algorithms.filters.edits.steps import ChangeKind, DropColumns, Rename, SetAside
 from algorithms.filters.edits.transforms import KINDS, kind_of
@@ -28,6 +28,8 @@ from workbench.gui.tabs.preprocess.steps import listed_filters
 from workbench.render.language import tr
 from workbench.session.dataset import Prepared
 from workbench.session.settings import settings_of
+
+_FIRST_SCREEN = 24
 
 
 class ColumnPanel(QSplitter):
@@ -201,7 +203,8 @@ def _listed(prepared: Prepared) -> Steps[list[Listed]]:
         read = dataset.warnings.get(name, ()) if name in dataset.source else ()
         if read and _nature(dataset.source[name]) != _nature(column):
             read = ()
-        entries.append(Listed(column, read or warnings(prepared.table, column)))
+        bars = thumbnail(prepared.table, column) if len(entries) < _FIRST_SCREEN else None
+        entries.append(Listed(column, read or warnings(prepared.table, column), bars))
         yield Step()
     return entries
 
