@@ -82,6 +82,8 @@ def rehearse(thorough: bool = False) -> list[str]:
             finish(method().fit(Table.of([Column(str(n), x) for n, x in enumerate(noise.T)])))
     line = np.arange(EXACT_ROWS + 1.0)  # only so many rows reach the forest's histograms
     finish(RandomForest(trees=1).fit(Table.of([Column("x", line), Column("y", line)], "y")))
+    towns = Column("town", line % 200, "nominal", tuple(map(str, range(200))))
+    finish(catalog.method("pca")().fit(Table.of([Column("x", line), towns])))  # read from codes
     finish(reading_pasted(_LONG_TEXT * (BLOCK_BYTES // len(_LONG_TEXT) + 100)))
     return faults
 

@@ -193,7 +193,7 @@ def _choice(menu: QMenu, title: str, current: bool, chosen: Callable[[], object]
 
 def _listed(prepared: Prepared) -> Steps[list[Listed]]:
     """What the reader said about a column holds until its kind, labels or role are changed."""
-    dataset, entries = prepared.dataset, []
+    dataset, entries = prepared.dataset, list[Listed]()
     if dataset.pipeline.reshaping:
         dataset = dataset.changed(warnings={})  # they were said of other rows
     for column in prepared.table.columns:
