@@ -19,6 +19,7 @@ from algorithms.core.text import Problem
 from algorithms.evaluation.importance.contributions import why_row
 from algorithms.evaluation.protocols import Protocol
 from algorithms.methods import meta
+from algorithms.methods.reduce.pca.method import Pca
 from algorithms.methods.trees.forest.histograms import EXACT_ROWS
 from algorithms.methods.trees.forest.method import RandomForest
 from algorithms.report.blocks import Report, flattened
@@ -83,7 +84,7 @@ def rehearse(thorough: bool = False) -> list[str]:
     line = np.arange(EXACT_ROWS + 1.0)  # only so many rows reach the forest's histograms
     finish(RandomForest(trees=1).fit(Table.of([Column("x", line), Column("y", line)], "y")))
     towns = Column("town", line % 200, "nominal", tuple(map(str, range(200))))
-    finish(catalog.method("pca")().fit(Table.of([Column("x", line), towns])))  # read from codes
+    finish(Pca().fit(Table.of([Column("x", line), towns])))  # read from codes
     finish(reading_pasted(_LONG_TEXT * (BLOCK_BYTES // len(_LONG_TEXT) + 100)))
     return faults
 
